@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from continuum import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, integrate, models
+from continuum.numeric.grids.panels import ORDER, WEIGHTS, Mesh
 from continuum.numeric.mean_degree.cohorts import Kinds
 from continuum.numeric.mean_degree.equations import equations_of
 from continuum.numeric.mean_degree.linear import linear_method
 from continuum.numeric.mean_degree.marching import solve_cohorts
-from continuum.numeric.mean_degree.panels import ORDER, WEIGHTS, Mesh
 from continuum.numeric.mean_degree.step import State, Step
 from tests.integrators import lines
 from tests.integrators.exact import exact_degree, paper_model

@@ -18,7 +18,7 @@ from continuum.numeric.exclusion.events import Events
 from continuum.numeric.exclusion.links import ClassLinks
 from continuum.numeric.exclusion.network import Network
 from continuum.numeric.exclusion.weights import Weight
-from continuum.numeric.fitness import fitness_classes
+from continuum.numeric.grids.fitness import fitness_classes
 from continuum.support.errors import SolverError
 from continuum.support.progress import tracking
 from continuum.symbolic.rates import RateTerms, rate_terms, rule_terms

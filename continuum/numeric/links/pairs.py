@@ -12,9 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from continuum.model import evaluate
+from continuum.numeric.grids.panels import INTEGRAL, NODES, WEIGHTS, tail
 from continuum.numeric.links.initial import InitialLinks
 from continuum.numeric.links.separable import SeparableGains
-from continuum.numeric.mean_degree.panels import INTEGRAL, NODES, WEIGHTS, tail
 from continuum.numeric.mean_degree.profile import Profile, clock, out_of_reach
 from continuum.support.arguments import Floats
 from continuum.symbolic.rates import Channel

@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 
 from continuum.model import K, evaluate
+from continuum.numeric.grids.panels import tail
 from continuum.numeric.mean_degree.linear import LinearProfile
-from continuum.numeric.mean_degree.panels import tail
 from continuum.numeric.mean_degree.profile import Profile, clock
 from continuum.support.arguments import Floats
 

@@ -9,8 +9,8 @@ across the diagonal within a panel, and an integral over partners is split at th
 import numpy as np
 
 from continuum.model import evaluate
+from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS
 from continuum.numeric.mean_degree.cohorts import Crowd
-from continuum.numeric.mean_degree.panels import INTEGRAL, ORDER, WEIGHTS
 from continuum.support.arguments import Floats
 from continuum.symbolic.rates import Channel
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from continuum.model import evaluate
+from continuum.numeric.grids.panels import ORDER, Mesh, basis
 from continuum.numeric.mean_degree.cohorts import Kinds, cuts_fitness, or_uniform
-from continuum.numeric.mean_degree.panels import ORDER, Mesh, basis
 from continuum.numeric.mean_degree.profile import Profile, clock
 from continuum.numeric.mean_degree.young import LAG
 from continuum.support.arguments import Floats, Integers

@@ -18,8 +18,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from continuum.model import K, evaluate
+from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS, Mask, Mesh, tail
 from continuum.numeric.mean_degree.equations import Equations
-from continuum.numeric.mean_degree.panels import INTEGRAL, ORDER, WEIGHTS, Mask, Mesh, tail
 from continuum.numeric.mean_degree.profile import SMALL_DEGREE, Profile, clock, out_of_reach
 from continuum.support.arguments import Floats
 

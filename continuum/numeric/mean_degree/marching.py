@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from continuum.numeric.grids.panels import ORDER, WEIGHTS, Mesh
 from continuum.numeric.mean_degree.cohorts import Kinds
 from continuum.numeric.mean_degree.corners import CornerCrossed
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.history import CohortProfile, Slab
-from continuum.numeric.mean_degree.panels import ORDER, WEIGHTS, Mesh
 from continuum.numeric.mean_degree.profile import Profile, out_of_reach
 from continuum.numeric.mean_degree.step import State, Step
 from continuum.numeric.mean_degree.young import Layer

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from continuum.numeric.grids.panels import Mesh
 from continuum.numeric.mean_degree.equations import Equations
-from continuum.numeric.mean_degree.panels import Mesh
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
 from continuum.symbolic.rates import Channel

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from continuum.numeric.grids.panels import INTEGRAL, NODES, ORDER, WEIGHTS, tail
 from continuum.numeric.mean_degree.bonds import Bonds
 from continuum.numeric.mean_degree.cohorts import Crowd, Kinds
 from continuum.numeric.mean_degree.equations import Equations
-from continuum.numeric.mean_degree.panels import INTEGRAL, NODES, ORDER, WEIGHTS, tail
 from continuum.numeric.mean_degree.profile import SMALL_DEGREE
 from continuum.numeric.mean_degree.young import LAG, Layer
 from continuum.support.arguments import Floats

@@ -15,7 +15,7 @@ from typing import Self
 
 import numpy as np
 
-from continuum.numeric.mean_degree.panels import INTEGRAL, ORDER, WEIGHTS, Mask, Mesh
+from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS, Mask, Mesh
 from continuum.support.arguments import Floats
 
 # The first panel stands for all ages below its right edge.

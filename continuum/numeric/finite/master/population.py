@@ -13,7 +13,7 @@ import numpy as np
 from continuum.model import Grow, Model
 from continuum.numeric.finite.grid import Grid, Jumps, widened
 from continuum.numeric.finite.master.census import Census, Hazards
-from continuum.numeric.fitness import fitness_classes
+from continuum.numeric.grids.fitness import fitness_classes
 from continuum.numeric.prediction import Hubs, Prediction
 from continuum.support.arguments import Floats
 from continuum.symbolic.rates import rate_terms
