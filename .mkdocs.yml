@@ -21,6 +21,7 @@ nav:
       - test-your-generator.md
       - data-files.md
       - check-method.md
+      - fit.md
   - The paper:
       - paper.md
       - open-questions.md

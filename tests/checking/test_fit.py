@@ -10,7 +10,7 @@ from scipy import stats
 from continuum import Grow, Model, ModelError, models
 from continuum_validation import fit, sample
 from continuum_validation.checking.comparison import Evidence
-from continuum_validation.checking.search import Family
+from continuum_validation.checking.fitting.search import Family
 from continuum_validation.reading import read_networks
 from tests.checking import generators as made
 

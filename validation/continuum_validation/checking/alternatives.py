@@ -14,9 +14,9 @@ from continuum.model import AddLinks, Grow, Model, RemoveLinks
 from continuum.model.expressions import AGE, K1, K2, K, decimal_text
 from continuum.model.model import SCHEDULES
 from continuum_validation.checking.comparison import Comparison, Evidence
+from continuum_validation.checking.fitting.search import Family
 from continuum_validation.checking.judging import GLANCE, PILOT, REMOTE
 from continuum_validation.checking.measures import LINKS, SUM_K_LN_K
-from continuum_validation.checking.search import Family
 from continuum_validation.checking.starts import only_grows, possible_starts, started
 from continuum_validation.checking.variants import (
     is_uniform,

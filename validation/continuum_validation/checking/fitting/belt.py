@@ -12,8 +12,8 @@ import numpy as np
 
 from continuum.support.arguments import Floats
 from continuum_validation.checking.comparison import Comparison
+from continuum_validation.checking.fitting.search import Estimator, Family
 from continuum_validation.checking.measures import LINKS
-from continuum_validation.checking.search import Estimator, Family
 from continuum_validation.checking.starts import allowed_starts, only_grows
 
 _RUNS = 300
@@ -24,7 +24,7 @@ _FARTHEST = 20  # times the size of the parameter
 
 
 @dataclass(frozen=True, eq=False)
-class Ladder:
+class NeymanBelt:
     """Rising values of θ, and at each the runs' u less the data's u.
 
     `limits` are the ends of an interval that the ladder does not close, and `slack` widens each.
@@ -60,7 +60,7 @@ class Ladder:
         return float(np.interp(0, rising, self.rungs, left=below, right=above))
 
 
-def climb(family: Family, estimator: Estimator, index: int, start_is_open: bool) -> Ladder:
+def climb(family: Family, estimator: Estimator, index: int, start_is_open: bool) -> NeymanBelt:
     """Simulate outwards from the centre until the data are far in the tail, on each side."""
     centre, weights = estimator.centre, estimator.weights[index]
     # The other parameters follow as they do in the estimates' own scatter.
@@ -87,7 +87,7 @@ def climb(family: Family, estimator: Estimator, index: int, start_is_open: bool)
     rungs = sorted(excess)
     slack = abs(weights[LINKS]) * _links_in_doubt(middle) if start_is_open else 0.0
     table = np.array([excess[rung] for rung in rungs])
-    return Ladder(np.array(rungs), table, (limits[0], limits[1]), float(slack))
+    return NeymanBelt(np.array(rungs), table, (limits[0], limits[1]), float(slack))
 
 
 def _links_in_doubt(middle: Comparison) -> float:

@@ -18,9 +18,9 @@ from continuum.model.model import require_model
 from continuum.support.arguments import Floats, one_of, real_number
 from continuum.support.results import Result, Table
 from continuum_validation.checking.checks import SEED, gather, report_on, require_alpha
-from continuum_validation.checking.ladder import Ladder, climb
+from continuum_validation.checking.fitting.belt import NeymanBelt, climb
+from continuum_validation.checking.fitting.search import DECIMALS, Family
 from continuum_validation.checking.report import CheckReport
-from continuum_validation.checking.search import DECIMALS, Family
 from continuum_validation.checking.starts import only_grows, possible_starts, started
 from continuum_validation.verdicts import Verdict
 
@@ -51,7 +51,7 @@ class Fit(Result):
     values: Mapping[str, float]
     model: Model
     report: CheckReport
-    _ladders: Mapping[str, Ladder]
+    _ladders: Mapping[str, NeymanBelt]
 
     @property
     def verdict(self) -> Verdict:
