@@ -7,12 +7,12 @@ from continuum.support.imports import lazy_names
 
 if TYPE_CHECKING:
     from continuum import models
+    from continuum.derivation import derive
     from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire
     from continuum.numeric.degrees import degree_distribution
     from continuum.numeric.links import integrate_links
     from continuum.numeric.mean_degree import integrate
     from continuum.symbolic.clusters import mean_cluster_size
-    from continuum.symbolic.derivation import derive
 else:
     __getattr__ = lazy_names(
         __name__,
@@ -24,7 +24,7 @@ else:
             "RemoveSites": "continuum.model",
             "Rewire": "continuum.model",
             "degree_distribution": "continuum.numeric.degrees",
-            "derive": "continuum.symbolic.derivation",
+            "derive": "continuum.derivation",
             "integrate": "continuum.numeric.mean_degree",
             "integrate_links": "continuum.numeric.links",
             "mean_cluster_size": "continuum.symbolic.clusters",

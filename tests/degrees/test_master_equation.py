@@ -18,8 +18,8 @@ from continuum import (
     models,
 )
 from continuum.model import Fitness
-from continuum.symbolic.stationary import long_time
-from continuum.symbolic.stationary.quadrature import fitness_nodes
+from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.stationary import long_time
 
 k = np.arange(400.0)
 WEIGHTS = {

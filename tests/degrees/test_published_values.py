@@ -6,7 +6,7 @@ import sympy
 from scipy import integrate, stats
 
 from continuum import Grow, Model, RemoveSites, degree_distribution, models
-from continuum.symbolic.stationary import long_time
+from continuum.numeric.stationary import long_time
 
 SEVEN_DIGITS = {"abs": 5e-8}
 

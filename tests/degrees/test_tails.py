@@ -19,7 +19,7 @@ from continuum import (
     models,
 )
 from continuum.model import K, parse
-from continuum.symbolic.stationary import long_time
+from continuum.numeric.stationary import long_time
 from continuum.symbolic.stationary.growth import Growth, growth
 
 POWER, STRETCHED, EXPONENTIAL = "power law", "stretched exponential", "exponential"

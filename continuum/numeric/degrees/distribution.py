@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike
 from sympy import Expr
 
 from continuum.model import Model, require_numbers
-from continuum.numeric.degrees.infinite import stationary_table
 from continuum.numeric.degrees.precise import Precise
 from continuum.numeric.degrees.table import Table
 from continuum.numeric.prediction import Prediction
+from continuum.numeric.stationary import long_time
+from continuum.numeric.stationary.distribution import stationary_table
 from continuum.support import results
 from continuum.support.arguments import Floats, Integers, real_array, shown, whole_array
 from continuum.support.errors import ModelError, Unsupported
-from continuum.symbolic.stationary import long_time
 from continuum.symbolic.stationary.closed_forms import Linear, closed_form
 from continuum.symbolic.stationary.site import site_rates
 

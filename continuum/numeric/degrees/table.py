@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from continuum.numeric.prediction import Prediction
+from continuum.numeric.stationary.chain import LOG_ZERO, Chain
+from continuum.numeric.stationary.panels import Panels
 from continuum.support.arguments import Floats, Integers
-from continuum.symbolic.stationary.chain import LOG_ZERO, Chain
-from continuum.symbolic.stationary.panels import Panels
 
 # A logarithm below this is `LOG_ZERO`, or was interpolated from it.
 _NOTHING = -1e100

@@ -1,10 +1,45 @@
-"""The law of the fitness as a few classes, for the solvers that resolve degrees in each."""
+"""Averages over the law of the fitness η, as sums: ⟨F⟩ = Σ chance · F(value).
+
+A continuous law is integrated over its quantiles by the tanh-sinh rule. Its nodes crowd towards
+both ends of the support, where the fittest sites make the tail of P(k).
+"""
+
+import warnings
+from functools import lru_cache
 
 import numpy as np
 
-from continuum.model import FITNESS, Model
+from continuum.model import FITNESS, Fitness, Model
 from continuum.support.arguments import Floats
-from continuum.symbolic.stationary.quadrature import fitness_nodes
+
+
+@lru_cache(maxsize=32)
+def fitness_nodes(
+    fitness: Fitness | None, size: int = 64, rarest: float = 1e-16
+) -> tuple[Floats, Floats]:
+    """Return ascending values of the fitness, and their chances, which sum to 1.
+
+    A discrete law gives its atoms, and no law gives the single value 1. A continuous law gives up
+    to `size` values, out to the fittest share `rarest` of the sites. The arrays are shared.
+
+    >>> values, chances = fitness_nodes(Fitness.of({"distribution": "uniform"}))
+    >>> round(float(chances @ values**2), 12)
+    0.333333333333
+    """
+    if fitness is None:
+        return np.ones(1), np.ones(1)
+    if (atoms := fitness.atoms) is not None:
+        return atoms
+    low, high = np.arcsinh(-np.log([1e-16, rarest]) / np.pi)
+    steps = np.linspace(-low, high, size)
+    beyond = 1 / (1 + np.exp(np.pi * np.sinh(np.abs(steps))))
+    law = fitness.distribution
+    with warnings.catch_warnings(action="ignore"):
+        values = np.concatenate([law.ppf(beyond[steps < 0]), law.isf(beyond[steps >= 0])])
+    # Some laws cannot invert their farthest quantiles.
+    found = np.isfinite(values)
+    chances = (np.cosh(steps) * beyond * (1 - beyond))[found]
+    return values[found], chances / chances.sum()
 
 
 def fitness_classes(model: Model, t: int, most: int) -> tuple[Floats, Floats]:

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from continuum.model import Fitness, K, evaluate
+from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.mean_degree.corners import CornerCrossed, gaps
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.support.arguments import Floats
-from continuum.symbolic.stationary.quadrature import fitness_nodes
 
 _ON_CORNER = 1e-7
 

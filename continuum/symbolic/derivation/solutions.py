@@ -13,7 +13,7 @@ from continuum.symbolic.derivation.step import Step, equation, prove
 from continuum.symbolic.linear import LinearRates
 from continuum.symbolic.notation import DEGREE, Notation, S, T
 from continuum.symbolic.rates import RateTerms
-from continuum.symbolic.stationary import LongTime
+from continuum.symbolic.stationary.limit import LongTime
 
 # A β of more operations stands as a symbol in the closed equation.
 _MAX_INLINED = 20

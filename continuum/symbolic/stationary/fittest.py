@@ -9,8 +9,6 @@ import sympy
 from sympy import Expr, S
 
 from continuum.model import FITNESS, Fitness, evaluate
-from continuum.support.arguments import Floats
-from continuum.symbolic.stationary.quadrature import fitness_nodes
 
 # Shares of the sites at which a tail is read; the second set serves where the first overflows.
 _RARE = np.array([[1e-40, 1e-80, 1e-160], [1e-3, 1e-6, 1e-12]])
@@ -27,17 +25,6 @@ class Spread:
     @property
     def bounded(self) -> bool:
         return bool(self.power == self.logs == 0)
-
-
-@lru_cache(maxsize=32)
-def candidates(law: Fitness | None) -> Floats:
-    """Return values of the fitness, dense enough that the best of them is the best of all."""
-    values, _ = fitness_nodes(law)
-    if law is None or law.atoms is not None:
-        return values
-    ends = np.clip(law.distribution.support(), -_HUGE, _HUGE)
-    dense = np.interp(np.arange(0, len(values) - 1, 2**-9), np.arange(len(values)), values)
-    return np.concatenate([ends[::-1], dense])
 
 
 @lru_cache(maxsize=64)

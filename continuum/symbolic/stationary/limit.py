@@ -4,20 +4,17 @@ A hub's degree grows as (s/t)^−β, and a share (s/t)^ν of the living sites is
 That is Eq. 6 only where no site is removed and ν = 1.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import sympy
 from sympy import Basic, Expr, S
 
-from continuum.model import FITNESS, Model, evaluate, require_model
+from continuum.model import FITNESS, Model, evaluate
 from continuum.model.expressions import VARIABLES
 from continuum.symbolic.algebra import at_value, factored
-from continuum.symbolic.stationary.consistency import Solution, solve
 from continuum.symbolic.stationary.equations import equations
-from continuum.symbolic.stationary.fittest import candidates
 from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.regimes import (
     CONDENSATE,
@@ -32,6 +29,31 @@ from continuum.symbolic.stationary.regimes import (
 from continuum.symbolic.stationary.site import SiteRates, site_rates
 
 _DIGITS = 11
+
+
+@dataclass(frozen=True)
+class Roots:
+    """What the self-consistency equations of a bound model give.
+
+    Attributes
+    ----------
+    constants : mapping
+        The value of each unknown.
+    beta : float
+        The rate at which the fittest hubs grow.
+    condensed : float
+        The share of all link ends that a condensate holds.
+    saturated : bool
+        Whether the sites fill up to a weight of zero.
+    """
+
+    constants: Mapping[Expr, Expr]
+    beta: float
+    condensed: float
+    saturated: bool
+
+
+Solver = Callable[[SiteRates], Roots]
 
 
 @dataclass(frozen=True)
@@ -62,32 +84,20 @@ class LongTime:
     notes: tuple[str, ...]
 
 
-def long_time(model: Model) -> LongTime:
-    """Return the exponents and the tail of a model, whose parameters may be symbolic.
-
-    >>> from continuum import models
-    >>> long_time(models.decaying()).regimes
-    (('power law', c > -1/2), ('stretched exponential', Eq(c, -1/2)), ('exponential', c < -1/2))
-    >>> long_time(models.nonlinear(a=0.5)).constants
-    {'mu': 1.3272488347}
-    """
-    return _long_time(require_model(model))
-
-
-@lru_cache(maxsize=64)
-def _long_time(model: Model) -> LongTime:
+def limit_of(model: Model, solve: Solver) -> LongTime:
+    """Return the exponents and the tail. `solve` is asked for the roots of a bound model."""
     rates = site_rates(model)
-    solution = solve(rates) if _has_roots(rates) else None
-    constants = _constants(solution) if solution else {}
+    roots = solve(rates) if _has_roots(rates) else None
+    constants = roots.constants if roots else {}
     by_fitness = rates.beta_by_fitness.xreplace(constants)
-    beta = _of_the_fittest(by_fitness, rates, solution)
-    conditions = tail_conditions(rates, beta, _condensed(rates, beta, solution))
-    if solution and solution.kinetics.floors.any() and CUT_OFF in conditions and rates.loss == 0:
+    beta = _of_the_fittest(by_fitness, rates, roots)
+    conditions = tail_conditions(rates, beta, _condensed(rates, beta, roots))
+    if roots and roots.saturated and CUT_OFF in conditions and rates.loss == 0:
         conditions = {EXPONENTIAL: S.true}
     tail = next(iter(conditions)) if len(conditions) == 1 else None
     if beta.is_number and beta.has(sympy.Float):
-        beta = _number(float(beta))
-    beta, gamma = _exponents(rates, beta, conditions)
+        beta = trusted(float(beta))
+    beta, gamma = _exponents(rates, beta, conditions, solve)
     return LongTime(
         equations=tuple(equations(rates)),
         constants={symbol.name: value for symbol, value in constants.items()},
@@ -96,7 +106,7 @@ def _long_time(model: Model) -> LongTime:
         beta_by_fitness=by_fitness if by_fitness.has(FITNESS) else None,
         tail=tail,
         regimes=() if tail else tuple(conditions.items()),
-        notes=tuple(_notes(rates, solution, tail)),
+        notes=tuple(_notes(rates, roots, tail)),
     )
 
 
@@ -107,55 +117,42 @@ def _has_roots(rates: SiteRates) -> bool:
     return not (rates.model.parameters or rates.by_link or idle)
 
 
-def _number(value: float) -> Expr:
+def trusted(value: float) -> Expr:
     """Return a root with the digits that can be trusted."""
     digits = f"{value:.{_DIGITS}g}"
     return sympy.Float(digits, _DIGITS) if np.isfinite(value) else S.Infinity
 
 
-def _constants(solution: Solution) -> dict[Expr, Expr]:
-    kinetics, constants = solution.kinetics, {}
-    rates = kinetics.rates
-    for gain, strength in zip(rates.gains, kinetics.strengths, strict=True):
-        if gain.known or gain.lasting == S.false:
-            continue
-        if gain.constant.is_Symbol:
-            constants[gain.constant] = _number(1 / strength if strength else np.inf)
-        else:
-            constants[1 / gain.constant] = _number(strength)
-    if rates.flat_loss != 0:
-        linked = float(rates.flat_loss) / kinetics.flat if kinetics.flat else 0
-        constants[rates.symbol("P_0")] = _number(1 - linked)
-    return constants
-
-
-def _of_the_fittest(beta: Expr, rates: SiteRates, solution: Solution | None) -> Expr:
+def _of_the_fittest(beta: Expr, rates: SiteRates, roots: Roots | None) -> Expr:
     if not beta.has(FITNESS):
         return beta
-    if solution:
-        return _number(solution.beta)
-    values = candidates(rates.model.fitness)
+    if roots:
+        return trusted(roots.beta)
+    law = rates.model.fitness
+    assert law is not None
+    quantiles = law.distribution.ppf(np.linspace(1, 0, 1025)).clip(-1e100, 1e100)
+    values = law.atoms[0] if law.atoms else quantiles
     total = sympy.Add(*(gain.parts.fitness for gain in rates.gains))
     heights = evaluate(total, **dict.fromkeys(rates.model.parameters, 1), fitness=values)
     return at_value(beta, FITNESS, sympy.Rational(f"{values[np.nanargmax(heights)]:.9g}"))
 
 
-def _condensed(rates: SiteRates, beta: Expr, solution: Solution | None) -> Basic:
-    if solution:
-        return S(bool(solution.condensed > 0))
+def _condensed(rates: SiteRates, beta: Expr, roots: Roots | None) -> Basic:
+    if roots:
+        return S(bool(roots.condensed > 0))
     at_risk = rates.flat_loss != 0 or rates.beta_by_fitness.has(FITNESS)
     return beta >= rates.renewal if at_risk else S.false
 
 
 def _exponents(
-    rates: SiteRates, beta: Expr, conditions: dict[str, Basic]
+    rates: SiteRates, beta: Expr, conditions: dict[str, Basic], solve: Solver
 ) -> tuple[Expr, Expr | None]:
     """Return β, and the γ that holds where the tail is a power law."""
     power_law = conditions.get(POWER_LAW, S.false)
     runaway = as_ranges(runs_away(rates))
     if isinstance(power_law, sympy.Eq) and str(power_law.lhs) in rates.model.parameters:
         # A weight such as k**a has a power law at one value only, where the roots are known.
-        single = _long_time(rates.model.bind(**{power_law.lhs.name: power_law.rhs}))
+        single = limit_of(rates.model.bind(**{power_law.lhs.name: power_law.rhs}), solve)
         return sympy.Piecewise((single.beta, power_law), (1, runaway), (0, True)), single.gamma
     gammas = [fitness_gamma(gain) for gain in rates.gains if gain.spread.power != 0]
     if (beta > 0) != S.false:
@@ -176,16 +173,16 @@ def _given(expression: Expr, condition: Basic) -> Expr:
     return expression.xreplace(dict.fromkeys(sympy.And.make_args(condition), S.true))
 
 
-def _notes(rates: SiteRates, solution: Solution | None, tail: str | None) -> list[str]:
+def _notes(rates: SiteRates, roots: Roots | None, tail: str | None) -> list[str]:
     gains, law = rates.gains, rates.model.fitness
     notes = []
-    if solution and solution.condensed > 0:
-        notes.append(f"A condensate holds {100 * solution.condensed:.4g}% of all link ends.")
+    if roots and roots.condensed > 0:
+        notes.append(f"A condensate holds {100 * roots.condensed:.4g}% of all link ends.")
         if rates.unknown:
             notes.append("Its weight adds to that of the finite degrees in the self-consistency.")
         if not rates.model.multilinks:
             notes.append("That share lets links repeat; a simple graph spreads it over more hubs.")
-    if solution and solution.kinetics.floors.any():
+    if roots and roots.saturated:
         notes.append("The sites fill up to a weight of zero, and the other links land uniformly.")
     if tail == POWER_LAW and rates.beta_by_fitness.has(FITNESS) and law and law.atoms is None:
         notes.append("The power law is that of the fittest sites, divided by a power of ln k.")

@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr
 
 from continuum import derive, mean_cluster_size, models
-from continuum.symbolic.derivation import Derivation
+from continuum.derivation import Derivation
 from continuum.symbolic.derivation.powers import integrated
 from continuum.symbolic.derivation.step import condition_text
 from continuum.symbolic.notation import SCALED_LINKS

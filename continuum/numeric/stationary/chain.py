@@ -13,8 +13,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from continuum.numeric.stationary.panels import NODES, Panels, is_rough
 from continuum.support.arguments import Floats
-from continuum.symbolic.stationary.panels import NODES, Panels, is_rough
 
 Rate = Callable[[Floats], Floats]
 

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from continuum.model import linear_form
+from continuum.numeric.stationary.chain import Chain
+from continuum.numeric.stationary.kinetics import Kinetics
+from continuum.numeric.stationary.life import OLD, life
+from continuum.numeric.stationary.youth import first_steps
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
-from continuum.symbolic.stationary.chain import Chain
-from continuum.symbolic.stationary.kinetics import Kinetics
-from continuum.symbolic.stationary.life import OLD, life
-from continuum.symbolic.stationary.youth import first_steps
 
 STAGES = 8
 _MAX_CELLS = 2**17

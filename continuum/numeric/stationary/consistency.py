@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import S
 
+from continuum.model import Fitness
+from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.stationary.chain import Chain
+from continuum.numeric.stationary.cohort import follow_cohorts, last_degree, linear_means
+from continuum.numeric.stationary.kinetics import Kinetics
+from continuum.numeric.stationary.life import life
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
-from continuum.symbolic.stationary.chain import Chain
-from continuum.symbolic.stationary.cohort import follow_cohorts, last_degree, linear_means
-from continuum.symbolic.stationary.fittest import candidates
-from continuum.symbolic.stationary.kinetics import Kinetics
-from continuum.symbolic.stationary.life import life
 from continuum.symbolic.stationary.site import SiteRates
 
 Mask = NDArray[np.bool_]
@@ -106,11 +107,22 @@ def _drained(kinetics: Kinetics) -> Solution:
     return Solution(bare, kinetics.renewal, 1.0)
 
 
+@lru_cache(maxsize=32)
+def _candidates(law: Fitness | None) -> Floats:
+    """Return values of the fitness, dense enough that the best of them is the best of all."""
+    values, _ = fitness_nodes(law)
+    if law is None or law.atoms is not None:
+        return values
+    ends = np.clip(law.distribution.support(), -1e100, 1e100)
+    dense = np.interp(np.arange(0, len(values) - 1, 2**-9), np.arange(len(values)), values)
+    return np.concatenate([ends[::-1], dense])
+
+
 def _hub_slopes(kinetics: Kinetics) -> Floats:
     """Return the rate per link at which each gain feeds an old hub, for each possible fitness."""
     rates = kinetics.rates
     slopes = kinetics.strengths * [float(gain.slope) for gain in rates.gains]
-    values = candidates(rates.model.fitness if rates.has_fitness else None)
+    values = _candidates(rates.model.fitness if rates.has_fitness else None)
     return np.asarray(slopes[:, None] * kinetics.fitness_factors(values))
 
 

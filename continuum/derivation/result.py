@@ -9,6 +9,7 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from continuum.derivation.search import SCANNED, exponent_at, search
 from continuum.model import Model, evaluate
 from continuum.model.expressions import Quantity
 from continuum.model.model import parameter_value
@@ -16,7 +17,6 @@ from continuum.support.arguments import one_of
 from continuum.support.errors import ModelError, Unsupported
 from continuum.support.results import Result, Table
 from continuum.symbolic.derivation.latex import latex_phrase, latex_text
-from continuum.symbolic.derivation.search import SCANNED, exponent_at, search
 from continuum.symbolic.derivation.step import Step, condition_text
 
 if TYPE_CHECKING:

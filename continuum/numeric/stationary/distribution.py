@@ -10,12 +10,12 @@ from functools import lru_cache
 import numpy as np
 
 from continuum.numeric.degrees.table import Table
+from continuum.numeric.stationary.chain import LOG_ZERO, Chain, solve_chain
+from continuum.numeric.stationary.cohort import STAGES, Cohorts, follow_cohorts, last_degree
+from continuum.numeric.stationary.consistency import COHORT_NODES, resolved, solve
+from continuum.numeric.stationary.kinetics import FLOOR, Kinetics
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import SolverError, Unsupported
-from continuum.symbolic.stationary.chain import LOG_ZERO, Chain, solve_chain
-from continuum.symbolic.stationary.cohort import STAGES, Cohorts, follow_cohorts, last_degree
-from continuum.symbolic.stationary.consistency import COHORT_NODES, resolved, solve
-from continuum.symbolic.stationary.kinetics import FLOOR, Kinetics
 from continuum.symbolic.stationary.site import SiteRates
 
 _TOLERANCE = 1e-6

@@ -11,9 +11,9 @@ import math
 
 import numpy as np
 
+from continuum.numeric.stationary.kinetics import Kinetics
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
-from continuum.symbolic.stationary.kinetics import Kinetics
 
 _ALMOST_ONE = 1 - 1e-16
 _MAX_WORK = 2**20

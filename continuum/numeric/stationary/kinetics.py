@@ -8,10 +8,10 @@ import numpy as np
 from sympy import S
 
 from continuum.model import evaluate
+from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.stationary.chain import Chain, solve_chain
+from continuum.numeric.stationary.panels import Panels
 from continuum.support.arguments import Floats
-from continuum.symbolic.stationary.chain import Chain, solve_chain
-from continuum.symbolic.stationary.panels import Panels
-from continuum.symbolic.stationary.quadrature import fitness_nodes
 from continuum.symbolic.stationary.site import SiteRates
 
 # A weight that falls to zero keeps this much, which stands for the uniform choice that is made

@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import pairwise
 
 from continuum.model import Model
+from continuum.numeric.stationary import long_time
 from continuum.support.errors import ModelError, SolverError, Unsupported
-from continuum.symbolic.stationary import long_time
 
 # They crowd below 1, where the powers of the degree and of the age change the tail.
 SCANNED = (-16, -4, -2, -1, -0.5, 0, 0.01, 0.25, 0.5, 0.75, 0.9, 0.99, 1, 1.5, 2, 3, 4, 16, 64)

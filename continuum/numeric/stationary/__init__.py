@@ -1,0 +1,45 @@
+"""The infinite network in numbers: the roots of its self-consistency equations, and its P(k)."""
+
+import numpy as np
+from sympy import Expr, S
+
+from continuum.model import Model, require_model
+from continuum.numeric.stationary.consistency import Solution, solve
+from continuum.symbolic.stationary.limit import LongTime, Roots, limit_of, trusted
+from continuum.symbolic.stationary.site import SiteRates
+
+__all__ = ["long_time"]
+
+
+def long_time(model: Model) -> LongTime:
+    """Return the exponents and the tail of a model, whose parameters may be symbolic.
+
+    >>> from continuum import models
+    >>> long_time(models.decaying()).regimes
+    (('power law', c > -1/2), ('stretched exponential', Eq(c, -1/2)), ('exponential', c < -1/2))
+    >>> long_time(models.nonlinear(a=0.5)).constants
+    {'mu': 1.3272488347}
+    """
+    return limit_of(require_model(model), _roots)
+
+
+def _roots(rates: SiteRates) -> Roots:
+    solution = solve(rates)
+    saturated = bool(solution.kinetics.floors.any())
+    return Roots(_constants(solution), solution.beta, solution.condensed, saturated)
+
+
+def _constants(solution: Solution) -> dict[Expr, Expr]:
+    kinetics, constants = solution.kinetics, {}
+    rates = kinetics.rates
+    for gain, strength in zip(rates.gains, kinetics.strengths, strict=True):
+        if gain.known or gain.lasting == S.false:
+            continue
+        if gain.constant.is_Symbol:
+            constants[gain.constant] = trusted(1 / strength if strength else np.inf)
+        else:
+            constants[1 / gain.constant] = trusted(strength)
+    if rates.flat_loss != 0:
+        linked = float(rates.flat_loss) / kinetics.flat if kinetics.flat else 0
+        constants[rates.symbol("P_0")] = trusted(1 - linked)
+    return constants
