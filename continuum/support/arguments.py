@@ -23,6 +23,15 @@ def shown(value: object) -> str:
     return reprlib.repr(value)
 
 
+def counted(number: float, noun: str) -> str:
+    """Return a number with its noun.
+
+    >>> counted(1, "link"), counted(2500, "link")
+    ('1 link', '2,500 links')
+    """
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
 def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     """Return `value` as a finite float from `low` to `high`."""
     if isinstance(value, bool | str | bytes | complex) or np.size(np.asarray(value, object)) != 1:

@@ -101,6 +101,25 @@ def test_births_order_the_sites():
     assert read(LINKS, sites=6, births=[6, 5, 4, 3, 2, 1]).degrees.tolist() == DEGREES[::-1]
 
 
+def test_tied_births_stay_tied():
+    network = read(multigraph(), births=[1990, 1992, 1991, 1992, 1990, 1995])
+    assert network.births.tolist() == [1, 1, 3, 4, 4, 6]
+    assert network.degrees.tolist() == [4, 3, 3, 1, 0, 1]
+
+
+def test_the_record_says_what_it_came_from(tmp_path):
+    (tmp_path / "links").write_text("t a b\n" + "".join(f"9 {u} {v}\n" for u, v in LINKS))
+    sources = {
+        "graph": read(multigraph()),
+        "array": read(LINKS, sites=6),
+        "file": read(tmp_path / "links", columns=("a", 2), sites=6),
+        "degrees": read(DEGREES),
+        "histogram": read(Counter(DEGREES), kind="histogram"),
+    }
+    for source, network in sources.items():
+        assert (network.source, sorted(network.degrees)) == (source, sorted(DEGREES))
+
+
 def test_ensembles():
     mixed = [multigraph(), np.array(LINKS), DEGREES]
     assert [n.sites for n in read_networks(mixed, sites=[6, 8, 6])] == [6, 8, 6]
@@ -132,7 +151,7 @@ def test_ensembles():
         ([LINKS, [1, -1, 1, 1]], {}, "network 2: .*negative"),
         (DEGREES, {"merge": True}, "needs links"),
         (LINKS, {"births": [1, 2]}, "each of 5 sites"),
-        (LINKS, {"births": [1, 2, 3, 3, 4]}, "birth 3"),
+        (LINKS, {"births": [3] * 5}, "the same time"),
         (LINKS, {"births": {0: 1}}, "no entry for site 1"),
         ([("a", "b"), ("b", "c")], {"births": True}, "whole-number label"),
         ({1: 2, 2: 1}, {"kind": "histogram", "births": True}, "whole-number label"),

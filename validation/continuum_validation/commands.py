@@ -88,6 +88,11 @@ def validate(model: "Model", sites: int, theory: str | None = None, **options: A
     return evidence.validate(model, sites, **options)
 
 
+def _columns(text: str) -> tuple[str | int, ...]:
+    names = [name.strip() for name in text.split(",")]
+    return tuple(int(name) if name.isdecimal() else name for name in names)
+
+
 def _data_options(command: click.Command) -> click.Command:
     """Add the options that say which networks to read, and how."""
     kinds = click.Choice(["links", "degrees", "histogram"], case_sensitive=False)
@@ -101,6 +106,12 @@ def _data_options(command: click.Command) -> click.Command:
         ),
         sites_option(None, "The number of sites, counting those without links."),
         click.option("--kind", type=kinds, help="What the file holds, where that is ambiguous."),
+        click.option(
+            "--columns",
+            metavar="A,B",
+            type=_columns,
+            help="The columns to read, by name or by position from 0.",
+        ),
         click.option("--births", is_flag=True, default=None, help="Labels are in order of birth."),
         click.option("--merge", is_flag=True, default=None, help="Merge repeated links."),
         click.option("--alpha", type=float, help="The rate of false alarms; by default 0.001."),

@@ -9,7 +9,7 @@ from sympy import Expr
 from continuum import ModelError
 from continuum.model import Model
 from continuum.model.model import require_numbers
-from continuum.support.arguments import Floats, real_number
+from continuum.support.arguments import Floats, counted, real_number
 from continuum_validation.checking.comparison import Comparison, Evidence
 from continuum_validation.checking.hints import explain
 from continuum_validation.checking.invariants import broken_invariants
@@ -18,8 +18,8 @@ from continuum_validation.checking.power import POWER, least_fault, power_agains
 from continuum_validation.checking.report import CheckReport, measures_of
 from continuum_validation.checking.starts import least_degree, possible_starts, start_name, started
 from continuum_validation.checking.variants import weight_text
-from continuum_validation.reading import Observed, read_networks
-from continuum_validation.reading.observed import counted
+from continuum_validation.reading import read_networks
+from continuum_validation.sampling import Network
 from continuum_validation.sampling.requests import checked_generator
 from continuum_validation.verdicts import Verdict
 
@@ -36,6 +36,7 @@ def check(
     births: Any = None,
     kind: str | None = None,
     merge: bool = False,
+    columns: Any = None,
     rng: Any = SEED,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -63,6 +64,8 @@ def check(
         What the columns hold, where that is ambiguous.
     merge : bool
         Whether to keep only one of each repeated link, as when a file lists both directions.
+    columns : names, or positions from 0, optional
+        The columns of a table or a frame that hold the two ends of a link, or the degrees.
     rng : seed or numpy.random.Generator
         Fixed by default, so that the same data always get the same report.
     workers, executor : optional
@@ -88,7 +91,7 @@ def check(
     ('disagrees', 'The data fit weight k+1, not k')
     """
     model, alpha = require_numbers(model), require_alpha(alpha)
-    evidence = gather(data, model, sites, births, kind, merge, rng, workers, executor)
+    evidence = gather(data, model, sites, births, kind, merge, columns, rng, workers, executor)
     return report_on(evidence, model, alpha, [rival_weight(model)])
 
 
@@ -123,13 +126,16 @@ def gather(
     births: Any,
     kind: str | None,
     merge: bool,
+    columns: Any,
     rng: Any,
     workers: int | None,
     executor: Executor | None,
 ) -> Evidence:
     """Read the data, and refuse them if the model may have sites that they leave out."""
     generator = checked_generator(rng)
-    networks = read_networks(data, sites=sites, births=births, kind=kind, merge=merge)
+    networks = read_networks(
+        data, sites=sites, births=births, kind=kind, merge=merge, columns=columns
+    )
     least, start = least_degree(model), model.start
     if not least or (start.sites > least and not start.degrees.all()):
         for network in networks:
@@ -186,7 +192,7 @@ def _start_and_order(run: Model, stated: Model) -> str:
     return start_name(run.start) + order
 
 
-def _label_range(network: Observed) -> str:
+def _label_range(network: Network) -> str:
     if not network.unused_labels or network.labels is None:
         return ""
     return f", with labels from {network.labels[0]} to {network.labels[-1]}"
@@ -204,7 +210,7 @@ def _too_small(evidence: Evidence, rival: Expr, power: float) -> str:
     )
 
 
-def _sites_from_each_degree(networks: list[Observed]) -> Floats:
+def _sites_from_each_degree(networks: list[Network]) -> Floats:
     degrees, counts = np.unique(np.concatenate([n.degrees for n in networks]), return_counts=True)
     at_least = np.cumsum(counts[::-1])[::-1] / len(networks)
     return np.array([degrees, at_least])[:, degrees > 0]

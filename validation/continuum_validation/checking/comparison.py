@@ -12,7 +12,6 @@ import math
 import zlib
 from collections import defaultdict
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -20,10 +19,9 @@ import numpy as np
 
 from continuum.model import Grow, Model, RemoveSites
 from continuum.support.arguments import Floats
-from continuum_validation.checking.measures import LINKS, Block, Measures
+from continuum_validation.checking.measures import LINKS, Measures
 from continuum_validation.checking.yardstick import Yardstick
-from continuum_validation.reading import Observed
-from continuum_validation.sampling import measure_runs
+from continuum_validation.sampling import Network, measure_runs
 
 _LEAST_CHOICES = 400
 _AMPLE_POOL = 2000
@@ -36,7 +34,7 @@ class Evidence:
 
     def __init__(
         self,
-        networks: list[Observed],
+        networks: list[Network],
         rng: np.random.Generator,
         workers: int | None,
         executor: Executor | None,
@@ -56,7 +54,7 @@ class Evidence:
 
     def without_births(self) -> "Evidence":
         """Return the same data with their order of birth forgotten."""
-        networks = [replace(network, births=None) for network in self.networks]
+        networks = [network.with_births(None) for network in self.networks]
         return Evidence(networks, self.rng, **self._options)
 
     def measures(self, model: Model) -> Measures:
@@ -69,7 +67,7 @@ class Evidence:
         """Return the rows of each group of the data."""
         if measures not in self._measured:
             self._measured[measures] = [
-                np.concatenate([measures(_as_block(network, measures)) for network in group])
+                np.concatenate([measures(network.as_run()) for network in group])
                 for group in self.groups
             ]
         return self._measured[measures]
@@ -90,19 +88,13 @@ class Evidence:
         ]
 
 
-def births_needed(model: Model, network: Observed) -> int:
+def births_needed(model: Model, network: Network) -> int:
     """Return the births of the network, or those after which the model has as many survivors."""
     first = model.start.sites
     if network.t is not None:
         return max(network.t, first)
     deaths = float(sum(rule.rate for rule in model.rules_of(RemoveSites)))
     return first + max(round((network.sites - first) / (1 - deaths / len(model.rules_of(Grow)))), 0)
-
-
-def _as_block(network: Observed, measures: Measures) -> Block:
-    repeated = network.repeated if measures.repeated else 0
-    degrees = network.degrees[None].astype(np.int32)
-    return Block(degrees, np.array([network.loops]), np.array([repeated]))
 
 
 class Comparison:

@@ -27,7 +27,7 @@ from continuum_validation.checking.starts import (
     only_grows,
     start_name,
 )
-from continuum_validation.reading import Observed
+from continuum_validation.sampling import Network
 
 _UNUSUAL_START = "the initial network is not a small star, path or clique: declare initial="
 _NO_CAUSE = "no single change of a weight, a rate or the schedule that was tried explains the data"
@@ -98,13 +98,13 @@ def _copies(evidence: Evidence) -> str | None:
     return None
 
 
-def _both_directions(network: Observed, model: Model) -> str | None:
+def _both_directions(network: Network, model: Model) -> str | None:
     if not model.multilinks and 0 < network.links - network.loops <= 2 * network.repeated:
         return "as when each link is listed in both directions; if so, give merge=True"
     return None
 
 
-def _illegal_start(network: Observed, model: Model) -> str | None:
+def _illegal_start(network: Network, model: Model) -> str | None:
     illegal = network.loops * (not model.loops) + (0 if model.multilinks else network.repeated)
     if illegal == 1 and only_grows(model):
         return "as when the initial network has one: declare it with initial="
@@ -123,7 +123,7 @@ def _illegal_links_allowed(evidence: Evidence, model: Model) -> str | None:
     return None
 
 
-def _independent_coins(network: Observed, model: Model) -> str | None:
+def _independent_coins(network: Network, model: Model) -> str | None:
     """A coin for each old site gives a newcomer a Poisson number of links, with the right mean."""
     least = least_degree(model)
     if not only_grows(model) or not least:
@@ -145,7 +145,7 @@ def _independent_coins(network: Observed, model: Model) -> str | None:
     return None
 
 
-def _frozen_weights(network: Observed, model: Model) -> str | None:
+def _frozen_weights(network: Network, model: Model) -> str | None:
     """If new sites never enter the weights, the initial ones share all the links."""
     links = max(new_links(model))
     gainers = network.degrees[network.degrees > links]
@@ -197,7 +197,7 @@ def _merged_links(rejected: Comparison) -> str | None:
     return None
 
 
-def _or_a_sparse_start(merged: str, network: Observed, model: Model) -> str:
+def _or_a_sparse_start(merged: str, network: Network, model: Model) -> str:
     """A ring, say, also leaves a few links missing, but no late site short of links."""
     counts = [link_count(model, start, network.sites) for start in allowed_starts(model)]
     if network.links > min(counts) and network.degrees.min() >= least_degree(model):
@@ -231,7 +231,7 @@ def _one_end_redrawn(rejected: Comparison) -> str | None:
     return None
 
 
-def _other_link_count(network: Observed, model: Model) -> str | None:
+def _other_link_count(network: Network, model: Model) -> str | None:
     if not only_grows(model) or model.initial is not None or network.repeated:
         return None
     counts = {link_count(model, start, network.sites) for start in allowed_starts(model)}

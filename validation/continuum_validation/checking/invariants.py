@@ -1,6 +1,7 @@
 """What no run of a model can do: loops, repeated links, a wrong link count, too low a degree."""
 
 from continuum.model import Model
+from continuum.support.arguments import counted
 from continuum_validation.checking.comparison import Evidence
 from continuum_validation.checking.starts import (
     least_degree,
@@ -10,8 +11,7 @@ from continuum_validation.checking.starts import (
     start_name,
     started,
 )
-from continuum_validation.reading import Observed
-from continuum_validation.reading.observed import counted
+from continuum_validation.sampling import Network
 
 
 def broken_invariants(evidence: Evidence, model: Model, has_start: bool) -> list[str]:
@@ -44,7 +44,7 @@ def _are(number: float, noun: str) -> str:
     return f"{counted(number, noun)} {'is' if round(number) == 1 else 'are'}"
 
 
-def _illegal_links(network: Observed, model: Model) -> list[str]:
+def _illegal_links(network: Network, model: Model) -> list[str]:
     faults = []
     if network.loops and not model.loops:
         faults.append(f"the data have {counted(network.loops, 'loop')}, and the model allows none")
@@ -56,7 +56,7 @@ def _illegal_links(network: Observed, model: Model) -> list[str]:
     return faults
 
 
-def _wrong_counts(network: Observed, model: Model) -> list[str]:
+def _wrong_counts(network: Network, model: Model) -> list[str]:
     start, sites = model.start, network.t or network.sites
     if sites < start.sites:
         return [f"the data have {counted(sites, 'site')}, fewer than the initial network"]

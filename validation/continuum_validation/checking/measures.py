@@ -7,7 +7,7 @@ are, and the hubs' measures as 100 ln x.
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,14 +20,6 @@ LOG_UNIT = 100.0
 # Ends of the bands of birth, as shares of the living sites.
 _BANDS = np.array([1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1])
 _SMALL = 128  # smaller degrees are counted first and weighed afterwards
-
-
-class Block(NamedTuple):
-    """Data in the form in which the engine hands over its runs."""
-
-    degrees: NDArray[np.int32]
-    loops: Integers
-    repeated: Integers
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 from continuum import ModelError
 from continuum.model import Grow, Model, Rule
 from continuum.model.initial import InitialNetwork
-from continuum_validation.reading import Observed
-from continuum_validation.reading.observed import counted
+from continuum.support.arguments import counted
+from continuum_validation.sampling import Network
 
 _LARGEST_CLIQUE = 202  # listing every clique up to n sites takes n³/6 links
 
@@ -57,7 +57,7 @@ def start_name(start: InitialNetwork) -> str:
     return f"{counted(sites, 'site')} with {counted(links, 'link')}"
 
 
-def possible_starts(model: Model, networks: list[Observed]) -> list[InitialNetwork]:
+def possible_starts(model: Model, networks: list[Network]) -> list[InitialNetwork]:
     """Return the initial networks that no exact count rules out, the model's own first."""
     least = least_degree(model)
     # Networks that agree in these counts allow the same initial networks.

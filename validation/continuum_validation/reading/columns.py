@@ -1,25 +1,49 @@
 """What one or two columns of values mean: links, degrees or a histogram of degrees."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from continuum.support.arguments import Integers, shown
+from continuum.support.arguments import Integers, one_of, shown, whole_number
 from continuum.support.errors import ModelError
-from continuum_validation.reading.observed import Observed, check_size
+from continuum_validation.reading.building import check_size, of_degrees, of_links
+from continuum_validation.sampling.network import Network
 
 KINDS = ("links", "degrees", "histogram")
+Columns = tuple[str | int, ...]
 
 
-def interpret(table: NDArray[Any], kind: str | None, sites: int | None) -> Observed:
+def checked_columns(columns: Any) -> Columns | None:
+    """Return the argument `columns` as one or two names or positions."""
+    if columns is None:
+        return None
+    given = tuple(columns) if isinstance(columns, list | tuple) else (columns,)
+    if not 1 <= len(given) <= 2:
+        raise ModelError(f"columns must be one or two names or positions, not {shown(columns)}")
+    return tuple(c if isinstance(c, str) else whole_number("columns", c) for c in given)
+
+
+def positions(columns: Columns, names: Sequence[str], width: int) -> tuple[int, ...]:
+    """Return where the chosen columns are in a table with this header."""
+    return tuple(
+        names.index(one_of("column", column, names))
+        if isinstance(column, str)
+        else whole_number("columns", column, high=width - 1)
+        for column in columns
+    )
+
+
+def interpret(table: NDArray[Any], kind: str | None, sites: int | None) -> Network:
     """Return the network in a table of one or two columns, of numbers or of labels."""
     if table.shape[1] == 1:
         if kind == "links":
             raise ModelError("links need two columns, and the data have one")
         if kind == "histogram":
             return _histogram(np.arange(len(table)), table[:, 0], sites)
-        return Observed.of_degrees(_whole("degree", table[:, 0]), np.arange(len(table)))
+        return of_degrees(_whole("degree", table[:, 0]))
     first, second = table.T
     if kind == "histogram":
         return _histogram(_whole("degree", first), second, sites)
@@ -27,14 +51,14 @@ def interpret(table: NDArray[Any], kind: str | None, sites: int | None) -> Obser
         labels = first if table.dtype.kind == "O" else _whole("label", first)
         if len(set(labels.tolist())) < len(labels):
             raise ModelError("the first column names a site twice, so this is no list of degrees")
-        return Observed.of_degrees(_whole("degree", second), labels)
+        return of_degrees(_whole("degree", second), labels)
     if kind is None and _may_be_degrees(table):
         raise ModelError(
             "two columns like these can be links, a histogram (degree, count) or a list of degrees "
             '(site, degree); say which with kind="links", "histogram" or "degrees" '
             "(--kind on the command line)"
         )
-    return Observed.of_links(table if table.dtype.kind == "O" else _whole("label", table))
+    return of_links(table if table.dtype.kind == "O" else _whole("label", table))
 
 
 def is_number(cell: Any) -> bool:
@@ -66,7 +90,7 @@ def _whole(name: str, values: NDArray[Any]) -> Integers:
     return numbers.astype(np.int64, copy=False)
 
 
-def _histogram(degrees: Integers, heights: NDArray[Any], sites: int | None) -> Observed:
+def _histogram(degrees: Integers, heights: NDArray[Any], sites: int | None) -> Network:
     values, listings = np.unique(degrees, return_counts=True)
     if listings.max() > 1:
         raise ModelError(
@@ -85,7 +109,8 @@ def _histogram(degrees: Integers, heights: NDArray[Any], sites: int | None) -> O
         heights = counts
     counts = _whole("count", heights)
     check_size(counts.sum(dtype=float))
-    return Observed.of_degrees(np.repeat(degrees, counts)).noting("read as a histogram")
+    network = replace(of_degrees(np.repeat(degrees, counts)), source="histogram")
+    return network.noting("read as a histogram")
 
 
 def _may_be_degrees(table: NDArray[Any]) -> bool:

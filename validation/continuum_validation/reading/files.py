@@ -6,27 +6,30 @@ import zlib
 from pathlib import Path
 
 from continuum.support.errors import ModelError
+from continuum_validation.reading.columns import Columns
 from continuum_validation.reading.graphs import graph_format, read_graph
-from continuum_validation.reading.observed import Observed
 from continuum_validation.reading.stamp import Stamp
 from continuum_validation.reading.tables import read_links, read_table
+from continuum_validation.sampling.network import Network
 
 MAX_CHARACTERS = 2**30
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-def read_file(path: Path, kind: str | None, sites: int | None) -> Observed:
+def read_file(path: Path, kind: str | None, sites: int | None, columns: Columns | None) -> Network:
     """Return the network in a file."""
     text = _text(path)
     stamp, form = Stamp.find(text), graph_format(text)
     if (stamp or form) and kind not in (None, "links"):
         raise ModelError(f"the file holds links, not kind={kind!r}")
+    if (stamp or form) and columns:
+        raise ModelError("the file says itself where its links are; leave out columns")
     if form:
         network = read_graph(text, form)
         return stamp.restore(network.edges) if stamp else network
     if stamp:
         return stamp.restore(read_links(text) if stamp.links else [])
-    return read_table(text, kind, sites)
+    return read_table(text, kind, sites, columns)
 
 
 def _text(path: Path) -> str:

@@ -4,6 +4,7 @@ import io
 import re
 import tempfile
 import warnings
+from dataclasses import replace
 from itertools import chain
 from numbers import Integral
 from pathlib import Path
@@ -14,7 +15,8 @@ from numpy.typing import NDArray
 
 from continuum.support.errors import ModelError
 from continuum.support.imports import optional
-from continuum_validation.reading.observed import Observed, check_size
+from continuum_validation.reading.building import check_size, of_graph
+from continuum_validation.sampling.network import Network
 
 _OPENINGS = {
     "mtx": r"\A\s*%%MatrixMarket",
@@ -25,19 +27,20 @@ _OPENINGS = {
 _DIRECTED = "ignored the directions of links"
 
 
-def from_object(graph: Any) -> Observed | None:
+def from_object(graph: Any) -> Network | None:
     """Return the network in a graph object or a sparse matrix, and None for anything else."""
     if isinstance(graph, type):
         return None
-    if hasattr(graph, "births") and hasattr(graph, "edges"):
-        births = np.asarray(graph.births, np.int64)
-        labels = np.arange(len(births))
-        return Observed.of_graph(len(births), graph.edges, labels=labels, births=births, t=graph.t)
+    if isinstance(graph, Network):
+        if graph.edges is None:
+            return graph
+        counted_anew = of_graph(graph.sites, graph.edges)  # its links may have been edited
+        return replace(graph, degrees=counted_anew.degrees, edges=counted_anew.edges)
     if hasattr(graph, "tocoo"):
         return _from_matrix(graph)
     if hasattr(graph, "get_edgelist"):  # igraph
         labels = _igraph_labels(graph)
-        network = Observed.of_graph(graph.vcount(), graph.get_edgelist(), labels=labels)
+        network = of_graph(graph.vcount(), graph.get_edgelist(), labels=labels)
     elif hasattr(graph, "adjacency"):  # networkx
         network = _from_nodes(list(graph), graph.edges())
     elif hasattr(graph, "iterEdges"):  # NetworKit
@@ -58,7 +61,7 @@ def graph_format(text: str) -> str | None:
     return None
 
 
-def read_graph(text: str, form: str) -> Observed:
+def read_graph(text: str, form: str) -> Network:
     """Return the network in the text of a graph file."""
     content = text.encode(errors="surrogateescape")
     if form == "mtx":
@@ -79,12 +82,12 @@ def read_graph(text: str, form: str) -> Observed:
     return network
 
 
-def _from_nodes(nodes: list[Any], edges: Any) -> Observed:
+def _from_nodes(nodes: list[Any], edges: Any) -> Network:
     position = {node: index for index, node in enumerate(nodes)}
     ends = np.fromiter(map(position.__getitem__, chain.from_iterable(edges)), np.int64)
     whole = all(isinstance(node, Integral) and abs(int(node)) < 2**63 for node in nodes)
     labels = np.fromiter(nodes, np.int64 if whole else object)
-    return Observed.of_graph(len(nodes), ends, labels=labels)
+    return of_graph(len(nodes), ends, labels=labels)
 
 
 def _igraph_labels(graph: Any) -> NDArray[Any]:
@@ -113,7 +116,7 @@ def _read_matrix(content: bytes) -> Any:
         raise ModelError(f"cannot read it as Matrix Market: {error}") from None
 
 
-def _from_matrix(matrix: Any) -> Observed:
+def _from_matrix(matrix: Any) -> Network:
     """Return the network of an adjacency matrix, whose whole entries count links."""
     sites = matrix.shape[0]
     if matrix.shape != (sites, sites):
@@ -134,4 +137,4 @@ def _from_matrix(matrix: Any) -> Observed:
         check_size(sites, values.sum(dtype=float))
         pairs = np.repeat(pairs, values.astype(np.int64), axis=0)
         notes.append("took entries above 1 for repeated links")
-    return Observed.of_graph(sites, pairs, labels=np.arange(sites), notes=tuple(notes))
+    return of_graph(sites, pairs, notes=tuple(notes))

@@ -9,7 +9,7 @@ from statistics import mode
 
 from continuum.support.arguments import shown
 from continuum.support.errors import ModelError
-from continuum_validation.reading.columns import is_number
+from continuum_validation.reading.columns import Columns, is_number, positions
 
 SAMPLE_ROWS = 200
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "inf", "NULL", "null", "None"])
@@ -70,7 +70,7 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def find_layout(lines: list[str], kind: str | None) -> Layout:
+def find_layout(lines: list[str], kind: str | None, chosen: Columns | None = None) -> Layout:
     """Return the layout of the table that starts with these lines."""
     sample = dict(islice(rows_of(lines), SAMPLE_ROWS))
     separator = max(_SEPARATORS, key=lambda mark: _merit(list(sample.values()), mark))
@@ -82,7 +82,13 @@ def find_layout(lines: list[str], kind: str | None) -> Layout:
         raise ModelError("there are no rows of data")
     header_line, header = _header(lines, rows, separator, width)
     named_kind, columns = _named_columns(header, kind)
-    if not columns:  # a header without known names is a data frame's, above its index
+    if chosen:
+        if not header and any(isinstance(column, str) for column in chosen):
+            header_line, cells = next(iter(rows.items()))
+            header = tuple(cells)
+        columns = positions(chosen, header, width)
+        named_kind = kind = kind or ("links" if columns[1:] else "degrees")
+    elif not columns:  # a header without known names is a data frame's, above its index
         indexed = header and filled[1:] and (filled[2:] or (kind is None and _numbered(body)))
         columns = tuple(filled[1:3] if indexed else filled[:2])
     elif kind is None and columns == (0,) and filled[1:] and _distinct(body):

@@ -11,10 +11,17 @@ from numpy.typing import NDArray
 from continuum.support.arguments import flag, one_of, shown, whole_number
 from continuum.support.errors import ModelError
 from continuum.support.files import as_path
-from continuum_validation.reading.columns import KINDS, interpret
+from continuum_validation.reading.columns import (
+    KINDS,
+    Columns,
+    checked_columns,
+    interpret,
+    positions,
+)
+from continuum_validation.reading.completing import born_at, in_label_order, merged, padded
 from continuum_validation.reading.files import read_file
 from continuum_validation.reading.graphs import from_object
-from continuum_validation.reading.observed import Observed
+from continuum_validation.sampling.network import Network
 
 _FORMS = "a graph, an (n, 2) array of links, an array of degrees, a path, or a list of these"
 
@@ -26,7 +33,8 @@ def read_networks(
     births: Any = None,
     kind: str | None = None,
     merge: bool = False,
-) -> list[Observed]:
+    columns: Any = None,
+) -> list[Network]:
     """Return the network, or each network of the ensemble, in `data`.
 
     The arguments are those of `check`.
@@ -40,6 +48,7 @@ def read_networks(
     if kind is not None:
         one_of("kind", kind, KINDS)
     flag("merge", merge)
+    columns = checked_columns(columns)
     members = _members(data)
     each_births = isinstance(births, list | tuple) and births and isinstance(births[0], Sized)
     options = zip(
@@ -50,8 +59,8 @@ def read_networks(
     networks = []
     for index, (member, (its_sites, its_births)) in enumerate(zip(members, options, strict=True)):
         try:
-            network = _read(member, its_sites, its_births, kind)
-            networks.append(network.merged() if merge else network)
+            network = _read(member, its_sites, its_births, kind, columns)
+            networks.append(merged(network) if merge else network)
         except ModelError as error:
             if isinstance(member, str | os.PathLike):
                 raise ModelError(f"{member}: {error}") from None
@@ -97,19 +106,21 @@ def _members(data: Any) -> list[Any]:
     return items
 
 
-def _read(data: Any, sites: Any, births: Any, kind: str | None) -> Observed:
+def _read(data: Any, sites: Any, births: Any, kind: str | None, columns: Columns | None) -> Network:
     if sites is not None:
         sites = whole_number("sites", sites, low=1)
     if isinstance(data, str | os.PathLike):
-        network = read_file(as_path(data), kind, sites)
+        network = read_file(as_path(data), kind, sites, columns)
+        if network.edges is not None:
+            network = replace(network, source="file")
     elif (graph := from_object(data)) is None:
-        network = interpret(_table(data), kind, sites)
+        network = interpret(_table(data, columns), kind, sites)
     elif kind in (None, "links"):
         network = graph
     else:
         raise ModelError(f"a graph holds links, not kind={kind!r}")
     if sites is not None:
-        network = network.padded(sites)
+        network = padded(network, sites)
     if not network.sites:
         raise ModelError("the network has no sites")
     if network.unused_labels:
@@ -122,11 +133,11 @@ def _read(data: Any, sites: Any, births: Any, kind: str | None) -> Observed:
     if births is None or (births is True and network.births is not None):
         return network
     if isinstance(births, bool | np.bool_):
-        return network.in_label_order() if births else replace(network, births=None)
-    return network.born_at(births)
+        return in_label_order(network) if births else network.with_births(None)
+    return born_at(network, births)
 
 
-def _table(data: Any) -> NDArray[Any]:
+def _table(data: Any, columns: Columns | None) -> NDArray[Any]:
     """Return an array-like as one or two columns."""
     if isinstance(data, Mapping) and not isinstance(data, Set):  # networkx's `edges` are both
         data = list(data.items())
@@ -145,6 +156,8 @@ def _table(data: Any) -> NDArray[Any]:
     if not table.size:
         raise ModelError(f"the data are empty; give {_FORMS}")
     table = table.reshape(len(table), -1)
+    if columns:
+        table = table[:, positions(columns, (), table.shape[1])]
     if table.shape[1] > 2:
         raise ModelError(
             f"an array of shape {table.shape} is neither links nor degrees; give links as two "

@@ -13,9 +13,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from continuum.support.arguments import Integers, whole_array
+from continuum.support.arguments import Integers, counted, whole_array
 from continuum.support.errors import ModelError
-from continuum_validation.reading.observed import Observed, check_size, counted
+from continuum_validation.reading.building import check_size, of_graph
+from continuum_validation.sampling.network import Network
 
 VERSION = 1
 _RANGES_A_LINE = 12
@@ -72,7 +73,7 @@ class Stamp:
             raise _damaged(f"does not list the births of {counted(sites, 'site')}")
         return cls(np.repeat(lasts - np.cumsum(lengths), lengths) + 1 + np.arange(sites), links, t)
 
-    def restore(self, pairs: Any) -> Observed:
+    def restore(self, pairs: Any) -> Network:
         """Return the network that was saved with these links."""
         edges = whole_array("the labels", pairs).reshape(-1, 2)
         sites = len(self.births)
@@ -80,9 +81,7 @@ class Stamp:
             raise _damaged(f"promises {counted(self.links, 'link')}, and {len(edges):,} follow")
         if edges.size and not 0 <= edges.min() <= edges.max() < sites:
             raise _damaged(f"promises labels from 0 to {sites - 1}, and others follow")
-        return Observed.of_graph(
-            sites, edges, labels=np.arange(sites), births=self.births, t=self.t
-        )
+        return of_graph(sites, edges, _births=self.births, t=self.t)
 
 
 def _damaged(fault: str) -> ModelError:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from continuum.support.arguments import shown
 from continuum.support.errors import ModelError
-from continuum_validation.reading.columns import interpret, is_number
+from continuum_validation.reading.columns import Columns, interpret, is_number
+from continuum_validation.reading.completing import padded
 from continuum_validation.reading.layout import (
     MISSING,
     SAMPLE_ROWS,
@@ -19,14 +20,14 @@ from continuum_validation.reading.layout import (
     split,
     unreadable,
 )
-from continuum_validation.reading.observed import Observed
+from continuum_validation.sampling.network import Network
 
 _BLOCK_CHARACTERS = 2**20
 _LEAST_ROWS = 10  # among fewer, no row stands out
 _UNUSUAL = re.compile('[#{"\N{NO-BREAK SPACE}]')
 
 
-def read_table(text: str, kind: str | None, sites: int | None) -> Observed:
+def read_table(text: str, kind: str | None, sites: int | None, columns: Columns | None) -> Network:
     """Return the network in the text of a table."""
     head = _head(text)
     rows = [line for _, line in rows_of(head)]
@@ -35,13 +36,13 @@ def read_table(text: str, kind: str | None, sites: int | None) -> Observed:
         if len(cells) > 4 and all(map(is_number, cells)):
             column = np.array(cells, float)[:, None]
             return interpret(column, kind, sites).noting("read one row as a column")
-    layout = find_layout(head, kind)
+    layout = find_layout(head, kind, columns)
     table = _values(text, layout)
     kind, notes = layout.kind, layout.notes
     if kind in (None, "links") and _opens_with_sizes(table):
         sites = int(table[0, 0])
         note = f"took line {layout.first_line + 1} for the numbers of sites and links"
-        return interpret(table[1:], "links", sites).noting(*notes, note).padded(sites)
+        return padded(interpret(table[1:], "links", sites).noting(*notes, note), sites)
     network = interpret(table, kind, sites)
     if not layout.numeric and not layout.header and network.edges is not None:
         _refuse_unknown_header(network, layout, head[layout.first_line])
@@ -173,7 +174,7 @@ def _may_open_with_sites(table: NDArray[Any]) -> bool:
     return bool(first == rest.max() + 1 and rest.min() == 0 and not newest_first)
 
 
-def _refuse_numbered_columns(network: Observed, layout: Layout, line: str) -> None:
+def _refuse_numbered_columns(network: Network, layout: Layout, line: str) -> None:
     """pandas heads unnamed columns 0 and 1, which shows only as a row unlike any other."""
     if network.edges is None:
         kind, odd = "degrees", line == "0" and bool(network.degrees[1:].all())
@@ -186,7 +187,7 @@ def _refuse_numbered_columns(network: Observed, layout: Layout, line: str) -> No
         )
 
 
-def _first_link_is_odd(network: Observed) -> bool:
+def _first_link_is_odd(network: Network) -> bool:
     """Whether it is the only link that is repeated, or leads to the only site of degree 1."""
     assert network.edges is not None
     first = network.edges[0]
@@ -195,7 +196,7 @@ def _first_link_is_odd(network: Observed) -> bool:
     return bool(twice and network.repeated == 1) or leaves == [first[0]]
 
 
-def _refuse_unknown_header(network: Observed, layout: Layout, line: str) -> None:
+def _refuse_unknown_header(network: Network, layout: Layout, line: str) -> None:
     """Among text labels, a header looks like one more link, between two otherwise unseen sites."""
     assert network.edges is not None
     if (network.degrees[network.edges[0]] == 1).all():

@@ -5,11 +5,12 @@ import io
 import shutil
 import tempfile
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from continuum.support.arguments import shown
+from continuum.support.arguments import Integers, shown
 from continuum.support.errors import ModelError, suggestion
 from continuum.support.files import FilePath, as_path, replacing
 from continuum.support.imports import optional
@@ -51,39 +52,43 @@ def write_network(network: "Network", path: FilePath) -> None:
         Its suffix picks the format: .csv, .tsv or .txt for a list of links, or .graphml, .gml,
         .net or .mtx. A further .gz compresses it. The file appears whole or not at all.
     """
-    if not all(hasattr(network, name) for name in ("births", "edges", "t")):
+    if any(getattr(network, name, None) is None for name in ("births", "edges", "t")):
         raise ModelError(f"expected a Network, as sample returns, not {shown(network)}")
     suffix = network_format(path)
-    stamp = Stamp(network.births, len(network.edges), network.t).lines()
+    edges, births = network.edges, network.births
+    assert edges is not None
+    assert births is not None
+    assert network.t is not None
+    stamp = Stamp(births, len(edges), network.t).lines()
     with replacing(path) as draft, draft.open("wb") as file:
         compressed = draft.name.lower().endswith(".gz")
         stream = gzip.GzipFile("", "wb", 4, file, mtime=0) if compressed else file
         with io.TextIOWrapper(stream, "utf-8", newline="\n") as text:
             if suffix in _SEPARATORS:
-                _write_links(network, stamp, _SEPARATORS[suffix], text)
+                _write_links(edges, stamp, _SEPARATORS[suffix], text)
             else:
-                _write_graph(network, stamp, *_GRAPH_FORMATS[suffix], text)
+                _write_graph(edges, births, stamp, *_GRAPH_FORMATS[suffix], text)
 
 
-def _write_links(network: "Network", stamp: list[str], separator: str, text: IO[str]) -> None:
+def _write_links(edges: NDArray[Any], stamp: list[str], separator: str, text: IO[str]) -> None:
     text.writelines(f"# {line}\n" for line in stamp)
-    for start in range(0, len(network.edges), _BLOCK_LINKS):
-        block = network.edges[start : start + _BLOCK_LINKS]
+    for start in range(0, len(edges), _BLOCK_LINKS):
+        block = edges[start : start + _BLOCK_LINKS]
         text.write(f"%d{separator}%d\n" * len(block) % tuple(block.ravel().tolist()))
 
 
 def _write_graph(
-    network: "Network", stamp: list[str], form: str, comment: str, text: IO[str]
+    edges: NDArray[Any], births: Integers, stamp: list[str], form: str, comment: str, text: IO[str]
 ) -> None:
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder, f"graph.{form}")
         if form == "mtx":
-            _write_matrix(network, plain)
+            _write_matrix(edges, len(births), plain)
         else:
-            graph = optional("igraph", "graphs").Graph(len(network.births), network.edges)
+            graph = optional("igraph", "graphs").Graph(len(births), edges)
             if form == "gml" and graph.has_multiple():
                 graph["multigraph"] = 1  # networkx insists on being told
-            graph.vs["birth"] = network.births.tolist()
+            graph.vs["birth"] = births.tolist()
             graph.vs["name" if form == "pajek" else "label"] = list(map(str, range(len(graph.vs))))
             graph.write(str(plain), format=form)
         with plain.open(encoding="utf-8") as written:
@@ -93,12 +98,11 @@ def _write_graph(
             shutil.copyfileobj(written, text)
 
 
-def _write_matrix(network: "Network", path: Path) -> None:
+def _write_matrix(edges: NDArray[Any], sites: int, path: Path) -> None:
     from scipy import io as matrix_io
     from scipy import sparse
 
-    sites = len(network.births)
-    ends = network.edges.max(axis=1), network.edges.min(axis=1)
-    lower = sparse.coo_array((np.ones(len(network.edges), np.int64), ends), shape=(sites, sites))
+    ends = edges.max(axis=1), edges.min(axis=1)
+    lower = sparse.coo_array((np.ones(len(edges), np.int64), ends), shape=(sites, sites))
     lower.sum_duplicates()
     matrix_io.mmwrite(path, lower, symmetry="symmetric")

@@ -2,8 +2,9 @@
 
 from continuum_validation.sampling.ensemble import Batches, Clusters, Ensemble
 from continuum_validation.sampling.measuring import Runs, measure_runs
-from continuum_validation.sampling.network import Network, sample
+from continuum_validation.sampling.network import Network
 from continuum_validation.sampling.simulating import age_bands, simulate
+from continuum_validation.sampling.single import sample
 
 __all__ = [
     "Batches",

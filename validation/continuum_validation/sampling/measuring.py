@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,10 +14,12 @@ from continuum.support.arguments import Floats, Integers, shown
 from continuum.support.errors import ModelError
 from continuum_validation.sampling.dispatch import spread
 from continuum_validation.sampling.requests import checked_plan, checked_runs, key_of
-from continuum_validation.simulation.engine import Block, Key, blocks
+from continuum_validation.simulation.engine import Key, blocks
 from continuum_validation.simulation.plan import plan_for
+from continuum_validation.simulation.state import Indexes
 
 
+@dataclass(frozen=True, eq=False)
 class Runs:
     """A block of runs, as a statistic sees it.
 
@@ -25,25 +28,28 @@ class Runs:
     degrees : ndarray of int32, shape (runs, t)
         By birth, and −1 for a removed site.
     links, skipped : ndarray, shape (runs,)
+    edges : ndarray of int32, shape (runs, room, 2), or None
+        A row holds its `links` first, as positions in `degrees`, and then room that was not used.
     """
 
-    def __init__(self, block: Block) -> None:
-        self.degrees, self.links, self.skipped = block.degrees, block.links, block.skipped
-        self._edges = block.edges
+    degrees: Indexes
+    links: Integers
+    skipped: Integers
+    edges: Indexes | None
 
     @cached_property
     def loops(self) -> Integers:
         """The links of each run that join a site to itself."""
-        if self._edges is None:
+        if self.edges is None:
             return np.zeros_like(self.links)
-        return self._count(self._edges[..., 0] == self._edges[..., 1])
+        return self._count(self.edges[..., 0] == self.edges[..., 1])
 
     @cached_property
     def repeated(self) -> Integers:
         """The links of each run that merging would remove: all but one of each pair's."""
-        if self._edges is None:
+        if self.edges is None:
             return np.zeros_like(self.links)
-        first, second = self._edges[..., 0], self._edges[..., 1]
+        first, second = self.edges[..., 0], self.edges[..., 1]
         pairs = np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
         pairs = np.sort(np.where(self._used, pairs, 2**63 - 1))
         return self._count(np.diff(pairs, prepend=-1) == 0)
@@ -54,8 +60,8 @@ class Runs:
 
     @cached_property
     def _used(self) -> Any:
-        assert self._edges is not None
-        return np.arange(self._edges.shape[1]) < self.links[:, None]
+        assert self.edges is not None
+        return np.arange(self.edges.shape[1]) < self.links[:, None]
 
 
 def measure_runs(
@@ -65,6 +71,7 @@ def measure_runs(
     *,
     runs: float,
     rng: Any,
+    edges: bool = False,
     workers: int | None = None,
     executor: Executor | None = None,
 ) -> Floats:
@@ -75,6 +82,8 @@ def measure_runs(
     statistic : callable
         Maps a block of `Runs` to an array with a row of d numbers for each, which depends on that
         run alone. Several threads call it at once, and an executor may have to pickle it.
+    edges : bool
+        Whether the statistic needs the links. They are always kept under multilinks or loops.
 
     Returns
     -------
@@ -91,7 +100,9 @@ def measure_runs(
     if not callable(statistic):
         raise ModelError(f"statistic must be a function of a block of runs, not {shown(statistic)}")
     count = checked_runs(runs)
-    job = partial(_measure, model, plan.t, key_of(rng), statistic)
+    job = partial(
+        _measure, model, plan.t, key_of(rng), edges or model.multilinks or model.loops, statistic
+    )
     parts: dict[int, Floats] = {}
     spread(
         job,
@@ -109,13 +120,17 @@ def _measure(
     model: Model,
     t: int,
     key: Key,
+    edges: bool,
     statistic: Callable[[Runs], ArrayLike],
     runs: range,
     stop: Integers,
 ) -> Floats:
     rows = []
-    for block in blocks(plan_for(model, t), key, runs, stop, model.multilinks or model.loops):
-        values = np.array(statistic(Runs(block)), dtype=np.float64)
+    for block in blocks(plan_for(model, t), key, runs, stop, edges):
+        values = np.array(
+            statistic(Runs(block.degrees, block.links, block.skipped, block.edges)),
+            dtype=np.float64,
+        )
         if values.shape[:1] != block.links.shape or values.ndim > 2:
             raise ModelError(
                 f"the statistic gave the shape {values.shape} for {len(block.links)} runs; "

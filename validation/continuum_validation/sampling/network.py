@@ -1,74 +1,156 @@
-"""One simulated network."""
+"""The record of one network, simulated or read: its degrees, and its links and births if known."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from continuum.model import Model
-from continuum.support.arguments import Floats, Integers
+from continuum.support.arguments import Floats, Integers, counted
+from continuum.support.errors import ModelError
 from continuum.support.imports import optional
-from continuum.support.progress import tracking
 from continuum.support.results import Result, Table
-from continuum_validation.sampling.dispatch import interruptibly
 from continuum_validation.sampling.ensemble import draw_degrees
-from continuum_validation.sampling.requests import checked_plan, fitting_threads, key_of
-from continuum_validation.simulation.engine import Block, Engine, Key
-from continuum_validation.simulation.plan import Plan
-from continuum_validation.simulation.state import Indexes
+from continuum_validation.sampling.measuring import Runs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_PIECE = 2**16  # large arrays are converted in pieces, to save memory and to let Ctrl-C through
+Source = Literal["simulation", "graph", "array", "file", "degrees", "histogram"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network(Result):
-    """A network after t births. Its living sites have the labels 0, 1, ... in order of birth.
+    """One network. Its living sites are numbered 0, 1, ..., in order of birth if that is known.
 
     Attributes
     ----------
-    edges : ndarray of int32, shape (links, 2)
-        The labels at the ends of each link, in no particular order.
     degrees : ndarray
-        By label. A loop counts twice.
+        By site. A loop counts twice.
+    edges : ndarray of int32, shape (links, 2), or None
+        The sites at the ends of each link, in no particular order. None if only degrees are known.
+    source : str
+        "simulation"; links from a "graph" object, an "array" or frame, or a "file"; or, from a
+        file or not, "degrees" or a "histogram".
+    t : int or None
+        The births in all, those of removed sites included, where known.
+    labels : ndarray or None
+        What the source calls each site, if not by its number.
+    complete : bool
+        Whether isolated sites are counted. A bare list of links leaves them out.
+    notes : tuple of str
+        What was assumed, merged or dropped in reading.
+    model : Model or None
+        What was simulated.
     fitness : ndarray or None
-        By label, if the model has a law for it.
+        By site, if the model has a law for it.
     skipped : int
-        The links and events that had no legal move.
+        The links and events of the simulation that had no legal move.
     """
 
-    model: Model
-    t: int
-    edges: Indexes
     degrees: Integers
-    fitness: Floats | None
-    skipped: int
-    _survivors: Integers | None = field(kw_only=True)
+    edges: NDArray[np.int32] | None
+    source: Source
+    t: int | None = None
+    labels: NDArray[Any] | None = None
+    complete: bool = True
+    notes: tuple[str, ...] = ()
+    model: Model | None = None
+    fitness: Floats | None = None
+    skipped: int = 0
+    _births: Integers | range | None = None  # a range takes no memory until it is asked for
 
     @cached_property
-    def births(self) -> Integers:
-        """The time at which each living site was born, from 1 to t."""
-        return np.arange(1, self.t + 1) if self._survivors is None else self._survivors + 1
+    def births(self) -> Integers | None:
+        """The number of each living site's birth, from 1, or None if the order is unknown.
+
+        Sites born at one time share the number of the first of them, as in 1, 2, 2, 2, 5, and
+        their order among themselves means nothing.
+        """
+        births = self._births
+        return np.arange(births.start, births.stop) if isinstance(births, range) else births
+
+    @property
+    def sites(self) -> int:
+        """The number of living sites."""
+        return len(self.degrees)
+
+    @cached_property
+    def links(self) -> int:
+        """The number of links."""
+        return int(self.degrees.sum()) // 2
+
+    @cached_property
+    def loops(self) -> int:
+        """The links that join a site to itself, or 0 if only degrees are known."""
+        return int(self.as_run().loops[0])
+
+    @cached_property
+    def repeated(self) -> int:
+        """The links beyond the first between the same two sites, or 0 if only degrees are known."""
+        return int(self.as_run().repeated[0])
+
+    @property
+    def unused_labels(self) -> int:
+        """The numbers that a bare list of links skips. They may be isolated sites."""
+        if self.complete or self.labels is None or self.labels.dtype.kind != "i":
+            return 0
+        return int(self.labels.max()) - int(self.labels.min()) + 1 - self.sites
+
+    def as_run(self) -> Runs:
+        """Return the network as a block of one run, for a statistic of `measure_runs`."""
+        return Runs(
+            self.degrees[None].astype(np.int32),
+            np.array([self.links]),
+            np.array([self.skipped]),
+            None if self.edges is None else self.edges[None],
+        )
+
+    def with_births(self, births: Integers | None) -> Self:
+        """Return the network with these births, which must not fall, or with none."""
+        return replace(self, _births=births)
+
+    def noting(self, *notes: str) -> Self:
+        """Return the network with more notes on how it was read."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def describe(self) -> str:
+        """Say in a line what is known of the network."""
+        parts = [counted(self.sites, "site"), counted(self.links, "link")]
+        extras = {
+            "isolated site": int((self.degrees == 0).sum()),
+            "loop": self.loops,
+            "repeated link": self.repeated,
+        }
+        parts += [counted(number, noun) for noun, number in extras.items() if number]
+        if self.edges is None:
+            parts.append("degrees only")
+        parts.append(f"birth order {'unknown' if self._births is None else 'known'}")
+        return "; ".join([", ".join(parts), *self.notes])
 
     def to_networkx(self) -> Any:
-        """Return a `Graph`, or a `MultiGraph` under multilinks, with `birth` and any `fitness`."""
+        """Return a `Graph`, or a `MultiGraph` under multilinks, with any `birth` and `fitness`."""
+        if self.edges is None:
+            raise ModelError("a graph needs links, and only the degrees are known")
         networkx = optional("networkx", "graphs")
-        graph = networkx.MultiGraph() if self.model.multilinks else networkx.Graph()
-        graph.add_nodes_from((label, {"birth": s}) for label, s in enumerate(self.births.tolist()))
-        if self.fitness is not None:
-            networkx.set_node_attributes(graph, dict(enumerate(self.fitness.tolist())), "fitness")
+        multilinks = self.repeated if self.model is None else self.model.multilinks
+        graph = networkx.empty_graph(self.sites, networkx.MultiGraph if multilinks else None)
+        for name, values in ("birth", self.births), ("fitness", self.fitness):
+            if values is not None:
+                networkx.set_node_attributes(graph, dict(enumerate(values.tolist())), name)
         graph.add_edges_from(self.edges.tolist())
         return graph
 
     def _sections(self) -> list[str | Table]:
+        if self.model is None:
+            return [f"A network of {self.describe()}"]
         rows = [
             ("model", self.model),
-            ("living sites", len(self.degrees)),
-            ("links", len(self.edges)),
+            ("living sites", self.sites),
+            ("links", self.links),
             ("skipped", self.skipped),
             ("largest degree", self.degrees.max(initial=0)),
         ]
@@ -80,64 +162,3 @@ class Network(Result):
 
     def _draw(self, ax: "Axes") -> None:
         draw_degrees(ax, np.bincount(self.degrees))
-
-
-def sample(model: Model, t: float, *, rng: Any = None) -> Network:
-    """Simulate one network: the first run of `simulate` with the same seed.
-
-    Parameters
-    ----------
-    model : Model
-        With a value for every parameter.
-    t : int
-        The births, those of the initial network included.
-    rng : None, int, SeedSequence or Generator
-        The source of randomness, as in SciPy.
-
-    Raises
-    ------
-    ModelError
-        If an argument is wrong, or the network cannot fit in memory.
-
-    Examples
-    --------
-    >>> from continuum import models
-    >>> network = sample(models.barabasi_albert(m=2), 1000, rng=1)
-    >>> network.edges.shape, int(network.degrees.min())
-    ((1997, 2), 2)
-    """
-    plan = checked_plan(model, t)
-    fitting_threads(plan, 1, plan.run_bytes + 4 * plan.t)
-    degrees = np.empty(plan.t, np.int64)
-    block = _run(plan, key_of(rng), degrees.view(np.int32)[None, : plan.t])
-    # Squares of 32-bit degrees would overflow in a user's hands. They widen in place, last first.
-    for start in reversed(range(0, plan.t, _PIECE)):
-        degrees[start : start + _PIECE] = block.degrees[0, start : start + _PIECE].copy()
-    assert block.edges is not None
-    edges = block.edges[0, : block.links[0]]
-    fitness = None if block.fitness is None else block.fitness[0]
-    survivors = None
-    if plan.mortal:
-        living = degrees >= 0
-        survivors, label = np.flatnonzero(living), np.cumsum(living, dtype=np.int32) - 1
-        for start in range(0, len(edges), _PIECE):
-            edges[start : start + _PIECE] = label[edges[start : start + _PIECE]]
-        degrees, fitness = degrees[living], None if fitness is None else fitness[living]
-    skipped = int(block.skipped[0])
-    return Network(model, plan.t, edges, degrees, fitness, skipped, _survivors=survivors)
-
-
-def _run(plan: Plan, key: Key, degrees: Indexes) -> Block:
-    plan.prepare()
-    stop = np.zeros(1, np.int64)
-    engine = Engine(plan, key, stop)
-    with tracking("Simulating", plan.t) as advance:
-        reported = 0
-
-        def report() -> None:
-            nonlocal reported
-            born = engine.born
-            advance(born - reported)
-            reported = born
-
-        return interruptibly(lambda: engine.run(0, degrees, edges=True), stop, report)

@@ -102,6 +102,7 @@ def fit(
     births: Any = None,
     kind: str | None = None,
     merge: bool = False,
+    columns: Any = None,
     rng: Any = SEED,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -125,7 +126,7 @@ def fit(
     """
     _require_free(require_model(model))
     alpha = require_alpha(alpha)
-    evidence = gather(data, model, sites, births, kind, merge, rng, workers, executor)
+    evidence = gather(data, model, sites, births, kind, merge, columns, rng, workers, executor)
     guess = _first_guess(Family(evidence, model))
     guessed = model.bind(**dict(zip(model.parameters, guess.tolist(), strict=True)))
     start = next(started(guessed, possible_starts(guessed, evidence.networks)), guessed).initial

@@ -1,0 +1,87 @@
+"""One simulated network, with all its links."""
+
+from typing import Any
+
+import numpy as np
+
+from continuum.model import Model
+from continuum.support.progress import tracking
+from continuum_validation.sampling.dispatch import interruptibly
+from continuum_validation.sampling.network import Network
+from continuum_validation.sampling.requests import checked_plan, fitting_threads, key_of
+from continuum_validation.simulation.engine import Block, Engine, Key
+from continuum_validation.simulation.plan import Plan
+from continuum_validation.simulation.state import Indexes
+
+_PIECE = 2**16  # large arrays are converted in pieces, to save memory and to let Ctrl-C through
+
+
+def sample(model: Model, t: float, *, rng: Any = None) -> Network:
+    """Simulate one network: the first run of `simulate` with the same seed.
+
+    Parameters
+    ----------
+    model : Model
+        With a value for every parameter.
+    t : int
+        The births, those of the initial network included.
+    rng : None, int, SeedSequence or Generator
+        The source of randomness, as in SciPy.
+
+    Raises
+    ------
+    ModelError
+        If an argument is wrong, or the network cannot fit in memory.
+
+    Examples
+    --------
+    >>> from continuum import models
+    >>> network = sample(models.barabasi_albert(m=2), 1000, rng=1)
+    >>> network.edges.shape, int(network.degrees.min())
+    ((1997, 2), 2)
+    """
+    plan = checked_plan(model, t)
+    fitting_threads(plan, 1, plan.run_bytes + 4 * plan.t)
+    degrees = np.empty(plan.t, np.int64)
+    block = _run(plan, key_of(rng), degrees.view(np.int32)[None, : plan.t])
+    # Squares of 32-bit degrees would overflow in a user's hands. They widen in place, last first.
+    for start in reversed(range(0, plan.t, _PIECE)):
+        degrees[start : start + _PIECE] = block.degrees[0, start : start + _PIECE].copy()
+    assert block.edges is not None
+    edges = block.edges[0, : block.links[0]]
+    fitness = None if block.fitness is None else block.fitness[0]
+    survivors = None
+    if plan.mortal:
+        living = degrees >= 0
+        survivors, label = np.flatnonzero(living), np.cumsum(living, dtype=np.int32) - 1
+        for start in range(0, len(edges), _PIECE):
+            edges[start : start + _PIECE] = label[edges[start : start + _PIECE]]
+        degrees, fitness = degrees[living], None if fitness is None else fitness[living]
+    skipped = int(block.skipped[0])
+    births = range(1, plan.t + 1) if survivors is None else survivors + 1
+    return Network(
+        degrees,
+        edges,
+        "simulation",
+        t=plan.t,
+        model=model,
+        fitness=fitness,
+        skipped=skipped,
+        _births=births,
+    )
+
+
+def _run(plan: Plan, key: Key, degrees: Indexes) -> Block:
+    plan.prepare()
+    stop = np.zeros(1, np.int64)
+    engine = Engine(plan, key, stop)
+    with tracking("Simulating", plan.t) as advance:
+        reported = 0
+
+        def report() -> None:
+            nonlocal reported
+            born = engine.born
+            advance(born - reported)
+            reported = born
+
+        return interruptibly(lambda: engine.run(0, degrees, edges=True), stop, report)
