@@ -4,12 +4,11 @@ import numpy as np
 
 from continuum.numeric.exclusion import predict_exclusion, solve_exclusion
 from continuum_validation import simulate
+from continuum_validation.sampling.jackknife import jackknife, replicates
 from continuum_validation.validating.estimators import (
     band_means,
     fit_beta,
     fit_gamma,
-    jackknife,
-    replicates,
 )
 
 

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from continuum_validation.sampling.jackknife import jackknife, replicates
 from continuum_validation.validating.estimators import (
     band_means,
     fit_beta,
     fit_gamma,
-    jackknife,
-    replicates,
 )
 
 K_MIN = 10

@@ -74,7 +74,7 @@ def test_clusters_are_the_connected_components(graphs, ensemble):
     squares, sites = np.array([(run @ run, run.sum()) for run in sizes]).T
     assert clusters.mean == pytest.approx(squares.sum() / sites.sum())
     jackknife = ((squares.sum() - squares) / (sites.sum() - sites)).std() * np.sqrt(RUNS - 1)
-    assert clusters.mean_stderr == pytest.approx(jackknife, rel=0.02)
+    assert clusters.mean_stderr == pytest.approx(jackknife)
 
 
 def test_band_links_count_each_link_once_for_its_two_bands(graphs, ensemble):

@@ -5,12 +5,11 @@ import scipy.special
 from hypothesis import given
 from hypothesis import strategies as st
 
+from continuum_validation.sampling.jackknife import jackknife, replicates
 from continuum_validation.validating.estimators import (
     band_means,
     fit_beta,
     fit_gamma,
-    jackknife,
-    replicates,
 )
 
 

@@ -12,6 +12,7 @@ from continuum.model import Model
 from continuum.support.arguments import Floats, Integers, whole_array
 from continuum.support.errors import ModelError
 from continuum.support.results import Result, Table
+from continuum_validation.sampling.jackknife import jackknife, replicates
 from continuum_validation.sampling.totals import Tally, Totals
 
 if TYPE_CHECKING:
@@ -171,13 +172,10 @@ def _with_error(value: float, error: float | None) -> str:
 
 
 def _ratio(sums: NDArray[Any], counts: Integers) -> tuple[Any, Any]:
-    """Return the ratio of two totals over batches, and its standard error by the delta method."""
-    sums, total, batches = sums.astype(np.float64), max(counts.sum(), 1), len(counts)
-    ratio = sums.sum(axis=0) / total
-    if batches == 1:
-        return ratio, None
-    residuals = sums - np.multiply.outer(counts, ratio)
-    return ratio, np.sqrt((residuals**2).sum(axis=0) * batches / (batches - 1)) / total
+    """Return the ratio of two totals over batches, and its standard error if there is one."""
+    ratios = replicates(sums.astype(np.float64)).T / np.maximum(replicates(counts), 1)
+    ratio, error = jackknife(ratios.T)
+    return ratio, error if len(counts) > 1 else None
 
 
 def _clusters(totals: Totals, batches: Batches) -> Clusters:

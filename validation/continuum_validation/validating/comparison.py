@@ -12,13 +12,12 @@ from scipy.special import stdtrit
 
 from continuum import derive
 from continuum.support.arguments import Floats, Integers
+from continuum_validation.sampling.jackknife import jackknife, replicates
 from continuum_validation.validating.allowances import allowance
 from continuum_validation.validating.estimators import (
     band_means,
     fit_beta,
     fit_gamma,
-    jackknife,
-    replicates,
 )
 from continuum_validation.validating.report import Exponent, Profile, Report, Test
 from continuum_validation.validating.scaling import power_law_shift

@@ -56,17 +56,3 @@ def fit_gamma(counts: Floats, k_min: int, shift: float = 0) -> Floats:
             -np.log(observed), -np.log(expected[known]), np.log(gammas[known] - 1), np.nan, np.nan
         )
     return np.asarray(1 + np.exp(logs))
-
-
-def replicates(sums: Integers) -> Floats:
-    """Return the total over the groups of runs, then the total without each group in turn."""
-    total = sums.sum(axis=0, keepdims=True)
-    return np.concatenate([total, total - sums], dtype=np.float64)
-
-
-def jackknife(estimates: Floats) -> tuple[Floats, Floats]:
-    """Return the value and the standard error of an estimator applied to `replicates`."""
-    groups = len(estimates) - 1
-    if groups < 2:
-        return estimates[0], np.full_like(estimates[0], np.nan)
-    return estimates[0], estimates[1:].std(axis=0) * np.sqrt(groups - 1)
