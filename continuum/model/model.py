@@ -1,6 +1,6 @@
 """A model: the rules of one step, and the options that say what a legal network is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -36,8 +36,9 @@ class Model:
         The first network. By default the complete graph on m+1 sites, and one link for m ≤ 1.
     fitness : frozen scipy.stats distribution, optional
         The law of the `fitness` that a site draws at birth.
-    schedule : {"bernoulli", "even", "poisson", "geometric"}
-        How the number of a rule's events in a step varies around its rate.
+    schedule : {"bernoulli", "even", "poisson", "geometric"}, optional
+        How the number of a rule's events in a step varies around its rate. Without one the model
+        runs as under "bernoulli", and `fit` allows for any.
 
     Raises
     ------
@@ -58,6 +59,8 @@ class Model:
     initial: InitialNetwork | None
     fitness: Fitness | None
     schedule: str
+    # Declaring the default changes no network of the model, so the two are equal.
+    declared_schedule: str | None = field(compare=False)
 
     def __init__(
         self,
@@ -66,7 +69,7 @@ class Model:
         loops: bool = False,
         initial: Any = None,
         fitness: Any = None,
-        schedule: str = "bernoulli",
+        schedule: str | None = None,
     ) -> None:
         for rule in rules:
             if not isinstance(rule, Rule):
@@ -79,7 +82,8 @@ class Model:
             loops=flag("loops", loops),
             initial=None if initial is None else InitialNetwork.of(initial),
             fitness=None if fitness is None else Fitness.of(fitness),
-            schedule=one_of("schedule", schedule, SCHEDULES),
+            schedule="bernoulli" if schedule is None else one_of("schedule", schedule, SCHEDULES),
+            declared_schedule=schedule,
         )
         if fitness is None and any(FITNESS in rule.symbols for rule in rules):
             raise ModelError("a weight uses fitness; add its law, as fitness=scipy.stats.uniform()")
@@ -109,11 +113,8 @@ class Model:
     def options(self) -> dict[str, Any]:
         """The keywords of `Model` that differ from their defaults."""
         defaults = Model.__init__.__kwdefaults__ or {}
-        return {
-            name: getattr(self, name)
-            for name, default in defaults.items()
-            if getattr(self, name) != default
-        }
+        given = vars(self) | {"schedule": self.declared_schedule}
+        return {name: given[name] for name, default in defaults.items() if given[name] != default}
 
     def rules_of(self, kind: type[Kind]) -> tuple[Kind, ...]:
         """Return the rules of one kind, in their order."""

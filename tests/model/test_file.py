@@ -128,3 +128,11 @@ def test_a_damaged_file_is_refused_or_reads_back(load, data):
     with contextlib.suppress(ModelError):
         model = load(tomli_w.dumps(document))
         assert load(tomli_w.dumps(model.to_dict())) == model
+
+
+@pytest.mark.parametrize("schedule", [None, "bernoulli", "poisson"])
+def test_a_schedule_stays_declared_or_open(schedule, tmp_path):
+    models.developing(schedule=schedule).bind(c=1).replace(loops=True).save(tmp_path / "m.toml")
+    model = Model.load(tmp_path / "m.toml")
+    assert (model.declared_schedule, model.schedule) == (schedule, schedule or "bernoulli")
+    assert (model == models.developing(1, loops=True)) == (schedule != "poisson")
