@@ -11,9 +11,9 @@ from continuum.model import Model
 from continuum.model.model import require_numbers
 from continuum.support.arguments import Floats, counted, real_number
 from continuum_validation.checking.comparison import Comparison, Evidence
-from continuum_validation.checking.hints import explain
+from continuum_validation.checking.diagnosis.hints import explain
 from continuum_validation.checking.invariants import broken_invariants
-from continuum_validation.checking.judging import PILOT, judge
+from continuum_validation.checking.judging import PILOT_RUNS, compare_from_starts
 from continuum_validation.checking.power import POWER, least_fault, power_against, rival_weight
 from continuum_validation.checking.report import CheckReport, measures_of
 from continuum_validation.checking.starts import least_degree, possible_starts, start_name, started
@@ -154,9 +154,11 @@ def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]
     models = list(started(model, starts))
     faults = broken_invariants(evidence, model, bool(models))
     if faults:
-        comparison = Comparison(evidence, model, PILOT)
+        comparison = Comparison(evidence, model, PILOT_RUNS)
     else:
-        comparison = judge(evidence, models, alpha, start_is_open=model.initial is None)
+        comparison = compare_from_starts(
+            evidence, models, alpha, start_is_open=model.initial is None
+        )
     p_value = 0.0 if faults else comparison.p_value
     verdict: Verdict = "disagrees"
     sensitivity = power = None

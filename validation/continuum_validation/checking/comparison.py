@@ -20,7 +20,7 @@ import numpy as np
 from continuum.model import Grow, Model, RemoveSites
 from continuum.support.arguments import Floats
 from continuum_validation.checking.measures import LINKS, Measures
-from continuum_validation.checking.yardstick import Yardstick
+from continuum_validation.checking.scores import RobustScores
 from continuum_validation.sampling import Network, measure_runs
 
 _LEAST_CHOICES = 400
@@ -142,18 +142,18 @@ class Comparison:
         return expected
 
     @cached_property
-    def yardstick(self) -> Yardstick:
-        return Yardstick(self.totals)
+    def scores(self) -> RobustScores:
+        return RobustScores(self.totals)
 
     @cached_property
     def distance(self) -> float:
         """The largest score of the data, in about standard deviations."""
-        return float(self.yardstick.distances(self.observed))
+        return float(self.scores.distances(self.observed))
 
     @cached_property
     def p_value(self) -> float:
         rows = np.vstack([self.observed, self.totals]) if self._single else self._choices()
-        distances = Yardstick(rows).distances(rows)
+        distances = RobustScores(rows).distances(rows)
         # Rounding must not break a tie between equal networks.
         return float(np.mean(distances >= distances[0] - 1e-6))
 

@@ -12,36 +12,36 @@ from continuum_validation.checking.comparison import Comparison, Evidence
 from continuum_validation.checking.measures import LINKS
 from continuum_validation.checking.starts import only_grows
 
-GLANCE, PILOT, FULL = 25, 100, 1000  # runs
+SCREEN_RUNS, PILOT_RUNS, FULL_RUNS = 25, 100, 1000  # runs
 # Beside a nearer initial network, one this many standard deviations off needs no exact test.
-REMOTE = 10.0
+FAR_SIGMAS = 10.0
 
 
 def full_runs(alpha: float) -> int:
     """Return the runs with which a p-value can fall below `alpha`."""
-    return max(FULL, math.ceil(1 / alpha))
+    return max(FULL_RUNS, math.ceil(1 / alpha))
 
 
-def judge(
+def compare_from_starts(
     evidence: Evidence, models: Iterable[Model], alpha: float, start_is_open: bool
 ) -> Comparison:
     """Return a comparison that the data pass, or else the one that they come nearest to passing."""
     pilots: list[Comparison] = []
     for model in _in_either_order(models, pilots) if start_is_open else models:
         if pilots:
-            glance = Comparison(evidence, model, GLANCE)
-            if glance.distance > 2 * REMOTE:
+            glance = Comparison(evidence, model, SCREEN_RUNS)
+            if glance.distance > 2 * FAR_SIGMAS:
                 pilots.append(glance)
                 continue
-        pilots.append(Comparison(evidence, model, PILOT))
+        pilots.append(Comparison(evidence, model, PILOT_RUNS))
         if pilots[-1].p_value > max(alpha, 0.03):
             return pilots[-1]
     tests: list[Comparison] = []
-    for pilot in sorted(pilots, key=lambda pilot: min(pilot.distance, REMOTE)):
-        if tests and (tests[-1].p_value > alpha or pilot.distance > REMOTE):
+    for pilot in sorted(pilots, key=lambda pilot: min(pilot.distance, FAR_SIGMAS)):
+        if tests and (tests[-1].p_value > alpha or pilot.distance > FAR_SIGMAS):
             break
         # Twice the runs keep a single freak run from saving data that are only fairly far out.
-        runs = full_runs(alpha) if pilot.distance > REMOTE else full_runs(alpha / 2)
+        runs = full_runs(alpha) if pilot.distance > FAR_SIGMAS else full_runs(alpha / 2)
         tests.append(Comparison(evidence, pilot.model, runs))
     return max(tests, key=lambda test: test.p_value)
 
@@ -68,5 +68,5 @@ def _order_may_matter(pilot: Comparison) -> bool:
     off, noise = abs(pilot.observed[LINKS] - pilot.expected[LINKS]), pilot.totals[:, LINKS].std()
     mended = pilot.observed.copy()
     mended[LINKS] = pilot.expected[LINKS]
-    rest_fits = pilot.yardstick.distances(mended) < REMOTE / 2
+    rest_fits = pilot.scores.distances(mended) < FAR_SIGMAS / 2
     return bool(rest_fits and noise < min(off / 2, events) and off <= 2 * events + 4 * noise)

@@ -10,7 +10,7 @@ from sympy import Expr, S
 from continuum.model import Model
 from continuum.model.expressions import K, parse
 from continuum_validation.checking.comparison import Comparison
-from continuum_validation.checking.judging import GLANCE, full_runs
+from continuum_validation.checking.judging import SCREEN_RUNS, full_runs
 from continuum_validation.checking.variants import (
     is_uniform,
     reweighted,
@@ -32,8 +32,8 @@ def rival_weight(model: Model) -> Expr:
 def power_against(passed: Comparison, weight: Expr, models: Iterable[Model], alpha: float) -> float:
     """Return the chance that data of this size and this weight are rejected by all `models`."""
     evidence, rival = passed.evidence, with_weight(passed.model, weight)
-    glance = Comparison(evidence, rival, GLANCE).totals
-    if np.quantile(passed.yardstick.distances(glance), 0.05) > 2 * _usual_threshold(alpha):
+    glance = Comparison(evidence, rival, SCREEN_RUNS).totals
+    if np.quantile(passed.scores.distances(glance), 0.05) > 2 * _usual_threshold(alpha):
         return 1.0
     totals = Comparison(evidence, rival, _RIVAL_RUNS).totals
     caught = np.ones(len(totals), bool)
@@ -41,9 +41,9 @@ def power_against(passed: Comparison, weight: Expr, models: Iterable[Model], alp
         # Past 10⁴ runs the threshold is extrapolated, as for a normal distribution.
         reached = max(alpha, 1e-4)
         reference = Comparison(evidence, model, 2 * full_runs(reached))
-        threshold = np.quantile(reference.yardstick.distances(reference.totals), 1 - reached)
+        threshold = np.quantile(reference.scores.distances(reference.totals), 1 - reached)
         threshold *= _usual_threshold(alpha) / _usual_threshold(reached)
-        caught &= reference.yardstick.distances(totals) > threshold
+        caught &= reference.scores.distances(totals) > threshold
         if caught.mean() < POWER:
             break
     return float(caught.mean())
@@ -59,8 +59,8 @@ def least_fault(passed: Comparison, alpha: float, starts: int) -> str | None:
     sites = sum(network.sites for network in evidence.networks)
     shift = 15 * max(passed.measures.links, 1) / math.sqrt(sites)
     for _ in range(5):
-        faulty = Comparison(evidence, _shifted(model, shift), GLANCE)
-        ratio = needed / max(float(passed.yardstick.distances(faulty.expected)), needed / 4)
+        faulty = Comparison(evidence, _shifted(model, shift), SCREEN_RUNS)
+        ratio = needed / max(float(passed.scores.distances(faulty.expected)), needed / 4)
         shift *= ratio
         if shift > _LARGEST_SHIFT:
             break

@@ -42,7 +42,7 @@ def measures_of(comparison: Comparison) -> tuple[Measure, ...]:
     table: Floats = np.array([comparison.observed, comparison.expected, low, high])
     table /= len(comparison.evidence.networks)
     table[:, [SUM_SQUARES, LARGEST]] = np.exp(table[:, [SUM_SQUARES, LARGEST]] / LOG_UNIT)
-    rows = np.vstack([table, comparison.yardstick.scores(comparison.observed)]).T.tolist()
+    rows = np.vstack([table, comparison.scores.of(comparison.observed)]).T.tolist()
     return tuple(Measure(n, *row) for n, row in zip(comparison.measures.names, rows, strict=True))
 
 

@@ -80,6 +80,12 @@ def most_below(model: Model, start: InitialNetwork, sites: int) -> int:
     return sites if sites <= least else int((start.degrees < least).sum())
 
 
+def usual_starts(model: Model) -> list[InitialNetwork]:
+    """Return the declared initial network, or else those of up to 2m+2 sites."""
+    most = 2 * max(*new_links(model), 1) + 2
+    return [start for start in allowed_starts(model) if model.initial or start.sites <= most]
+
+
 def allowed_starts(model: Model) -> list[InitialNetwork]:
     """Return the declared initial network, or else all the small ones."""
     if model.initial is not None:

@@ -14,7 +14,7 @@ from continuum.support.arguments import Floats
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.fitting.search import Estimator, Family
 from continuum_validation.checking.measures import LINKS
-from continuum_validation.checking.starts import allowed_starts, only_grows
+from continuum_validation.checking.starts import only_grows, usual_starts
 
 _RUNS = 300
 _FIRST_RUNG = 1.9  # standard errors from the centre; each further rung is twice as far
@@ -96,7 +96,7 @@ def _links_in_doubt(middle: Comparison) -> float:
     if only_grows(model):
         return 0.0
     rate = middle.expected[LINKS] / sum(network.t or network.sites for network in networks)
-    starts = allowed_starts(model.replace(initial=None))
+    starts = usual_starts(model.replace(initial=None))
     offsets = np.array([len(start.links) - rate * start.sites for start in starts])
     doubt = len(networks) * float(np.abs(offsets - offsets[0]).max())
     return doubt if doubt > middle.totals[:, LINKS].std() else 0.0

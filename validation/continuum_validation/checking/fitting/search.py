@@ -16,8 +16,8 @@ from continuum import ModelError
 from continuum.model import Model
 from continuum.support.arguments import Floats
 from continuum_validation.checking.comparison import Comparison, Evidence, births_needed
-from continuum_validation.checking.judging import GLANCE
-from continuum_validation.checking.yardstick import RESOLUTION
+from continuum_validation.checking.judging import SCREEN_RUNS
+from continuum_validation.checking.scores import RESOLUTION
 
 _MOST_STEPS = 24
 _SHRINKAGE = 0.05  # of C towards its diagonal, since it comes from few runs
@@ -106,7 +106,7 @@ class Family:
         values, spans = guess, _scale(guess) / 10
         reach, move = _scale(guess) / 2, np.zeros_like(guess)
         for _ in range(_MOST_STEPS):
-            estimator = self.linearised(values, spans, GLANCE)
+            estimator = self.linearised(values, spans, SCREEN_RUNS)
             errors, step = estimator.errors, estimator.step
             reach = np.where(
                 step * move < 0, np.abs(move) / 2, np.minimum(2 * reach, _scale(values))

@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from continuum.model import AddLinks, Model
-from continuum_validation.checking.alternatives import (
+from continuum_validation.checking.comparison import Comparison, Evidence
+from continuum_validation.checking.diagnosis.alternatives import (
     fits,
     fitted_alternatives,
     named_alternative,
     other_schedule,
 )
-from continuum_validation.checking.comparison import Comparison, Evidence
 from continuum_validation.checking.invariants import link_difference
-from continuum_validation.checking.judging import GLANCE
+from continuum_validation.checking.judging import SCREEN_RUNS
 from continuum_validation.checking.measures import FIRST_TAIL, LARGEST, LINKS, SUM_SQUARES
 from continuum_validation.checking.report import measures_of, rounded
 from continuum_validation.checking.starts import (
@@ -188,7 +188,7 @@ def _merged_links(rejected: Comparison) -> str | None:
         return None
     free = model.replace(multilinks=True)
     measures = replace(evidence.measures(free), repeated=True)
-    groups = zip(evidence.groups, evidence.simulated(free, measures, GLANCE), strict=True)
+    groups = zip(evidence.groups, evidence.simulated(free, measures, SCREEN_RUNS), strict=True)
     ranges = [len(group) * np.quantile(runs[:, -1], [0, 1]) for group, runs in groups]
     fewest, most = np.sum(ranges, axis=0)
     slack = 3 * noise + len(evidence.networks) * max(new_links(model)) ** 2
@@ -216,10 +216,10 @@ def _one_end_redrawn(rejected: Comparison) -> str | None:
     model, evidence = rejected.model, rejected.evidence
     if model.multilinks or not any(isinstance(rule, AddLinks) for rule in active_rules(model)):
         return None
-    free = Comparison(evidence, model.replace(multilinks=True), GLANCE)
+    free = Comparison(evidence, model.replace(multilinks=True), SCREEN_RUNS)
     gap = free.expected[: len(rejected.expected)] - rejected.expected
     share = (rejected.observed - rejected.expected)[SUM_SQUARES] / (gap[SUM_SQUARES] or np.inf)
-    left = rejected.yardstick.scores(rejected.observed - share * gap)
+    left = rejected.scores.of(rejected.observed - share * gap)
     left[LARGEST] = 0  # it gains more than its share; a wrong weight would move the small sites
     if abs(rejected.observed[LINKS] - rejected.expected[LINKS]) < rejected.expected[LINKS] / 200:
         left[LINKS] = 0  # an early hub that is linked to all sites finds no second end

@@ -15,7 +15,7 @@ from continuum.model.expressions import AGE, K1, K2, K, decimal_text
 from continuum.model.model import SCHEDULES
 from continuum_validation.checking.comparison import Comparison, Evidence
 from continuum_validation.checking.fitting.search import Family
-from continuum_validation.checking.judging import GLANCE, PILOT, REMOTE
+from continuum_validation.checking.judging import FAR_SIGMAS, PILOT_RUNS, SCREEN_RUNS
 from continuum_validation.checking.measures import LINKS, SUM_K_LN_K
 from continuum_validation.checking.starts import only_grows, possible_starts, started
 from continuum_validation.checking.variants import (
@@ -40,11 +40,11 @@ def fits(evidence: Evidence, model: Model) -> Comparison | None:
     """Return a comparison in which the data fit the model, if a short test finds one."""
     models = started(model, possible_starts(model, evidence.networks))
     for candidate in islice(models, _STARTS_TRIED):
-        distance = Comparison(evidence, candidate, GLANCE).distance
-        if distance > REMOTE:
+        distance = Comparison(evidence, candidate, SCREEN_RUNS).distance
+        if distance > FAR_SIGMAS:
             break
-        if distance < REMOTE / 2:
-            pilot = Comparison(evidence, candidate, PILOT)
+        if distance < FAR_SIGMAS / 2:
+            pilot = Comparison(evidence, candidate, PILOT_RUNS)
             # So few runs give no p-value below 0.01; the distance reaches further.
             if pilot.p_value > _FITS or (not evidence.networks[1:] and pilot.distance < _NEAR):
                 return pilot
@@ -131,8 +131,8 @@ def _families(
         if rate := getattr(rule, "rate", None):
             describe = partial(_rate_change, model, index)
             yield partial(with_rule, model, index, rate=_FREE), float(rate), describe
-    scores = rejected.yardstick.scores(rejected.observed)
-    if abs(scores[LINKS]) > REMOTE:
+    scores = rejected.scores.of(rejected.observed)
+    if abs(scores[LINKS]) > FAR_SIGMAS:
         return  # weights hardly move the link count
     changes: list[tuple[Callable[[Expr], Expr], float]]
     if is_uniform(model):

@@ -17,7 +17,7 @@ from continuum_validation.checking.measures import LINKS, SITES
 RESOLUTION = 0.5
 
 
-class Yardstick:
+class RobustScores:
     """Scores and distances, scaled by some rows without regard to their order."""
 
     def __init__(self, rows: Floats) -> None:
@@ -34,7 +34,7 @@ class Yardstick:
         sides = np.array([self._median - low, high - self._median]) / 1.96
         self._below, self._above = np.hypot(np.maximum(sides, left.std(axis=0)), RESOLUTION)
 
-    def scores(self, rows: Floats) -> Floats:
+    def of(self, rows: Floats) -> Floats:
         """Return the score of each measure, for one row or several."""
         excess = (rows - self._mean) @ self._adjustment - self._median
         scores: Floats = excess / np.where(excess < 0, self._below, self._above)
@@ -42,5 +42,5 @@ class Yardstick:
 
     def distances(self, rows: Floats) -> Floats:
         """Return the largest absolute score of each row."""
-        distances: Floats = np.abs(self.scores(rows)).max(axis=-1)
+        distances: Floats = np.abs(self.of(rows)).max(axis=-1)
         return distances

@@ -1,0 +1,1 @@
+"""Why data were rejected. Nothing here changes a verdict."""
