@@ -8,14 +8,15 @@ import sympy
 from continuum.derivation.result import Derivation
 from continuum.model import Model, require_model
 from continuum.numeric.stationary import long_time
-from continuum.symbolic.derivation.conditions import all_of, model_conditions
+from continuum.symbolic.derivation.conditions import all_of, follows_the_hubs, model_conditions
 from continuum.symbolic.derivation.degree_equations import rate_equation_steps
 from continuum.symbolic.derivation.link_equations import link_steps
 from continuum.symbolic.derivation.solutions import linear_steps, self_consistent_steps
 from continuum.symbolic.derivation.step import Step
-from continuum.symbolic.linear import linear_rates
+from continuum.symbolic.linear import LinearRates, linear_rates
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.rates import Channel, RateTerms, rate_terms
+from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
 
 __all__ = ["Derivation", "Step", "derive"]
@@ -49,19 +50,20 @@ def _derive(model: Model) -> Derivation:
     terms, limit = rate_terms(model), long_time(model)
     notation = Notation(model.parameters)
     rates = linear_rates(terms)
-    valid = all_of(model_conditions(model))
+    valid = all_of([*model_conditions(model), *limit.given])
     steps = rate_equation_steps(terms, notation, loops=model.loops)
-    regimes = dict(limit.regimes or [(limit.tail, sympy.true)])
+    regimes = {limit.tail: sympy.true} if limit.tail else dict(limit.regimes)
     has_beta, has_gamma = valid, all_of([valid, regimes.get(POWER_LAW, False)])
-    # Rewiring that strips the sites of their links does not reach the rates that are written.
-    drains = rates is not None and rates.flat_loss != 0 and CONDENSATE in regimes
-    if rates is None or (drains and limit.tail):
+    if rates is None or not _has_closed_form(rates, limit):
         beta, gamma = sympy.piecewise_fold(limit.beta), limit.gamma
         steps += self_consistent_steps(limit, notation, valid, has_gamma)
     else:
-        beta, has_gamma = rates.beta, all_of([has_gamma, rates.beta > 0])
-        has_beta = all_of([valid, ~regimes[CONDENSATE]]) if drains else valid
-        solved, gamma = linear_steps(terms, rates, notation, has_beta, has_gamma)
+        beta = sympy.S.Zero if limit.beta == 0 else rates.beta
+        has_gamma = all_of([has_gamma, rates.beta > 0])
+        if beta != 0:
+            drained = rates.flat_loss != 0 and regimes.get(CONDENSATE, False)
+            has_beta = all_of([valid, sympy.Not(drained), follows_the_hubs(rates)])
+        solved, gamma = linear_steps(terms, rates, beta, notation, has_beta, has_gamma)
         steps += solved
     if _is_of_the_paper(terms):
         steps += link_steps(terms, notation, valid)
@@ -72,11 +74,21 @@ def _derive(model: Model) -> Derivation:
         beta=beta,
         gamma=gamma,
         tail=limit.tail,
-        regimes=tuple((tail, all_of([valid, condition])) for tail, condition in limit.regimes),
+        regimes=tuple(
+            (tail, all_of([valid, when]))
+            for tail, when in regimes.items()
+            if model.parameters or not limit.tail
+        ),
         conditions={"beta": has_beta, "gamma": has_gamma},
         steps=tuple(steps),
         notes=tuple(limit.notes),
     )
+
+
+def _has_closed_form(rates: LinearRates, limit: LongTime) -> bool:
+    """Whether the linear equation holds: a flat loss can strip the oldest sites, or all of them."""
+    stripped = limit.tail == CONDENSATE or (limit.beta < 0) == sympy.true
+    return not (rates.flat_loss != 0 and stripped)
 
 
 def _is_of_the_paper(terms: RateTerms) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from continuum.derivation.search import SCANNED, exponent_at, search
+from continuum.derivation.search import FARTHEST, SCANNED, exponent_at, search
 from continuum.model import Model, evaluate
 from continuum.model.expressions import Quantity
 from continuum.model.model import parameter_value
@@ -18,10 +18,13 @@ from continuum.support.errors import ModelError, Unsupported
 from continuum.support.results import Result, Table
 from continuum.symbolic.derivation.latex import latex_phrase, latex_text
 from continuum.symbolic.derivation.step import Step, condition_text
+from continuum.symbolic.stationary.ranges import boundaries
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# Radicals would write some real roots with complex numbers.
+_AS_REAL_ROOTS = {"cubics": False, "quartics": False}
 _PLOTTED_VALUES = np.linspace(-5, 5, 501)
 
 
@@ -69,14 +72,19 @@ class Derivation(Result):
         if self._has_closed_form(name):
             roots = [
                 root
-                for root in sympy.solve(exponent - wanted, parameter)
+                for root in sympy.solve(exponent - wanted, parameter, **_AS_REAL_ROOTS)
                 if root.is_real is not False
                 and self.conditions[name].subs(parameter, root) is not sympy.false
             ]
             reason = f": {name} = {exponent} holds {_where(self.conditions[name])}"
         elif wanted.is_number:
-            roots = [sympy.Float(root, 8) for root in search(self.model, name, float(wanted))]
-            reason = f", in a search from {SCANNED[0]} to {SCANNED[-1]}"
+            conditions = [self.conditions[name], *(when for _, when in self.regimes)]
+            edges = map(float, boundaries(conditions, parameter))
+            roots = [
+                sympy.S(root) if isinstance(root, int) else sympy.Float(root, 8)
+                for root in search(self.model, name, float(wanted), edges)
+            ]
+            reason = f", in a search from {-FARTHEST:,} to {FARTHEST:,}"
         else:
             raise Unsupported(f"{name} has no closed form in {parameter}; give {name} a number")
         if not roots:
@@ -110,7 +118,7 @@ class Derivation(Result):
 
     @property
     def _tails(self) -> tuple[tuple[str, Basic], ...]:
-        return self.regimes if self.tail is None else ((self.tail, sympy.true),)
+        return self.regimes or ((str(self.tail), sympy.true),)
 
     def _sections(self) -> list[str | Table]:
         rows = [

@@ -1,44 +1,110 @@
-"""An exponent as a function of a model's one parameter, where it has no closed form."""
+"""The values of a model's one parameter that give an exponent, where that has no closed form.
+
+A scan brackets the roots. It is refined where a root could hide from it: at the ends of each
+regime, towards the edge of the possible values, beyond its own ends, and in a dip between points.
+"""
 
 import math
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise
 
 from continuum.model import Model
 from continuum.numeric.stationary import long_time
 from continuum.support.errors import ModelError, SolverError, Unsupported
+from continuum.symbolic.rates import rate_terms
+from continuum.symbolic.stationary.limit import LongTime
+from continuum.symbolic.stationary.regimes import CONDENSATE
 
 # They crowd below 1, where the powers of the degree and of the age change the tail.
 SCANNED = (-16, -4, -2, -1, -0.5, 0, 0.01, 0.25, 0.5, 0.75, 0.9, 0.99, 1, 1.5, 2, 3, 4, 16, 64)
+FARTHEST = 10**6
+_CLOSEST = 1e-6
+
+Excess = Callable[[float], float]
 
 
 def exponent_at(model: Model, name: str, value: float) -> float:
     """Return β or γ at one value of the parameter, and NaN where there is none."""
-    try:
-        exponent = getattr(long_time(model.bind(**{model.parameters[0]: value})), name)
-    except (ModelError, SolverError, Unsupported):
-        return math.nan
+    exponent = getattr(_limit_at(model, value), name, None)
     return float(exponent) if exponent is not None and exponent.is_number else math.nan
 
 
-def search(model: Model, name: str, wanted: float) -> list[float]:
-    """Return the values of the parameter, among and between `SCANNED`, that give an exponent."""
+def search(model: Model, name: str, wanted: float, edges: Iterable[float]) -> list[float]:
+    """Return the values of the parameter that give an exponent. The regimes end at `edges`."""
     from scipy.optimize import brentq
 
-    def excess(value: float) -> float:
-        # The exponents are good to 11 digits. Rounding lets an exact hit count as one.
-        return round(exponent_at(model, name, value) - wanted, 10)
+    if name == "gamma" and wanted <= 1:
+        return []
+    target = 1 / (wanted - 1) if name == "gamma" else wanted
+    whole = any(birth.degree.free_symbols for birth in rate_terms(model).births)
 
-    scan = [(value, excess(value)) for value in SCANNED]
-    roots = [value for value, gap in scan if gap == 0]
-    for (low, below), (high, above) in pairwise(scan):
-        if below == above == 0:
+    @cache
+    def excess(value: float) -> float:
+        value = round(value) if whole else value
+        found = _reach(model, value) if name == "gamma" else exponent_at(model, name, value)
+        # The exponents are good to 11 digits. Rounding lets an exact hit count as one.
+        return round(found - target, 10)
+
+    near = [edge + side * _CLOSEST * (1 + abs(edge)) for edge in edges for side in (-1, 0, 1)]
+    scan = sorted({round(x) if whole else x for x in (*SCANNED, *near)})
+    scan = _refined(scan, excess, 1 if whole else _CLOSEST)
+    roots = {value for value in scan if excess(value) == 0}
+    for low, high in pairwise(scan):
+        if excess(low) == excess(high) == 0 and high - low > 1e-3:
             raise ModelError(
                 f"{name} = {wanted:g} for a whole range of {model.parameters[0]}, "
-                f"which includes {low} to {high}"
+                f"which includes {low:g} to {high:g}"
             )
-        if below * above < 0:
+        if excess(low) * excess(high) < 0:
             with suppress(ValueError):  # an impossible value lies between
-                root = brentq(excess, low, high, xtol=1e-9)
-                roots += [root] if abs(excess(root)) < 1e-6 * (1 + abs(wanted)) else []  # no jump
-    return sorted(roots)
+                root = brentq(excess, low, high, xtol=1e-11)
+                if abs(excess(root)) < 1e-6 * abs(target) + 1e-9:  # and not a jump
+                    roots.add(round(root) if whole else root)
+    return [x for before, x in pairwise([-math.inf, *sorted(roots)]) if x - before > 10 * _CLOSEST]
+
+
+def _limit_at(model: Model, value: float) -> LongTime | None:
+    try:
+        return long_time(model.bind(**{model.parameters[0]: value}))
+    except (ModelError, SolverError, Unsupported):
+        return None
+
+
+def _reach(model: Model, value: float) -> float:
+    """Return 1/(γ − 1), which unlike γ passes continuously to the tails that are lighter."""
+    if (limit := _limit_at(model, value)) is None or limit.tail is None:
+        return math.nan
+    if limit.gamma is None:
+        return 2.0 if limit.tail == CONDENSATE else 0.0
+    return 1 / (float(limit.gamma) - 1) if limit.gamma.is_number else math.nan
+
+
+def _refined(scan: list[float], excess: Excess, spacing: float) -> list[float]:
+    """Return the scan, with more points wherever the excess shrinks towards the unknown."""
+    from scipy.optimize import minimize_scalar
+
+    def approaches(before: float, last: float) -> bool:
+        return excess(last) != 0 and not abs(excess(last)) >= abs(excess(before))
+
+    for upwards in (True, False):
+        while abs(scan[-1]) < FARTHEST and excess(scan[-1]) / (excess(scan[-2]) or math.nan) < 1:
+            scan.append(8 * scan[-1])
+        for before, last, beyond in list(zip(scan, scan[1:], scan[2:], strict=False)):
+            if math.isnan(excess(last)) or not math.isnan(excess(beyond)):
+                continue
+            while abs(beyond - last) > spacing and approaches(before, last):
+                middle = (last + beyond) / 2
+                if math.isnan(excess(middle)):
+                    beyond = middle
+                else:
+                    before, last = last, middle
+                    scan.append(middle)
+        scan = sorted(scan, reverse=upwards)
+    for low, middle, high in list(zip(scan, scan[1:], scan[2:], strict=False)):
+        sign = math.copysign(1, excess(middle))
+        if sign * excess(low) > sign * excess(middle) < sign * excess(high):
+            dip = minimize_scalar(lambda x, sign=sign: sign * excess(x), (low, middle, high))
+            scan.append(float(dip.x))
+    return sorted({round(x) if spacing == 1 else x for x in scan})

@@ -158,6 +158,31 @@ def test_a_condensate_takes_its_share_of_an_almost_linear_weight():
     assert hub == pytest.approx(0.1 + hub / mean_weight, rel=1e-7)
 
 
+@pytest.mark.parametrize(
+    ("law", "tail"),
+    [
+        (stats.lognorm(1), "lognormal"),
+        (stats.lognorm(0.1, loc=5), "lognormal"),
+        (stats.weibull_min(0.3), STRETCHED),
+        (stats.gamma(100), STRETCHED),
+        (stats.halfnorm(100), STRETCHED),
+        (stats.lomax(30), POWER),
+        (stats.invgamma(3), POWER),
+    ],
+)
+def test_an_unbounded_fitness_lends_its_tail(law, tail):
+    assert long_time(Model(Grow(1, "fitness"), fitness=law)).tail == tail
+
+
+def test_a_weight_just_short_of_linear_has_a_lognormal_tail():
+    # ln P(K > k) = −Σ μ ln(j)/j, which tends to −μ ln²(k)/2.
+    p = degree_distribution(model := Model(Grow(1, "k/log(1 + k)")))
+    far, near = np.log(p.sf([10**7, 10**6]))
+    expected = float(long_time(model).constants["mu"]) / 2 * (49 - 36) * math.log(10) ** 2
+    assert (p.tail, near - far) == ("lognormal", pytest.approx(expected, rel=1e-4))
+    assert long_time(Model(RemoveLinks(0.5), Grow(1, "k/log(2 + k)"))).tail == CUT_OFF
+
+
 def test_a_power_law_from_the_fitness_alone():
     model = Model(Grow(1, "fitness*sqrt(k)"), fitness=stats.pareto(4))
     assert long_time(model).gamma == 3
@@ -196,7 +221,7 @@ def test_at_the_threshold_nothing_condenses():
 
 
 def test_an_assumed_sign_is_named():
-    assert "positive a." in long_time(Model(Grow(1, "exp(a*k)"))).notes[-1]
+    assert "for a > 0." in long_time(Model(Grow(1, "exp(a*k)"))).notes[-1]
     assert not long_time(models.nonlinear()).notes
 
 

@@ -131,6 +131,36 @@ def test_solve_searches_where_there_is_no_closed_form():
         derive(models.barabasi_albert("m")).solve(gamma=3)
 
 
+@pytest.mark.parametrize(
+    ("model", "gamma", "expected"),
+    [
+        # The weight a at k = 1 again, where a = (γ − 1)(γ − 2)/2: far out, and near its edge.
+        (Model(Grow(1, "k + (a - 1)*max(2 - k, 0)")), 52, [1275]),
+        (Model(Grow(1, "k + (a - 1)*max(2 - k, 0)")), 2.001, [0.0005005]),
+        # Two roots between the same two points of the scan.
+        (Model(Grow(1, "k + ((a - 9)**2)*max(2 - k, 0)")), 4, [9 - 2**0.5, 9 + 2**0.5]),
+    ],
+)
+def test_solve_finds_the_roots_that_hide_from_a_scan(model, gamma, expected):
+    found = [float(root["a"]) for root in derive(model).solve(gamma=gamma)]
+    assert found == pytest.approx(expected, rel=1e-6)
+
+
+def test_solve_reaches_a_root_next_to_a_transition():
+    (root,) = derive(models.aging()).solve(gamma=200)
+    assert float(derive(models.aging(float(root["alpha"]))).gamma) == pytest.approx(200, rel=1e-4)
+
+
+def test_solve_keeps_to_whole_links():
+    family = Model(Grow("m", "k + sqrt(k)"))
+    assert derive(family).solve(gamma=float(derive(family.bind(m=7)).gamma)) == [{"m": 7}]
+
+
+def test_solve_gives_all_real_roots_of_a_cubic():
+    roots = derive(Model(Grow(1, "k + a**3 - 3*a"))).solve(gamma=4)
+    assert [float(x["a"]) ** 3 - 3 * float(x["a"]) for x in roots] == pytest.approx([1, 1, 1])
+
+
 def test_the_plot_needs_no_closed_form():
     ax = pytest.importorskip("matplotlib.figure").Figure().subplots()
     beta, gamma = (dict(line.get_xydata()) for line in derive(models.nonlinear()).plot(ax).lines)

@@ -112,7 +112,7 @@ class DegreeDistribution(results.Result):
         rates = site_rates(self.model)
         if rates.by_link:
             return "pair closure"
-        if any(gain.brief for gain in rates.gains):
+        if any(gain.age_factor_summable for gain in rates.gains):
             return "mean field"
         return "closed form" if Linear.of(rates) else "master equation"
 

@@ -3,8 +3,8 @@
 import numpy as np
 from sympy import Expr, S
 
-from continuum.model import Model, require_model
-from continuum.numeric.stationary.consistency import Solution, solve
+from continuum.model import Model, evaluate, require_model
+from continuum.numeric.stationary.consistency import FixedPoint, candidates, solve
 from continuum.symbolic.stationary.limit import LongTime, Roots, limit_of, trusted
 from continuum.symbolic.stationary.site import SiteRates
 
@@ -26,14 +26,18 @@ def long_time(model: Model) -> LongTime:
 def _roots(rates: SiteRates) -> Roots:
     solution = solve(rates)
     saturated = bool(solution.kinetics.floors.any())
-    return Roots(_constants(solution), solution.beta, solution.condensed, saturated)
+
+    def largest(rate: Expr) -> float:
+        return float(np.nanmax(evaluate(rate, fitness=candidates(rates.model.fitness))))
+
+    return Roots(_constants(solution), largest, solution.condensed, saturated)
 
 
-def _constants(solution: Solution) -> dict[Expr, Expr]:
+def _constants(solution: FixedPoint) -> dict[Expr, Expr]:
     kinetics, constants = solution.kinetics, {}
     rates = kinetics.rates
     for gain, strength in zip(rates.gains, kinetics.strengths, strict=True):
-        if gain.known or gain.lasting == S.false:
+        if gain.known or gain.acts_on_old_sites == S.false:
             continue
         if gain.constant.is_Symbol:
             constants[gain.constant] = trusted(1 / strength if strength else np.inf)

@@ -55,9 +55,9 @@ def linear_means(kinetics: Kinetics) -> Floats:
             measure = renewal * clocks[:, stretch] * course.integral[-1]
             means += slopes * (measure @ stages.T) + offsets * (measure @ share)[:, None]
             degree = stages[:, -1]
-    gap = np.maximum(drain - kinetics.lasting @ gain, 1e-15 * drain)
-    old_degree = (renewal * degree + older * kinetics.lasting @ source) / gap
-    lasting = np.append(kinetics.lasting, 1)[:, None]
+    gap = np.maximum(drain - kinetics.acts_on_old_sites @ gain, 1e-15 * drain)
+    old_degree = (renewal * degree + older * kinetics.acts_on_old_sites @ source) / gap
+    lasting = np.append(kinetics.acts_on_old_sites, 1)[:, None]
     return np.asarray(means + lasting * (slopes * old_degree + offsets * older))
 
 

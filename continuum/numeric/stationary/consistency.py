@@ -35,11 +35,10 @@ _MAX_CELLS = 2**19
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class FixedPoint:
     """The rates at the roots, and the share of all link ends that a condensate holds."""
 
     kinetics: Kinetics
-    beta: float
     condensed: float
 
 
@@ -55,13 +54,13 @@ class _Trial:
 
 
 @lru_cache(maxsize=64)
-def solve(rates: SiteRates) -> Solution:
+def solve(rates: SiteRates) -> FixedPoint:
     """Return the roots for a model whose parameters are numbers.
 
     >>> from continuum import models
     >>> from continuum.symbolic.stationary.site import site_rates
-    >>> round(solve(site_rates(models.aging(0.5))).beta, 7)
-    0.3036718
+    >>> solve(site_rates(models.aging(0.5))).kinetics.strengths.round(7)
+    array([0.3036718])
     """
     kinetics = Kinetics.of(rates)
     if rates.ages and not rates.linear_in_degree:
@@ -69,11 +68,11 @@ def solve(rates: SiteRates) -> Solution:
     beta = _hub_growth(kinetics)
     if rates.stuck:
         kept = sum(birth.share * birth.degree for birth in rates.births) / rates.mean_degree
-        return Solution(replace(kinetics, strengths=0 * kinetics.strengths), beta, float(1 - kept))
+        return FixedPoint(replace(kinetics, strengths=0 * kinetics.strengths), float(1 - kept))
     if rates.flat_loss != 0 and beta >= kinetics.renewal * (1 - 1e-14):
         return _drained(kinetics)
     if not rates.unknown and rates.flat_loss == 0:
-        return Solution(kinetics, beta, 0.0)
+        return FixedPoint(kinetics, 0.0)
     while trial := _with_flat_loss(kinetics):
         if rates.linear_in_degree or (kinetics := resolved(trial.kinetics)[0]) is trial.kinetics:
             break
@@ -83,7 +82,7 @@ def solve(rates: SiteRates) -> Solution:
     found = replace(found, floors=found.floors * (found.strengths * found.floors > _TOLERANCE))
     condensed = 1 - trial.mean_degree / float(rates.mean_degree) if trial.hub_ends else 0.0
     # At the very threshold, the share is only the error of the root.
-    return Solution(found, _hub_growth(found), condensed if condensed > _LEAST_CONDENSED else 0.0)
+    return FixedPoint(found, condensed if condensed > _LEAST_CONDENSED else 0.0)
 
 
 def resolved(kinetics: Kinetics) -> tuple[Kinetics, Chain]:
@@ -101,14 +100,14 @@ def resolved(kinetics: Kinetics) -> tuple[Kinetics, Chain]:
         kinetics = kinetics.with_head(wider)
 
 
-def _drained(kinetics: Kinetics) -> Solution:
+def _drained(kinetics: Kinetics) -> FixedPoint:
     """Return the state in which rewiring strips almost every site of all its links."""
     bare = replace(kinetics, strengths=0 * kinetics.strengths, flat=0.0, born=np.ones(1))
-    return Solution(bare, kinetics.renewal, 1.0)
+    return FixedPoint(bare, 1.0)
 
 
 @lru_cache(maxsize=32)
-def _candidates(law: Fitness | None) -> Floats:
+def candidates(law: Fitness | None) -> Floats:
     """Return values of the fitness, dense enough that the best of them is the best of all."""
     values, _ = fitness_nodes(law)
     if law is None or law.atoms is not None:
@@ -122,7 +121,7 @@ def _hub_slopes(kinetics: Kinetics) -> Floats:
     """Return the rate per link at which each gain feeds an old hub, for each possible fitness."""
     rates = kinetics.rates
     slopes = kinetics.strengths * [float(gain.slope) for gain in rates.gains]
-    values = _candidates(rates.model.fitness if rates.has_fitness else None)
+    values = candidates(rates.model.fitness if rates.has_fitness else None)
     return np.asarray(slopes[:, None] * kinetics.fitness_factors(values))
 
 
@@ -148,7 +147,7 @@ def _try(kinetics: Kinetics) -> _Trial:
     # The sites beyond the last degree are old, so they are spread as in the chain.
     beyond = np.exp(chain.log_sf[:, last])
     means = wide.chain_means(chain, last) * cohorts.escaped / np.maximum(beyond, 1e-300)
-    delivered = cohorts.delivered + kinetics.lasting[:, None] * scales * means[:-1]
+    delivered = cohorts.delivered + kinetics.acts_on_old_sites[:, None] * scales * means[:-1]
     mean_degree = cohorts.pmf @ np.arange(last + 1) + means[-1]
     linked = cohorts.pmf[:, 1:].sum(axis=1) + cohorts.escaped
     return _Trial(kinetics, delivered @ shares, mean_degree @ shares, linked @ shares)

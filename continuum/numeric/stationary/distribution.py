@@ -68,7 +68,7 @@ def _with_age(kinetics: Kinetics) -> Chain:
         )
     trusted = (fine.pmf > _LEAST_TRUSTED) & (errors < 1e-4 * fine.pmf)
     joints = last - trusted[:, ::-1].argmax(axis=1)
-    if not (kinetics.lasting @ kinetics.strengths):
+    if not (kinetics.acts_on_old_sites @ kinetics.strengths):
         chain = _geometric(kinetics, fine.pmf, joints)
     return _joined(fine, chain, joints)
 

@@ -58,9 +58,11 @@ class Kinetics:
         return fitness_nodes(law, self.nodes, rarest)
 
     @property
-    def lasting(self) -> Floats:
+    def acts_on_old_sites(self) -> Floats:
         """1 for each gain that still reaches old sites, and 0 for the others."""
-        return np.array([gain.lasting == S.true for gain in self.rates.gains], dtype=float)
+        return np.array(
+            [gain.acts_on_old_sites == S.true for gain in self.rates.gains], dtype=float
+        )
 
     def fitness_factors(self, values: Floats) -> Floats:
         """Return each gain's factor at each fitness, and 0 for a gain that reaches no site."""
@@ -90,7 +92,7 @@ class Kinetics:
 
     def old_gain(self, degrees: Floats) -> Floats:
         """Return the rate at which an old site gains links, by row and degree."""
-        return np.tensordot(self.lasting, self.gains(degrees), axes=1)
+        return np.tensordot(self.acts_on_old_sites, self.gains(degrees), axes=1)
 
     def loss(self, degrees: Floats) -> Floats:
         """Return the rate at which a site loses links."""

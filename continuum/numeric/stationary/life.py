@@ -53,7 +53,9 @@ def life(rates: SiteRates, stages: int) -> Life:
     points = np.sort(legendre.legroots([0] * (stages - 1) + [-1, 1]).real)
     series = np.linalg.inv(legendre.legvander(points, stages - 1))
     integral = legendre.legval(points, legendre.legint(series, lbnd=-1)).T / 2
-    lasting = np.array([gain.lasting == gain.runaway.negated == S.true for gain in rates.gains])
+    lasting = np.array(
+        [gain.acts_on_old_sites == gain.runaway.negated == S.true for gain in rates.gains]
+    )
     alphas = np.where(lasting, [float(gain.alpha) for gain in rates.gains], 0)
     edges = _edges(rates, alphas)
     widths = np.diff(edges)[:, None]
@@ -87,14 +89,14 @@ def _edges(rates: SiteRates, alphas: Floats) -> Floats:
 def _youth(gains: tuple[Gain, ...]) -> tuple[Floats, Floats]:
     """Return the age factors in the first steps, and their sums over the stretches that follow."""
     steps, stretches = np.zeros((len(gains), 0)), np.zeros((len(gains), 0))
-    if any(gain.brief for gain in gains):
+    if any(gain.age_factor_summable for gain in gains):
         shares = np.array([_shares_by_age(gain) for gain in gains])
         steps = shares[:, :_DISCRETE_AGES]
         later = shares.cumsum(axis=1)[:, _DISCRETE_AGES - 1 :]
         progress = later.sum(axis=0)
         marks = np.linspace(progress[0], progress[-1], _YOUNG_STRETCHES + 1)
         stretches = np.diff([np.interp(marks, progress, row) for row in later])
-    marginal = [gain.alpha == 1 and not gain.brief for gain in gains]
+    marginal = [gain.alpha == 1 and not gain.age_factor_summable for gain in gains]
     if any(marginal):
         even = np.outer(marginal, np.full(_YOUNG_STRETCHES, 1 / _YOUNG_STRETCHES))
         stretches = np.append(stretches, even, axis=1)
@@ -104,7 +106,7 @@ def _youth(gains: tuple[Gain, ...]) -> tuple[Floats, Floats]:
 def _shares_by_age(gain: Gain) -> Floats:
     """Return the share of a brief age factor at each age: one by one, then in wider bins."""
     edges = np.append(np.arange(2**14), np.geomspace(2**14, 1e16, 2**14)) + 0.5
-    if not gain.brief:
+    if not gain.age_factor_summable:
         return np.zeros(len(edges))
     terms = evaluate(gain.parts.age, age=(edges[1:] + edges[:-1]) / 2) * np.diff(edges)
     terms = np.nan_to_num(terms, posinf=0)

@@ -24,7 +24,9 @@ def first_steps(
 ) -> tuple[Floats, Floats]:
     """Return the cohort after its discrete steps, and the ends that each gain delivered in them."""
     rates, delivered = kinetics.rates, np.zeros(gains.shape[:2])
-    ends = np.array([float(gain.rate / rates.renewal) * gain.brief for gain in rates.gains])
+    ends = np.array(
+        [float(gain.rate / rates.renewal) * gain.age_factor_summable for gain in rates.gains]
+    )
     if not ends.any():
         return cohort, delivered
     draws = math.ceil(ends.sum())
@@ -33,7 +35,7 @@ def first_steps(
             f"{draws} links a step to the last few sites are too many to follow; "
             "use fewer, or a weight that fades more slowly than 1/age"
         )
-    only_births = all(gain.only_births for gain in rates.gains if gain.brief)
+    only_births = all(gain.only_births for gain in rates.gains if gain.age_factor_summable)
     distinct = draws > 1 and only_births and not rates.model.multilinks
     rivals = _rivals(ends @ steps / ends.sum(), draws)
     for factors, others in zip(steps.T, rivals, strict=True):

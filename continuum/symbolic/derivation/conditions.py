@@ -7,6 +7,7 @@ from sympy import Basic, Symbol
 
 from continuum.model import Model, linear_form
 from continuum.symbolic.algebra import factored
+from continuum.symbolic.linear import LinearRates
 from continuum.symbolic.rates import rate_terms
 from continuum.symbolic.stationary.ranges import as_ranges
 
@@ -15,20 +16,24 @@ def model_conditions(model: Model) -> list[Basic]:
     """Return what makes the rates and the linear weights possible."""
     terms = rate_terms(model)
     conditions = list(model.constraints)
-    degrees = {birth.degree for birth in terms.births}
-    least = 0 if terms.losses else sympy.Min(*degrees)
-    # If every site is born without weight, none of them ever gains a link.
-    alone = degrees == {least} and len({flow.weight for flow in terms.gains}) == 1
+    least = 0 if terms.losses else sympy.Min(*(birth.degree for birth in terms.births))
     for flow in terms.gains:
         form = linear_form(terms.in_the_long_run(flow.weight))
         if form is not None and flow.weight.free_symbols & set(map(Symbol, model.parameters)):
             slope, offset = form
-            lowest = factored(slope * least + offset)
-            conditions += [
-                factored(slope) >= 0,
-                lowest > 0 if alone and lowest != 0 else lowest >= 0,
-            ]
+            conditions += [factored(slope) >= 0, factored(slope * least + offset) >= 0]
     return conditions
+
+
+def follows_the_hubs(rates: LinearRates) -> Basic:
+    """Return when the oldest sites of a linear model change at the rate of its hubs.
+
+    Otherwise their degrees fall until the terms that are not in proportion to k take over.
+    """
+    if rates.loss == 0:
+        return sympy.true
+    proportional = sympy.Eq(rates.offset, 0) & sympy.Eq(rates.flat_loss, 0)
+    return proportional | (rates.beta >= 0 if rates.flat_loss == 0 else rates.beta > 0)
 
 
 def all_of(conditions: Iterable[Basic | bool]) -> Basic:
@@ -40,7 +45,7 @@ def all_of(conditions: Iterable[Basic | bool]) -> Basic:
         symbols = part.free_symbols
         if len(symbols) == 1:
             alone.setdefault(next(iter(symbols)), []).append(part)
-        else:
+        elif not (isinstance(part, sympy.Ge) and sympy.Gt(*part.args) in parts):
             others.append(part)
     ranges = (as_ranges(sympy.And(*items)) for items in alone.values())
     return sympy.And(*ranges, *others)

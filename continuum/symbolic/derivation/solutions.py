@@ -20,15 +20,24 @@ _MAX_INLINED = 20
 
 
 def linear_steps(
-    terms: RateTerms, rates: LinearRates, notation: Notation, valid: Basic, has_gamma: Basic
+    terms: RateTerms,
+    rates: LinearRates,
+    exponent: Expr,
+    notation: Notation,
+    valid: Basic,
+    has_gamma: Basic,
 ) -> tuple[list[Step], Expr | None]:
-    """Return the steps from the closed equation to the exponents, and γ if there is one."""
+    """Return the steps from the closed equation to the exponents, and γ if there is one.
+
+    `exponent` is β: the hubs' rate of growth, or 0 if the oldest sites settle on a plateau.
+    """
     beta, gamma, degree = notation("beta"), notation("gamma"), DEGREE(S, T)
     source = rates.offset - rates.flat_loss / (1 - notation("P_0"))
     shift = notation("b") if source != 0 else source
-    slope = rates.beta if sympy.count_ops(rates.beta) <= _MAX_INLINED else beta
+    settles = exponent != rates.beta
+    slope = rates.beta if settles or sympy.count_ops(rates.beta) <= _MAX_INLINED else beta
     growth = (slope * degree + shift) / T
-    power = beta if rates.beta != 0 else sympy.S.Zero
+    power = rates.beta if exponent == 0 else beta
     solution = _solution(terms.birth_degree, power, shift)
     prove("closed equation", solution.diff(T) - (power * solution + shift) / T)
     prove("boundary condition", solution.xreplace({S: T}) - terms.birth_degree)
@@ -37,8 +46,10 @@ def linear_steps(
         Step("closed equation", equation(GROWTH, growth), 4),
         *([Step(f"its constant term{isolated}", equation(shift, source))] if source != 0 else []),
         Step("solution", equation(degree, solution), proved=True),
-        Step("exponent of the mean degree", equation(beta, rates.beta), 5, valid),
     ]
+    if settles and source != 0:
+        steps.append(Step("plateau of the oldest sites", equation(DEGREE(0, T), -shift / power)))
+    steps.append(Step("exponent of the mean degree", equation(beta, exponent), 5, valid))
     if has_gamma is sympy.false:
         return steps, None
     # The sites above a large degree are the survivors among the oldest. Their share, a power of

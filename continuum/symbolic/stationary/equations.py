@@ -11,6 +11,7 @@ from continuum.model import AGE, FITNESS, K1, K2, K, linear_form
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.rates import HAS_LINKS
 from continuum.symbolic.stationary.closed_forms import product_form
+from continuum.symbolic.stationary.fittest import exact, support
 from continuum.symbolic.stationary.site import Gain, SiteRates
 
 Equations = list[tuple[str, Basic]]
@@ -21,10 +22,10 @@ _GAIN, _LOSS, _PMF, _COHORT, _MEAN, _PAIRS = sympy.symbols("g l P p kbar n", cls
 
 def equations(rates: SiteRates) -> Equations:
     """Return the named equations that define the infinite network."""
-    gain = sympy.Add(*(_scaled(part, rates) / part.constant for part in _lasting(rates)))
+    gain = sympy.Add(*(_scaled(part, rates) / part.constant for part in _old_gains(rates)))
     variables = [K, *(name for name in (rates.symbol("x"), FITNESS) if gain.has(name))]
     found = [("long-time gain, per unit of ln t", _equal(_GAIN(*variables), gain))]
-    found = found if _lasting(rates) else []
+    found = found if _old_gains(rates) else []
     if rates.loses:
         found.append(("long-time loss, per unit of ln t", _equal(_LOSS(K), _loss(rates))))
     if rates.renewal != 1:
@@ -32,7 +33,7 @@ def equations(rates: SiteRates) -> Equations:
         found.append(("removal of the site, per unit of ln t", removal))
     if rates.by_link:
         return found + _pair_equations(rates)
-    young = [part for part in rates.gains if part not in _lasting(rates)]
+    young = [part for part in rates.gains if part not in _old_gains(rates)]
     if young:
         found += _young_equations(rates, young)
     if rates.linear_in_degree and not young:
@@ -44,8 +45,8 @@ def _equal(left: Expr, right: Expr | int) -> Basic:
     return sympy.Eq(left, right, evaluate=False)
 
 
-def _lasting(rates: SiteRates) -> list[Gain]:
-    return [gain for gain in rates.gains if gain.lasting != S.false]
+def _old_gains(rates: SiteRates) -> list[Gain]:
+    return [gain for gain in rates.gains if gain.acts_on_old_sites != S.false]
 
 
 def _scaled(gain: Gain, rates: SiteRates) -> Expr:
@@ -84,15 +85,11 @@ def _over_fitness(value: Expr, rates: SiteRates) -> Expr:
     if law is None or not value.has(FITNESS):
         return value
     if law.atoms is not None and len(law.atoms[0]) <= _MAX_LISTED_ATOMS:
-        atoms = zip(*(map(_short, column) for column in law.atoms), strict=True)
+        atoms = zip(*(map(exact, column) for column in law.atoms), strict=True)
         return sympy.Add(*(chance * at_value(value, FITNESS, at) for at, chance in atoms))
-    low, high = map(_short, law.distribution.support())
+    low, high = support(law)
     density = 1 / (high - low) if law.name == "uniform" else Function("rho")(FITNESS)
     return Integral(density * value, (FITNESS, low, high))
-
-
-def _short(number: float) -> Expr:
-    return sympy.Rational(f"{number:.12g}") if abs(number) < oo else S(number)
 
 
 def _over_births(value: Expr, rates: SiteRates) -> Expr:
@@ -152,7 +149,7 @@ def _mean_equations(rates: SiteRates, gain: Expr) -> Equations:
 def _master_equations(rates: SiteRates, variables: list[Expr], after_youth: bool) -> Equations:
     """Return the equations of rates that need the whole distribution."""
     x = rates.symbol("x")
-    if not _lasting(rates) and not rates.loses:
+    if not _old_gains(rates) and not rates.loses:
         return []
     if x in variables or after_youth:
         variables = [K, x, *(name for name in variables if name == FITNESS)]
@@ -170,7 +167,7 @@ def _master_equations(rates: SiteRates, variables: list[Expr], after_youth: bool
     def over_sites(value: Expr) -> Expr:
         return _over_fitness(_over_births(value, rates) if pmf.has(x) else value, rates)
 
-    for gain in _lasting(rates):
+    for gain in _old_gains(rates):
         if not gain.known:
             mean = over_sites(Sum(_scaled(gain, rates) * pmf, (K, _least(rates), oo)))
             found.append(("self-consistency", _equal(mean, gain.rate * gain.constant)))

@@ -11,24 +11,25 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, S
 
-from continuum.model import FITNESS, Model, evaluate
-from continuum.model.expressions import VARIABLES
+from continuum.model import FITNESS, K, Model, linear_form
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.stationary.equations import equations
+from continuum.symbolic.stationary.fittest import peaks
+from continuum.symbolic.stationary.growth import CONSTANT, growth
 from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.regimes import (
-    CONDENSATE,
-    CUT_OFF,
-    EXPONENTIAL,
     POWER_LAW,
-    fitness_gamma,
+    assumptions,
     has_linear_gain,
+    hubs_grow,
     runs_away,
+    slow_tails,
     tail_conditions,
 )
 from continuum.symbolic.stationary.site import SiteRates, site_rates
 
 _DIGITS = 11
+_FITTEST = "eta_max"
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,8 @@ class Roots:
     ----------
     constants : mapping
         The value of each unknown.
-    beta : float
-        The rate at which the fittest hubs grow.
+    largest : callable
+        The largest value that an expression in `fitness` takes on any site.
     condensed : float
         The share of all link ends that a condensate holds.
     saturated : bool
@@ -48,7 +49,7 @@ class Roots:
     """
 
     constants: Mapping[Expr, Expr]
-    beta: float
+    largest: Callable[[Expr], float]
     condensed: float
     saturated: bool
 
@@ -72,6 +73,8 @@ class LongTime:
         β as a function of `fitness`, if it depends on it.
     tail : str or None
         None while it depends on a symbol; `regimes` then holds each tail with its condition.
+    given : tuple of conditions
+        What all of this assumes of the parameters, beyond that the model is possible.
     """
 
     equations: tuple[tuple[str, Basic], ...]
@@ -81,6 +84,7 @@ class LongTime:
     beta_by_fitness: Expr | None
     tail: str | None
     regimes: tuple[tuple[str, Basic], ...]
+    given: tuple[Basic, ...]
     notes: tuple[str, ...]
 
 
@@ -90,90 +94,154 @@ def limit_of(model: Model, solve: Solver) -> LongTime:
     roots = solve(rates) if _has_roots(rates) else None
     constants = roots.constants if roots else {}
     by_fitness = rates.beta_by_fitness.xreplace(constants)
-    beta = _of_the_fittest(by_fitness, rates, roots)
-    conditions = tail_conditions(rates, beta, _condensed(rates, beta, roots))
-    if roots and roots.saturated and CUT_OFF in conditions and rates.loss == 0:
-        conditions = {EXPONENTIAL: S.true}
+    hubs = _of_the_fittest(by_fitness, rates, roots)
+    faded, signs = _without_growth(rates, roots) if hubs_grow(rates, hubs) != S.true else (0, [])
+    given = [*assumptions(rates), *signs] if model.parameters else []
+    domain = [*model.constraints, *given, *_possible(rates)]
+    condensed = _condensed(rates, hubs, roots)
+    conditions = tail_conditions(rates, hubs, condensed, _saturated(rates, roots), domain)
+    power_law, growing = conditions.get(POWER_LAW, S.false), hubs_grow(rates, hubs)
+    growing = as_ranges(growing, domain)
+    if isinstance(growing, sympy.Eq) and str(growing.lhs) in model.parameters:
+        # A weight such as k**a is linear at one value only, where the roots may be known.
+        single = limit_of(model.bind(**{growing.lhs.name: growing.rhs}), solve)
+        hubs = single.beta if single.beta.is_number else hubs
+    beta = sympy.Piecewise(
+        (1, as_ranges(runs_away(rates), domain)),
+        (rates.renewal, as_ranges(condensed, domain)),
+        (_assuming(hubs, growing), growing),
+        (faded, True),
+    )
     tail = next(iter(conditions)) if len(conditions) == 1 else None
-    if beta.is_number and beta.has(sympy.Float):
-        beta = trusted(float(beta))
-    beta, gamma = _exponents(rates, beta, conditions, solve)
     return LongTime(
         equations=tuple(equations(rates)),
         constants={symbol.name: value for symbol, value in constants.items()},
         beta=beta,
-        gamma=gamma,
+        gamma=None if power_law == S.false else _gamma(rates, hubs, growing, power_law, domain),
         beta_by_fitness=by_fitness if by_fitness.has(FITNESS) else None,
         tail=tail,
         regimes=() if tail else tuple(conditions.items()),
-        notes=tuple(_notes(rates, roots, tail)),
+        given=tuple(given),
+        notes=tuple(_notes(rates, roots, tail, beta, given)),
     )
-
-
-def _has_roots(rates: SiteRates) -> bool:
-    """Whether the roots can be found here. Those of the young sites alone change no exponent."""
-    young = [S.false == gain.lasting == gain.runaway for gain in rates.unknown]
-    idle = bool(young) and all(young) and rates.flat_loss == 0 and not rates.stuck
-    return not (rates.model.parameters or rates.by_link or idle)
 
 
 def trusted(value: float) -> Expr:
     """Return a root with the digits that can be trusted."""
     digits = f"{value:.{_DIGITS}g}"
-    return sympy.Float(digits, _DIGITS) if np.isfinite(value) else S.Infinity
+    return sympy.Float(digits, _DIGITS) if np.isfinite(value) else S(value)
 
 
-def _of_the_fittest(beta: Expr, rates: SiteRates, roots: Roots | None) -> Expr:
-    if not beta.has(FITNESS):
-        return beta
-    if roots:
-        return trusted(roots.beta)
+def _has_roots(rates: SiteRates) -> bool:
+    """Whether the roots can be found here. Those of the young sites alone change no exponent."""
+    if rates.model.parameters or rates.by_link:
+        return False
+    young = [S.false == gain.acts_on_old_sites == gain.runaway for gain in rates.unknown]
+    return not (young and all(young) and rates.flat_loss == 0 and not rates.stuck)
+
+
+def _of_the_fittest(rate: Expr, rates: SiteRates, roots: Roots | None) -> Expr:
+    """Return the largest value of a rate that rises with each gain's fitness factor."""
     law = rates.model.fitness
-    assert law is not None
-    quantiles = law.distribution.ppf(np.linspace(1, 0, 1025)).clip(-1e100, 1e100)
-    values = law.atoms[0] if law.atoms else quantiles
-    total = sympy.Add(*(gain.parts.fitness for gain in rates.gains))
-    heights = evaluate(total, **dict.fromkeys(rates.model.parameters, 1), fitness=values)
-    return at_value(beta, FITNESS, sympy.Rational(f"{values[np.nanargmax(heights)]:.9g}"))
+    if law is None or not rate.has(FITNESS):
+        return trusted(float(rate)) if rate.is_number and rate.has(sympy.Float) else rate
+    if roots:
+        return trusted(roots.largest(rate))
+    shapes = {gain.parts.fitness for gain in rates.gains if gain.parts.fitness.has(FITNESS)}
+    tops = {shape: peaks(shape, law) for shape in shapes}
+    places = {place for top in tops.values() for place in top or [None]}
+    if None in places or (len(tops) > 1 and len(places) > 1):
+        return rate.xreplace({FITNESS: rates.symbol(_FITTEST)})
+    return rate.subs({shape: sympy.Max(*top.values()) for shape, top in tops.items() if top})
+
+
+def _without_growth(rates: SiteRates, roots: Roots | None) -> tuple[Expr, list[Basic]]:
+    """Return β where no hub grows as a power of t, and what that assumes.
+
+    The oldest sites then stay on a plateau, or follow a logarithm, and β = 0. They fade as a power
+    only if the losses prevail all the way down to k = 0.
+    """
+    if rates.by_link or not rates.loses:
+        return S.Zero, []
+    held, slopes, given = [], [], []
+    for gain in rates.gains:
+        acts = gain.acts & gain.acts_on_old_sites
+        if form := linear_form(gain.weight):
+            held.append(acts & (form[1] > 0))
+            slopes.append(form[0] / gain.constant)
+        elif acts == S.false:
+            continue
+        elif at_value(gain.parts.degree, K, S.Zero).is_positive:
+            held.append(acts)
+        else:
+            small = growth(gain.parts.degree.xreplace({K: 1 / K}) * K, K)
+            held.append(acts & (small.exceeds(CONSTANT) | ~gain.spread.bounded))
+            linear = gain.acts_on_old_sites & small.matches(CONSTANT)
+            slope = small.coefficient * gain.parts.fitness / gain.constant
+            slopes.append(sympy.Piecewise((slope, linear), (0, True)))
+            given.append(small.given)
+    if (plateau := as_ranges(sympy.Or(*held))) == S.true:
+        return S.Zero, given
+    rate = sympy.Add(*slopes) - rates.loss - rates.flat_loss / (1 - rates.symbol("P_0"))
+    rate = _of_the_fittest(rate.xreplace(roots.constants if roots else {}), rates, roots)
+    return sympy.Piecewise((0, plateau), (sympy.Min(rate, 0), True)), given
 
 
 def _condensed(rates: SiteRates, beta: Expr, roots: Roots | None) -> Basic:
-    if roots:
+    """Return when hubs with a linear gain would outgrow the network."""
+    if roots and not rates.by_link:
         return S(bool(roots.condensed > 0))
-    at_risk = rates.flat_loss != 0 or rates.beta_by_fitness.has(FITNESS)
-    return beta >= rates.renewal if at_risk else S.false
+    law = rates.model.fitness
+    few_values = law and law.atoms and np.isfinite(law.distribution.support()).all()
+    by_fitness = rates.beta_by_fitness.has(FITNESS) and not few_values
+    at_risk = rates.flat_loss != 0 or bool(rates.by_link or by_fitness)
+    return sympy.And(at_risk, has_linear_gain(rates), beta >= rates.renewal)
 
 
-def _exponents(
-    rates: SiteRates, beta: Expr, conditions: dict[str, Basic], solve: Solver
-) -> tuple[Expr, Expr | None]:
-    """Return β, and the γ that holds where the tail is a power law."""
-    power_law = conditions.get(POWER_LAW, S.false)
-    runaway = as_ranges(runs_away(rates))
-    if isinstance(power_law, sympy.Eq) and str(power_law.lhs) in rates.model.parameters:
-        # A weight such as k**a has a power law at one value only, where the roots are known.
-        single = limit_of(rates.model.bind(**{power_law.lhs.name: power_law.rhs}), solve)
-        return sympy.Piecewise((single.beta, power_law), (1, runaway), (0, True)), single.gamma
-    gammas = [fitness_gamma(gain) for gain in rates.gains if gain.spread.power != 0]
-    if (beta > 0) != S.false:
-        gamma = 1 + rates.renewal / _given(beta, power_law)
-        gammas.append(gamma if rates.unknown else factored(gamma))
-    if set(conditions) == {CONDENSATE}:
-        beta = rates.renewal
-    elif rates.unknown or rates.by_link:
-        # Without a linear gain, or against a faster loss, no degree is a power of s/t.
-        linear = as_ranges(has_linear_gain(rates))
-        beta = sympy.Piecewise((_given(beta, linear), linear), (0, True))
-    beta = sympy.Piecewise((1, runaway), (beta, True))
-    return beta, None if power_law == S.false else sympy.Min(*gammas)
+def _saturated(rates: SiteRates, roots: Roots | None) -> Basic:
+    """Return when the sites fill up to a weight of zero, so that the mean weight vanishes."""
+    if roots:
+        return S(roots.saturated)
+    full = [gain for gain in rates.unknown if gain.growth.coefficient == 0]
+    return sympy.Or(*(sympy.Eq(gain.constant, 0) for gain in full if rates.model.parameters))
 
 
-def _given(expression: Expr, condition: Basic) -> Expr:
+def _possible(rates: SiteRates) -> list[Basic]:
+    """Return the signs that the slopes of linear weights and the unknown constants must have."""
+    slopes = [form[0] >= 0 for gain in rates.gains if (form := linear_form(gain.weight))]
+    constants = [
+        gain.constant >= 0 if gain.growth.coefficient == 0 else gain.constant > 0
+        for gain in rates.unknown
+    ]
+    return [*slopes, *constants]
+
+
+def _gamma(
+    rates: SiteRates, beta: Expr, growing: Basic, power_law: Basic, domain: list[Basic]
+) -> Expr:
+    """Return γ of the heaviest power law: that of the hubs, or one that a fitness gives."""
+    gammas = []
+    if growing != S.false:
+        gamma = 1 + rates.renewal / _assuming(beta, growing)
+        gammas.append((gamma if rates.unknown or rates.by_link else factored(gamma), growing))
+    for gain in rates.gains:
+        if (heavy := as_ranges(slow_tails(gain, rates).get(POWER_LAW, S.false), domain)) != S.false:
+            # A weight h·k^a leads to degrees with k^(1−a) ∝ h.
+            gammas.append((1 + (1 - gain.growth.power) / gain.spread.power, heavy))
+    if len(gammas) == 1:
+        return gammas[0][0]
+    branches = ((gamma, _assuming(when, power_law)) for gamma, when in gammas)
+    return sympy.Min(*(sympy.Piecewise(branch, (S.Infinity, True)) for branch in branches))
+
+
+def _assuming(expression: Expr, condition: Basic) -> Expr:
     """Return an expression with the branches that a condition settles."""
     return expression.xreplace(dict.fromkeys(sympy.And.make_args(condition), S.true))
 
 
-def _notes(rates: SiteRates, roots: Roots | None, tail: str | None) -> list[str]:
+def _notes(
+    rates: SiteRates, roots: Roots | None, tail: str | None, beta: Expr, given: list[Basic]
+) -> list[str]:
     gains, law = rates.gains, rates.model.fitness
     notes = []
     if roots and roots.condensed > 0:
@@ -188,21 +256,22 @@ def _notes(rates: SiteRates, roots: Roots | None, tail: str | None) -> list[str]
         notes.append("The power law is that of the fittest sites, divided by a power of ln k.")
     if tail == POWER_LAW and not rates.linear_in_degree and rates.unknown:
         notes.append("Weights that are not linear can bend the power law by a slower factor.")
-    if any(gain.growth.power == 1 and (gain.growth.logs < 0) == S.true for gain in gains):
-        notes.append("A weight just short of linear gives a tail just below every power law.")
-    if any(gain.brief for gain in gains):
+    if any(gain.age_factor_summable for gain in gains):
         notes.append(
             "Links go to the last few sites, so the tail is exponential at most, and the sum of "
             "their weights fluctuates; P(k) rests on a mean field for that sum."
         )
-    if any(gain.alpha == 1 and not gain.brief for gain in gains):
+    if any(gain.alpha == 1 and not gain.age_factor_summable for gain in gains):
         notes.append("With a weight that fades as 1/age, the limit is approached as 1/ln t.")
     if any(gain.alpha.free_symbols for gain in gains):
         notes.append("The equations hold while the weight fades more slowly than 1/age.")
-    in_weights = {name for gain in rates.unknown for name in gain.weight.free_symbols}
-    in_powers = {name for x in gains for name in x.growth.power.free_symbols | x.alpha.free_symbols}
-    if signed := sorted(map(str, in_weights - in_powers - VARIABLES)):
-        notes.append(f"The exponents and the tail are told for positive {', '.join(signed)}.")
+    if given and rates.unknown:
+        notes.append(f"The exponents and the tail are told for {', '.join(map(str, given))}.")
+    if beta.has(fittest := rates.symbol(_FITTEST)):
+        notes.append(f"{fittest} is the fitness, among those of the law, that makes β largest.")
+    for index in (gain.spread.power for gain in gains if gain.spread.power.is_Symbol):
+        if index.name not in rates.model.parameters:
+            notes.append(f"A share u of the sites has a fitness factor above u^(-{index}).")
     if rates.by_link:
         notes.append("The loss depends on the neighbours' degrees, so P(k) needs the pair closure.")
     if rates.beta_by_fitness.has(rates.symbol("d")):

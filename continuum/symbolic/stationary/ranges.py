@@ -30,7 +30,7 @@ def as_ranges(condition: Basic, domain: Sequence[Basic] = ()) -> Basic:
     (x,) = single[0].free_symbols
     own = [relation for relation in single if relation.has(x)]
     bounds = [bound for bound in domain if bound.has(x) and _is_solvable(bound)]
-    roots = {root for relation in own + bounds for root in _roots_and_poles(relation, x)}
+    roots = boundaries(own + bounds, x)
     cells = [cell for cell in _cells(sorted(roots)) if all(_holds(b, x, cell) for b in bounds)]
 
     def rest(cell: Cell) -> Basic:
@@ -40,13 +40,22 @@ def as_ranges(condition: Basic, domain: Sequence[Basic] = ()) -> Basic:
     return Or(*(And(_range(x, run, cells), remainder) for run, remainder in runs))
 
 
+def boundaries(conditions: Sequence[Basic], x: Symbol) -> set[Expr]:
+    """Return the values of x at which the relations in x alone can change."""
+    relations = {relation for condition in conditions for relation in condition.atoms(Relational)}
+    own = [relation for relation in relations if relation.has(x) and _is_solvable(relation)]
+    return {root for relation in own for root in _roots_and_poles(relation, x)}
+
+
 def _is_solvable(relation: Basic) -> bool:
     if not isinstance(relation, Relational) or len(relation.free_symbols) != 1:
         return False
     sides = _branches(relation.lhs - relation.rhs)
     return all(
         side.is_rational_function()
-        and not side.has(sympy.Function, S.Pi, S.Exp1, S.Infinity, S.NegativeInfinity)
+        and not side.has(
+            sympy.Function, sympy.CRootOf, S.Pi, S.Exp1, S.Infinity, S.NegativeInfinity
+        )
         and all(power.exp.is_Integer for power in side.atoms(sympy.Pow))
         for side in sides
     )

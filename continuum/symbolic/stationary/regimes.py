@@ -2,55 +2,109 @@
 
 A hub that gains links at the rate g(k) and loses them at l(k) has a power law if (g − l)/k → β > 0,
 an exponential tail if β < 0, and exp(−√k) between them. A slower gain, g ∝ k^a, leaves
-exp(−k^(1−a)) without losses, and less than any exponential against them. Symbolic rates count as
-positive.
+exp(−k^(1−a)) without losses, and less than any exponential against them; g ∝ k/ln k leaves
+exp(−ln²k). An unbounded fitness lends P(k) a tail of its own kind.
 """
 
 from sympy import And, Basic, Eq, Expr, Not, Or, S
 
-from continuum.model import K, linear_form
+from continuum.model import AGE, K1, K, linear_form
+from continuum.model.expressions import VARIABLES
+from continuum.symbolic.algebra import factored
+from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, growth
 from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.site import Gain, SiteRates
 
-POWER_LAW, STRETCHED, EXPONENTIAL = "power law", "stretched exponential", "exponential"
-CUT_OFF, CONDENSATE = "cut off", "condensate"
+POWER_LAW, LOGNORMAL, STRETCHED = "power law", "lognormal", "stretched exponential"
+EXPONENTIAL, CUT_OFF, CONDENSATE = "exponential", "cut off", "condensate"
+_TAILS = (POWER_LAW, LOGNORMAL, STRETCHED, EXPONENTIAL, CUT_OFF)
 
 
-def tail_conditions(rates: SiteRates, beta: Expr, condensed: Basic) -> dict[str, Basic]:
-    """Return the tails that can occur, each with its condition."""
+def tail_conditions(
+    rates: SiteRates, beta: Expr, condensed: Basic, saturated: Basic, domain: list[Basic]
+) -> dict[str, Basic]:
+    """Return the tails that can occur, each with its condition wherever `domain` holds."""
     linear = has_linear_gain(rates)
-    growing = And(linear, Or(rates.brake < 1, beta > 0))
-    level = And(linear, Eq(rates.brake, 1), Eq(beta, 0))
-    slower = [_slow_tails(gain, rates) for gain in rates.gains]
-    # Each tail hides those that follow it.
-    heaviest_first = {
-        CONDENSATE: Or(condensed, runs_away(rates)),
-        POWER_LAW: Or(growing, *(tails[0] for tails in slower)),
-        STRETCHED: Or(level, *(tails[1] for tails in slower)),
-        EXPONENTIAL: Or(linear, *(tails[2] for tails in slower)),
-        CUT_OFF: S.true,
-    }
-    conditions, lighter, domain = {}, S.true, _domain(rates)
-    for tail, condition in heaviest_first.items():
+    causes = [
+        {CONDENSATE: Or(condensed, runs_away(rates)), CUT_OFF: S.true},
+        {POWER_LAW: hubs_grow(rates, beta), EXPONENTIAL: linear},
+        {STRETCHED: And(linear, bool(rates.hub_losses), Eq(beta, 0))},
+        # Full sites share their links uniformly.
+        {EXPONENTIAL: And(saturated, rates.outgrows_losses(CONSTANT))},
+        *(slow_tails(gain, rates) for gain in rates.gains),
+    ]
+    conditions, lighter = {}, S.true
+    for tail in (CONDENSATE, *_TAILS):  # each hides those that follow it
+        condition = Or(*(cause.get(tail, S.false) for cause in causes))
         conditions[tail] = as_ranges(And(lighter, condition), domain)
         lighter = And(lighter, Not(condition))
-    order = (POWER_LAW, STRETCHED, EXPONENTIAL, CUT_OFF, CONDENSATE)
-    return {tail: conditions[tail] for tail in order if conditions[tail] != S.false}
+    return {x: conditions[x] for x in (*_TAILS, CONDENSATE) if conditions[x] != S.false}
 
 
 def runs_away(rates: SiteRates) -> Basic:
     """Return when a few sites take all the ends of some gain."""
-    return Or(rates.stuck, *(And(gain.runaway, _outruns(gain, rates)) for gain in rates.gains))
+    checked = Not(rates.keeps_up(PROPORTIONAL))
+    return Or(
+        rates.stuck,
+        *(
+            And(gain.acts, gain.runaway, Or(~checked, rates.outgrows_losses(gain.growth)))
+            for gain in rates.gains
+        ),
+    )
 
 
 def has_linear_gain(rates: SiteRates) -> Basic:
     """Return when an old hub gains in proportion to its degree, and loses no faster."""
-    return And(Or(*map(_has_slope, rates.gains)), rates.brake <= 1)
+    slopes = (And(gain.acts, _has_slope(gain)) for gain in rates.gains)
+    return And(Or(*slopes), rates.keeps_up(PROPORTIONAL))
 
 
-def fitness_gamma(gain: Gain) -> Expr:
-    """Return the γ that a power-law fitness gives to a weight k^a with a < 1: k^(1−a) ∝ h."""
-    return 1 + (1 - gain.growth.power) / gain.spread.power
+def hubs_grow(rates: SiteRates, beta: Expr) -> Basic:
+    """Return when the degree of a hub grows as a power of t."""
+    return And(has_linear_gain(rates), beta > 0 if rates.hub_losses else True)
+
+
+def slow_tails(gain: Gain, rates: SiteRates) -> dict[str, Basic]:
+    """Return when a gain without a slope makes each tail."""
+    order, spread = CONSTANT if gain.known else gain.growth, gain.spread
+    if order.power == S.NegativeInfinity:
+        return {}
+    young = And(~gain.acts_on_old_sites, order.power >= 1, rates.keeps_up(PROPORTIONAL))
+    slow = And(gain.acts, gain.acts_on_old_sites, gain.known or ~gain.linear)
+    unchecked = rates.outgrows_losses(order)
+    # The degree goes as (hτ)^(1/(1−a)), or h^(1/(1−a)) against losses, and ln P as −τ − h^(1/logs).
+    stretch, rare = order.power + spread.logs, spread.logs > 0
+    return {
+        POWER_LAW: slow & (spread.power > 0),
+        LOGNORMAL: slow & ((spread.lognormal > 0) | (unchecked & Eq(order.power, 1))),
+        STRETCHED: slow
+        & Or(
+            unchecked & order.exceeds(CONSTANT), rare & ((stretch > 1) | unchecked & (stretch > 0))
+        ),
+        EXPONENTIAL: Or(
+            slow & unchecked & order.matches(CONSTANT),
+            slow & rates.keeps_up(order) & ~unchecked,
+            slow & rare & ((stretch >= 1) | unchecked & (stretch >= 0)),
+            gain.acts & young,
+        ),
+    }
+
+
+def assumptions(rates: SiteRates) -> list[Basic]:
+    """Return what the leading terms assume of the parameters, and that the rules do anything."""
+    assumed = [birth.degree > 0 for birth in rates.births if birth.degree.free_symbols]
+    if all(birth.degree == 0 for birth in rates.births) and rates.gains:
+        assumed.append(rates.mean_degree > 0)
+    for gain in rates.gains:
+        if (form := linear_form(gain.weight)) is None:
+            assumed += [gain.growth.given, growth(gain.parts.age, AGE).given, gain.spread.given]
+        elif form[0].free_symbols or form[0] == 0:  # a weight of zero makes the choice uniform
+            assumed.append(factored(gain.weight.xreplace({K: rates.mean_degree})) > 0)
+    assumed += [growth(flow.link_weight, K1).given for flow in rates.by_link]
+    parts = [x for x in And.make_args(And(*assumed)) if not x.free_symbols & VARIABLES]
+    if not rates.stuck:
+        parts += And.make_args(as_ranges(rates.can_gain, parts))
+    return [part for part in parts if part != S.true]
 
 
 def _has_slope(gain: Gain) -> Basic:
@@ -58,38 +112,3 @@ def _has_slope(gain: Gain) -> Basic:
     if form is None or not form[0].free_symbols or form[1] == 0:
         return gain.linear
     return form[0] > 0
-
-
-def _outruns(gain: Gain, rates: SiteRates) -> Basic:
-    return Or(rates.brake <= 1, gain.growth.power > rates.brake)
-
-
-def _slow_tails(gain: Gain, rates: SiteRates) -> tuple[Basic, Basic, Basic]:
-    """Return when a gain without a slope makes a power law, a stretched tail and an exponential."""
-    power, logs = (S.Zero, S.Zero) if gain.known else (gain.growth.power, gain.growth.logs)
-    young = And(Not(gain.lasting), power >= 1, rates.brake <= 1)
-    if power == S.NegativeInfinity:
-        return S.false, S.false, S.false
-    slow = And(gain.lasting, Not(gain.linear) if not gain.known else True)
-    if gain.spread.power != 0:
-        return slow, S.false, young
-    unchecked, balanced = slow, S.false
-    if rates.brake.is_finite is not False:
-        unchecked, balanced = And(slow, power > rates.brake), And(slow, Eq(power, rates.brake))
-    if gain.spread.bounded:
-        rising, flat = Or(power > 0, And(Eq(power, 0), logs > 0)), And(Eq(power, 0), Eq(logs, 0))
-        return S.false, And(unchecked, rising), Or(And(unchecked, flat), balanced, young)
-    # The degree goes as (hτ)^(1/(1−a)), or h^(1/(1−a)) against losses, and ln P as −τ − h^(1/logs).
-    stretch = (1 - power) / (gain.spread.logs + (0 if rates.loss != 0 else 1))
-    return S.false, And(slow, stretch < 1), Or(And(slow, Eq(stretch, 1)), young)
-
-
-def _domain(rates: SiteRates) -> list[Basic]:
-    """Return what a possible model needs of its parameters and constants."""
-    conditions = list(rates.model.constraints)
-    for gain in rates.gains:
-        if (form := linear_form(gain.weight)) is None:
-            conditions.append(gain.constant > 0)
-        else:
-            conditions += [form[0] >= 0, gain.weight.xreplace({K: rates.mean_degree}) > 0]
-    return conditions

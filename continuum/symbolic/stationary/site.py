@@ -7,8 +7,9 @@ shares out per living site. The sum rule gives it for a linear weight; any other
 The logarithmic age τ = ln(t/s) of a living site is exponential, with the rate `renewal`.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import sympy
@@ -20,7 +21,7 @@ from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.rates import Birth, Channel, Flow, rate_terms
 from continuum.symbolic.stationary.fittest import Spread, spread
-from continuum.symbolic.stationary.growth import Growth, growth
+from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, Growth, growth, nonzero
 
 _MAX_CEILING = 4096
 
@@ -32,11 +33,23 @@ class Gain:
     weight: Expr
     rate: Expr
     constant: Expr
-    parts: Factors
     spread: Spread
-    only_births: bool
+    flows: tuple[Flow, ...]
 
     @property
+    def parts(self) -> Factors:
+        return factors(self.weight)
+
+    @cached_property
+    def acts(self) -> Basic:
+        """When the weight has ends to share out."""
+        return _any_rate(self.flows)
+
+    @property
+    def only_births(self) -> bool:
+        return all(flow.channel is Channel.BIRTH for flow in self.flows)
+
+    @cached_property
     def known(self) -> bool:
         """Whether the sum rule gives the constant."""
         return linear_form(self.weight) is not None
@@ -52,37 +65,40 @@ class Gain:
         return -growth(self.parts.age, AGE).power
 
     @property
-    def lasting(self) -> Basic:
+    def acts_on_old_sites(self) -> Basic:
         """Whether the ends go to sites of an age that grows in proportion to t."""
         return self.alpha < 1
 
     @property
-    def brief(self) -> bool:
+    def age_factor_summable(self) -> bool:
         """Whether the age factor has a finite sum, so that the ends go to sites of finite age."""
         fading = growth(self.parts.age, AGE)
         return S.true in (self.alpha > 1, sympy.And(sympy.Eq(self.alpha, 1), fading.logs < -1))
 
-    @property
+    @cached_property
     def linear(self) -> Basic:
         """Whether an old hub's weight is in proportion to its degree."""
-        proportional = sympy.Eq(self.growth.power, 1) & sympy.Eq(self.growth.logs, 0)
-        return sympy.And(proportional, self.lasting, self.spread.bounded)
+        proportional = self.growth.matches(PROPORTIONAL)
+        return sympy.And(proportional, self.acts_on_old_sites, self.spread.bounded)
 
-    @property
+    @cached_property
     def slope(self) -> Expr:
         """The weight per link of an old hub, apart from its fitness."""
         return sympy.Piecewise((self.growth.coefficient, self.linear), (0, True))
 
-    @property
+    @cached_property
     def runaway(self) -> Basic:
         """Whether a vanishing share of the sites ends up with all of this weight."""
         power = self.growth.power
         if power == S.Infinity or self.alpha == S.NegativeInfinity:
             return S.true
-        marginal = self.growth.logs > 0 if self.spread.bounded else self.growth.logs >= 0
-        reach = power + self.spread.power
+        logs = self.growth.logs
+        marginal = (logs > 0) | (~self.spread.bounded & (logs >= 0))
+        reach = power + sympy.Max(self.spread.power, 0)
         steep = sympy.Or(reach > 1, sympy.And(sympy.Eq(reach, 1), marginal))
-        return sympy.Or(sympy.And(steep, self.lasting), sympy.And(power > 1, power > self.alpha))
+        return sympy.Or(
+            sympy.And(steep, self.acts_on_old_sites), sympy.And(power > 1, power > self.alpha)
+        )
 
 
 @dataclass(frozen=True)
@@ -125,40 +141,54 @@ class SiteRates:
     def linear_in_degree(self) -> bool:
         """Whether the mean degree at each age and fitness obeys a closed equation."""
         forms = [linear_form(gain.parts.degree) for gain in self.gains]
-        brief = any(gain.brief for gain in self.gains)
-        return None not in forms and self.flat_loss == 0 and not self.by_link and not brief
+        young = any(gain.age_factor_summable for gain in self.gains)
+        return None not in forms and self.flat_loss == 0 and not self.by_link and not young
+
+    @cached_property
+    def can_gain(self) -> Basic:
+        """When a newborn site can come to gain a link."""
+        degrees = [birth.degree for birth in self.births]
+        ways = [
+            gain.acts & nonzero(factored(at_value(gain.parts.degree, K, degree)))
+            for gain in self.gains
+            for degree in degrees
+        ]
+        falls = _any_rate(rate_terms(self.model).losses) & any(degree != 0 for degree in degrees)
+        fills = [gain.acts for gain in self.gains if gain.growth.coefficient == 0]
+        return sympy.Or(not self.gains, falls, *fills, *ways)
 
     @property
     def stuck(self) -> bool:
         """Whether a newborn site can never gain a link, so that the first sites take them all."""
-        degrees = [birth.degree for birth in self.births]
-        return (
-            bool(self.gains)
-            and not (self.loses and any(degree != 0 for degree in degrees))
-            and all(gain.growth.coefficient != 0 for gain in self.gains)
-            and all(
-                at_value(gain.parts.degree, K, k).is_zero for gain in self.gains for k in degrees
-            )
-        )
+        return bool(self.can_gain == S.false)
 
-    @property
-    def brake(self) -> Expr:
-        """The power of the degree with which a hub loses links."""
-        return sympy.Max(S.NegativeInfinity, *self._link_powers, *([1] if self.loss != 0 else []))
+    @cached_property
+    def hub_losses(self) -> list[tuple[Basic, Growth]]:
+        """For each loss but the flat one: when it acts, and how it grows with a hub's degree."""
+        per_link = [x for x in rate_terms(self.model).losses if x.weight == K and self.loses]
+        return [(_any_rate([flow]), growth(K1 * flow.link_weight, K1)) for flow in per_link]
 
-    @property
+    def outgrows_losses(self, gain: Growth) -> Basic:
+        """Return when a gain of this order leaves a hub's losses behind."""
+        return sympy.And(*(~acts | gain.exceeds(loss) for acts, loss in self.hub_losses))
+
+    def keeps_up(self, gain: Growth) -> Basic:
+        """Return when no loss of a hub leaves a gain of this order behind."""
+        return sympy.And(*(~acts | ~loss.exceeds(gain) for acts, loss in self.hub_losses))
+
+    @cached_property
     def beta_by_fitness(self) -> Expr:
         """The rate at which the degree of an old hub grows, in the constants and its fitness."""
         slopes = [gain.slope * gain.parts.fitness / gain.constant for gain in self.gains]
         beta = sympy.Add(*slopes) - self.loss
         # A link weight that levels off costs a hub each link at an unknown rate d.
-        level = sympy.Or(*(sympy.Eq(power, 1) for power in self._link_powers))
+        level = sympy.Or(*(growth(x.link_weight, K1).matches(CONSTANT) for x in self.by_link))
         by_link = sympy.Piecewise((self.symbol("d"), level), (0, True))
         return (beta if self.unknown else factored(beta)) - by_link
 
-    @property
-    def _link_powers(self) -> list[Expr]:
-        return [1 + growth(flow.link_weight, K1).power for flow in self.by_link]
+
+def _any_rate(flows: Iterable[Flow]) -> Basic:
+    return sympy.Or(*(flow.rate.xreplace({MEAN_K: S.One}) > 0 for flow in flows))
 
 
 @lru_cache(maxsize=256)
@@ -185,6 +215,7 @@ def site_rates(model: Model) -> SiteRates:
         by_weight.setdefault(S.One if void else weight, []).append(flow)
     uniform = [flow for flow in terms.losses if flow.link_weight == 1]
     lost_ends = per_site([flow for flow in uniform if flow.weight == K])
+    notation = Notation(model.parameters)
     rates = SiteRates(
         model=model,
         births=terms.births,
@@ -193,11 +224,10 @@ def site_rates(model: Model) -> SiteRates:
                 weight=weight,
                 rate=per_site(flows),
                 constant=S.One,
-                parts=factors(weight),
-                spread=spread(factors(weight).fitness, model.fitness),
-                only_births=all(flow.channel is Channel.BIRTH for flow in flows),
+                spread=spread(factors(weight).fitness, model.fitness, notation(f"theta{index}")),
+                flows=tuple(flows),
             )
-            for weight, flows in by_weight.items()
+            for index, (weight, flows) in enumerate(by_weight.items(), 1)
         ),
         loss=factored(lost_ends / mean) if mean != 0 else S.Zero,
         flat_loss=per_site([flow for flow in uniform if flow.weight != K and mean != 0]),
@@ -207,8 +237,8 @@ def site_rates(model: Model) -> SiteRates:
     )
     if (ceiling := _ceiling(rates)) is not None:
         below = sympy.Min(1, sympy.Max(ceiling - K, 0))
-        capped = [replace(gain, weight=gain.weight * below) for gain in rates.gains]
-        rates = replace(rates, gains=tuple(replace(x, parts=factors(x.weight)) for x in capped))
+        capped = (replace(gain, weight=gain.weight * below) for gain in rates.gains)
+        rates = replace(rates, gains=tuple(capped))
     gains = (replace(gain, constant=_constant(gain, rates)) for gain in rates.gains)
     return replace(rates, gains=tuple(gains))
 
@@ -235,9 +265,8 @@ def _constant(gain: Gain, rates: SiteRates) -> Expr:
     """Return a gain's constant, or if that is unknown a symbol for it, named as is customary."""
     if gain.known:
         return factored(gain.weight.xreplace({K: rates.mean_degree}) / gain.rate)
-    if rates.gains == (gain,) and gain.weight / K == gain.parts.age and rates.loss == 0:
-        is_exponent = gain.lasting != S.false and not rates.by_link
-        if is_exponent:
-            return 1 / rates.symbol("beta")
+    aging = rates.gains == (gain,) and gain.weight / K == gain.parts.age
+    if aging and rates.loss == 0 and gain.acts_on_old_sites != S.false:
+        return 1 / rates.symbol("beta")
     number = str(rates.unknown.index(gain) + 1) if len(rates.unknown) > 1 else ""
     return rates.symbol(("C" if gain.weight.has(FITNESS) else "mu") + number)

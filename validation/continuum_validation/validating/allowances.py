@@ -41,7 +41,7 @@ _LASTING = {
 
 def kind_of(model: Model, method: str) -> str:
     """Return the method, or `FEW_SITES` where so few sites hold the weight that it errs more."""
-    fades_fast = any(gain.brief for gain in site_rates(model).gains)
+    fades_fast = any(gain.age_factor_summable for gain in site_rates(model).gains)
     few = method.endswith(FEW_SITES) or fades_fast or derive(model).tail == "condensate"
     return FEW_SITES if few and method != "exact" else method
 
