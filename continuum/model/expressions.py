@@ -11,9 +11,10 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from keyword import iskeyword
 from numbers import Integral, Real
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -100,16 +101,31 @@ def evaluate(expression: Expr, **values: ArrayLike) -> Floats:
     >>> evaluate(parse("k + 1/2"), k=[0, 1])
     array([0.5, 1.5])
     """
-    arrays = {name: np.asarray(value, dtype=np.float64) for name, value in values.items()}
+    return array_function(expression)(**values)
 
-    def walk(node: Expr) -> Any:
+
+@lru_cache(maxsize=1024)
+def array_function(expression: Expr) -> Callable[..., Floats]:
+    """Return `evaluate` for one expression, as a function that no longer needs SymPy."""
+
+    def build(node: Expr) -> Callable[[Mapping[str, Floats]], Any]:
+        if node.is_Symbol:
+            return itemgetter(node.name)
         if node.is_Atom:
-            return arrays[node.name] if node.is_Symbol else float(node)
-        return _NUMERIC[node.func](*map(walk, node.args))
+            number = float(node)
+            return lambda _: number
+        function, arguments = _NUMERIC[node.func], [build(part) for part in node.args]
+        return lambda arrays: function(*(argument(arrays) for argument in arguments))
 
-    with np.errstate(all="ignore"):
-        shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
-        return np.full(shape, walk(expression), dtype=np.float64)
+    root = build(expression)
+
+    def function(**values: ArrayLike) -> Floats:
+        arrays = {name: np.asarray(value, dtype=np.float64) for name, value in values.items()}
+        with np.errstate(all="ignore"):
+            shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+            return np.full(shape, root(arrays), dtype=np.float64)
+
+    return function
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]

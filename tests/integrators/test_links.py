@@ -44,11 +44,10 @@ def test_the_sum_rules_of_equations_11_16_and_17(c):
         models.aging(0.25),
         models.aging(2),
         Model(Grow(1, "max(k - 20, 0)")),
-        models.product_removal(-0.25, initial=RING),
         Model(AddLinks(20, ("k", "k + 3")), RemoveLinks(20.5), Grow(1, "k + 1")),
         Model(AddLinks(1, ("fitness", "sqrt(k)")), Grow(1, "k * fitness"), fitness=stats.uniform()),
         Model(AddLinks(1, ("age**-0.5", "k")), RemoveLinks(0.5), Grow(1), Grow(2, 1)),
-        Model(AddLinks(0.5), RemoveLinks(0.25, "k1 + k2"), RemoveLinks(0.25), Grow(1), Grow(2, 1)),
+        Model(AddLinks(0.5), RemoveLinks(0.125), RemoveLinks(0.25), Grow(1), Grow(2, 1)),
     ],
 )
 def test_equation_8_turns_links_into_degrees(model):
@@ -68,17 +67,11 @@ def test_under_equation_1_a_site_is_left_out_of_its_own_partners():
     assert links.k(s) == pytest.approx(integrate(links.model, 100, closure="distinct").k(s), 1e-6)
 
 
-def product_removal(n, k, masses):
-    taken = n * np.outer(k, k)
-    return -0.5 * taken / (masses @ taken @ masses)
-
-
 @pytest.mark.parametrize(
     ("model", "change"),
     [
         (models.decaying(-0.25, initial=RING), lines.equation_10(-0.25)),
         (models.developing(1, initial=RING), lines.added_links(1)),
-        (models.product_removal(-0.25, initial=RING), product_removal),
     ],
 )
 def test_links_from_a_ring_match_a_plain_solver(model, change):

@@ -92,7 +92,7 @@ def test_the_cohort_method_converges_at_high_order():
     kinds, errors = Kinds.of(equations, 1, 1, None), []
     for panels in 12, 24:
         density = np.full(ORDER, 2 / WEIGHTS.sum())
-        state, error = State(-np.ones(ORDER), density, np.ones((1, ORDER)), None, None), 0
+        state, error = State(-np.ones(ORDER), density, np.ones((1, ORDER)), None), 0
         edges = np.linspace(-36, 6, panels + 1)
         for start, end in itertools.pairwise(edges):
             step = Step(equations, kinds, state, start, end)

@@ -12,6 +12,7 @@ from continuum import (
     RemoveLinks,
     RemoveSites,
     Rewire,
+    Unsupported,
     integrate,
     integrate_links,
     models,
@@ -160,7 +161,7 @@ def test_a_weight_of_fitness_alone_is_exact_at_all_times(law):
         Model(Rewire(1, "site", "k + 1"), AddLinks(1, (1, 1)), Grow(0)),
         Model(AddLinks(1, (1, "sqrt(k)")), Grow(0)),
         Model(AddLinks(0.5, ("age**-0.5", "k")), RemoveLinks(0.5), Grow(1)),
-        Model(AddLinks(0.5), Rewire(0.25, "link"), RemoveLinks(0.5, "k1*k2"), Grow(1)),
+        Model(AddLinks(0.5), Rewire(0.25, "link"), RemoveLinks(0.5), Grow(1, "sqrt(k)")),
     ],
 )
 def test_the_sum_rule_holds_for_any_weights(model):
@@ -184,14 +185,9 @@ def test_a_result_says_where_its_equations_are_weak(model, words):
 
 
 @pytest.mark.parametrize("closure", ["asymptotic", "distinct"])
-def test_a_nearly_even_link_weight_removes_links_uniformly(closure):
-    # The loss by a link weight is an integral of n, so every rule must keep n in step with k.
-    def degrees(link_weight):
-        others = AddLinks(0.5, ("k", 1)), Rewire(0.5, "link", "k + 1"), RemoveSites(0.25)
-        model = Model(*others, RemoveLinks(0.5, link_weight), Grow(1), Grow(2, 1))
-        return integrate(model, 50, closure=closure, rtol=1e-7).k(np.geomspace(1, 50, 9))
-
-    np.testing.assert_allclose(degrees("1 + k1*k2/10**12"), degrees(1), rtol=1e-7)
+def test_a_link_weight_has_no_continuum_equation(closure):
+    with pytest.raises(Unsupported, match="neighbours"):
+        integrate(models.product_removal(-0.25), 50, closure=closure)
 
 
 def test_a_corner_is_rounded_only_if_it_is_crossed():

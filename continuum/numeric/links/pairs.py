@@ -1,7 +1,7 @@
 """The links of one pair of sites s ≤ s′, once the degrees are known (Eq. 10 and its extensions):
 
     n(s,s′,s′) = Σ_births scale · w(s),
-    ∂n/∂t = Σ_new links scale · w(s) w′(s′) − Σ_removals scale · φ(k(s), k(s′)) · n.
+    ∂n/∂t = Σ_new links scale · w(s) w′(s′) − Σ_removals scale · n.
 
 The equation is linear in n, so each pair is a quadrature along its own history.
 """
@@ -11,7 +11,6 @@ from functools import cached_property
 
 import numpy as np
 
-from continuum.model import evaluate
 from continuum.numeric.grids.panels import INTEGRAL, NODES, WEIGHTS, tail
 from continuum.numeric.links.initial import InitialLinks
 from continuum.numeric.links.separable import SeparableGains
@@ -26,11 +25,7 @@ _SHORTEST_AGE = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class PairHistories:
-    """n(s,s′,t) from a solution for the degrees.
-
-    Arrays start with an axis for the kind of each site, of length 1 unless a link weight tells
-    the kinds of birth apart.
-    """
+    """n(s,s′,t) from a solution for the degrees."""
 
     profile: Profile
     rtol: float
@@ -40,14 +35,14 @@ class PairHistories:
         older, younger = np.minimum(s, s2), np.maximum(s, s2)
         met = np.maximum(younger, equations.start)
         # A row each: the two birth times, the two ages when both first exist, and a time scale.
-        scale = np.full_like(met, _SHORTEST_AGE) if equations.aged else met
+        scale = np.full_like(met, _SHORTEST_AGE) if equations.rates.uses_age else met
         births = np.array([older, younger])
         pairs = np.vstack([births - equations.start, met - births, scale])
         n = self._at_birth(pairs)
         if (initial := younger <= equations.start).any():
-            n[..., initial] = self._initial(older[initial], younger[initial])
+            n[initial] = self._initial(older[initial], younger[initial])
             n *= equations.opening(t)
-        if not equations.selective and all(term.partner is None for term in equations.terms):
+        if not equations.partners:
             times = clock(pairs[1]), clock(t - equations.start)
             n *= np.exp(-self.profile.mesh.change(self._common_hazard, *times))
         elif self._separable:
@@ -56,8 +51,7 @@ class PairHistories:
             span = np.log1p(np.maximum(t - met, 0) / scale)
             hazard, made = self._history(pairs, 0 * span, span, np.zeros_like(n), 0)
             n = n * np.exp(-hazard) + made
-        shares = equations.birth_shares
-        return np.asarray(np.maximum(shares @ (shares @ n) if len(n) > 1 else n[0, 0], 0))
+        return np.asarray(np.maximum(n, 0))
 
     @cached_property
     def _separable(self) -> SeparableGains | None:
@@ -71,17 +65,14 @@ class PairHistories:
     def _common_hazard(self) -> Floats:
         """The integral over time of the rate at which any one link is removed."""
         profile = self.profile
-        removals = [term.sign < 0 for term in profile.equations.terms]
+        removals = [flow.sign < 0 for flow in profile.equations.flows]
         return profile.mesh.integral(profile.scales[removals].sum(0) * np.exp(profile.mesh.nodes))
 
     def _at_birth(self, pairs: Floats) -> Floats:
-        profile, equations = self.profile, self.profile.equations
-        kinds = len(equations.birth_shares) if equations.selective else 1
-        n = np.zeros((kinds, kinds, pairs.shape[1]))
-        for index, term in enumerate(equations.terms):
-            if term.channel is Channel.BIRTH:
-                links = profile.scale(index, pairs[1]) * profile.weight(index, pairs[0], pairs[2])
-                n += links[:, None] * (equations.kinds_born_by(index)[:, None] if kinds > 1 else 1)
+        profile, n = self.profile, np.zeros(pairs.shape[1])
+        for index, flow in enumerate(profile.equations.flows):
+            if flow.channel is Channel.BIRTH:
+                n += profile.scale(index, pairs[1]) * profile.weight(index, pairs[0], pairs[2])
         return n
 
     def _rates(self, pairs: Floats, since: Floats) -> tuple[Floats, Floats]:
@@ -90,20 +81,16 @@ class PairHistories:
         ages = pairs[2:4, :, None] + since
         born = np.broadcast_to(pairs[:2, :, None], ages.shape)
         elapsed = born[1] + ages[1]
-        hazard, source = np.zeros((2, 1, 1, *since.shape))
-        for index, term in enumerate(profile.equations.terms):
-            if term.sign < 0:
-                link_weight = np.ones(1)
-                if term.link_weight != 1:
-                    k = profile.weight(index, born, ages)
-                    link_weight = evaluate(term.link_weight, k1=k[:, None, 0], k2=k[None, :, 1])
-                hazard = hazard + profile.scale(index, elapsed) * link_weight
-            elif term.partner is not None and index < term.partner:
+        hazard, source = np.zeros((2, *since.shape))
+        for index, flow in enumerate(profile.equations.flows):
+            if flow.sign < 0:
+                hazard += profile.scale(index, elapsed)
+            elif index < (partner := profile.equations.partners.get(index, -1)):
                 first = second = profile.weight(index, born, ages)
-                if not term.same_weight(profile.equations.terms[term.partner]):
-                    second = profile.weight(term.partner, born, ages)
-                either = first[:, None, 0] * second[:, 1] + second[:, None, 0] * first[:, 1]
-                source = source + profile.scale(index, elapsed) * either
+                if flow.weight != flow.partner:
+                    second = profile.weight(partner, born, ages)
+                either = first[0] * second[1] + second[0] * first[1]
+                source += profile.scale(index, elapsed) * either
         return hazard, source
 
     def _history(
@@ -120,20 +107,18 @@ class PairHistories:
         hazards, sources = (rate * steps for rate in self._rates(pairs, since))
         passed = hazards @ INTEGRAL.T
         remaining = sources * np.exp(passed - passed[..., -1:])
-        hazard, made, _ = map(
-            np.array, np.broadcast_arrays(passed[..., -1], remaining @ WEIGHTS, slack)
-        )
+        hazard, made = passed[:, -1].copy(), remaining @ WEIGHTS
         # The rule has twice the order of the polynomial whose last terms are measured.
         tolerance = 10 * self.rtol
         fine = (tail(hazards) <= tolerance) & (tail(remaining) <= tolerance * np.abs(made) + slack)
-        if (rough := ~fine.all(axis=(0, 1))).any():
+        if (rough := ~fine).any():
             if depth == _MAX_DEPTH:
                 raise out_of_reach(self.rtol, "the links of a pair change too sharply")
-            pairs, low, high, slack = pairs[:, rough], low[rough], high[rough], slack[..., rough]
+            pairs, low, high, slack = pairs[:, rough], low[rough], high[rough], slack[rough]
             middle = (low + high) / 2
             late, late_made = self._history(pairs, middle, high, slack, depth + 1)
             slack = (slack + self.rtol * late_made + 1e-300) * np.exp(np.minimum(late, 700))
             early, early_made = self._history(pairs, low, middle, slack, depth + 1)
-            hazard[..., rough] = early + late
-            made[..., rough] = early_made * np.exp(-late) + late_made
+            hazard[rough] = early + late
+            made[rough] = early_made * np.exp(-late) + late_made
         return hazard, made

@@ -10,7 +10,6 @@ from typing import Self
 
 import numpy as np
 
-from continuum.model import K, evaluate
 from continuum.numeric.grids.panels import tail
 from continuum.numeric.mean_degree.linear import LinearProfile
 from continuum.numeric.mean_degree.profile import Profile, clock
@@ -28,23 +27,18 @@ class SeparableGains:
     def of(cls, profile: Profile, rtol: float) -> Self | None:
         """Return the integrals, or None if they do not apply or the mesh does not resolve them."""
         equations, mesh = profile.equations, profile.mesh
-        removes = any(term.sign < 0 for term in equations.terms)
-        if not isinstance(profile, LinearProfile) or equations.distinct or removes:
+        if not isinstance(profile, LinearProfile) or equations.distinct or equations.rates.losses:
             return None
         elapsed = np.exp(mesh.nodes)
         growth, particular = profile.integrals
         state = {"k": particular, "mean_k": equations.mean_k(elapsed)}
-        alpha = [np.exp(growth) * evaluate(t.degree.diff(K), **state) for t in equations.terms]
-        beta = [evaluate(term.degree, **state) for term in equations.terms]
+        factors = [flow.weight.degree for flow in equations.flows]
+        alpha = [np.exp(growth) * factor.slope(**state) for factor in factors if factor.slope]
+        beta = [factor(**state) for factor in factors]
         rates = np.zeros((3, *elapsed.shape))
-        for index, term in enumerate(equations.terms):
-            if (other := term.partner) is not None:
-                products = (
-                    alpha[index] * alpha[other],
-                    alpha[index] * beta[other],
-                    beta[index] * beta[other],
-                )
-                rates += elapsed * profile.scales[index] * np.array(products)
+        for one, other in equations.partners.items():
+            products = alpha[one] * alpha[other], alpha[one] * beta[other], beta[one] * beta[other]
+            rates += elapsed * profile.scales[one] * np.array(products)
         late = mesh.edges[1:] > 0
         # Integrating from the end where the rate is small keeps differences from cancelling.
         rising = np.abs(rates[:, -1, -1]) > np.abs(rates[:, late][:, 0, 0])

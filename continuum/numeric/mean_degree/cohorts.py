@@ -1,4 +1,4 @@
-"""The right-hand side for a crowd of cohorts at the nodes of one panel in time.
+"""The right-hand side for the cohorts at the nodes of one panel in time.
 
 Arrays have the axes (time, kind, cohort). A kind is a degree at birth together with a fitness.
 """
@@ -8,13 +8,17 @@ from typing import Self
 
 import numpy as np
 
-from continuum.model import Fitness, K, evaluate
+from continuum.model import Fitness
 from continuum.numeric.grids.fitness import fitness_nodes
-from continuum.numeric.mean_degree.corners import CornerCrossed, gaps
 from continuum.numeric.mean_degree.equations import Equations
+from continuum.numeric.rates import or_uniform
 from continuum.support.arguments import Floats
 
 _ON_CORNER = 1e-7
+
+
+class CornerCrossed(Exception):
+    """The solution lies on both sides of a corner of a weight."""
 
 
 def cuts_fitness(equations: Equations) -> bool:
@@ -22,15 +26,9 @@ def cuts_fitness(equations: Equations) -> bool:
     law = equations.model.fitness
     if law is None or law.atoms is not None or np.isfinite(law.distribution.support()[1]):
         return False
-    factors = [term.fitness for term in equations.terms if term.degree.has(K)]
-    probes = (evaluate(factor, fitness=[1e6, 1e12]) for factor in factors)
+    weights = [flow.weight for flow in equations.flows if "k" in flow.weight.degree.variables]
+    probes = (weight.fitness(fitness=[1e6, 1e12]) for weight in weights)
     return any(np.isinf(far) or far > 1.5 * near for near, far in probes)
-
-
-def or_uniform(weight: Floats) -> Floats:
-    """Return a weight, with 1 for all sites at the times when none has any."""
-    empty = ~weight.any(axis=(1, 2), keepdims=True)
-    return weight + empty if empty.any() else weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +47,7 @@ class Kinds:
     @classmethod
     def of(cls, equations: Equations, sites: float, size: int, tracer: float | None) -> Self:
         """Return the kinds. A tracer is a fitness that is followed but has no weight in sums."""
-        law = equations.model.fitness if equations.has_fitness else None
+        law = equations.model.fitness if equations.rates.uses_fitness else None
         values, chances = fitness_nodes(law, size)
         if law is not None and cuts_fitness(equations):
             depth, chances = fitness_nodes(Fitness.of({"distribution": "uniform"}), size)
@@ -61,15 +59,17 @@ class Kinds:
         tracers = [] if tracer is None else [tracer]
 
         def by_kind(shares: Floats, extra: float) -> Floats:
-            joined = np.outer(equations.birth_shares, np.append(shares, [extra] * len(tracers)))
-            return np.asarray(joined.ravel() / joined.sum())
+            joined = np.tile(
+                np.append(shares, [extra] * len(tracers)), len(equations.birth_degrees)
+            )
+            return np.asarray(joined / joined.sum())
 
         fitness, degrees = np.meshgrid(np.append(values, tracers), equations.birth_degrees)
         shown = by_kind(0 * chances, 1) if tracers else by_kind(chances, 0)
         return cls(degrees.ravel(), fitness.ravel(), by_kind(chances, 0), by_kind(coarse, 0), shown)
 
 
-class Crowd:
+class CohortRates:
     """Cohorts with their ages and the numbers of living sites that they stand for.
 
     `lumped` marks cohorts that stand for all ages from 0 to their own, over which an age factor
@@ -89,12 +89,12 @@ class Crowd:
         self.ages, self.sites = ages[:, None], sites[:, None]
         self.masses = self.sites * kinds.chances[:, None]
         self.mean_k = equations.mean_k(elapsed)[:, None, None]
-        self.rates = [evaluate(term.rate, mean_k=self.mean_k) for term in equations.terms]
+        self.rates = [equations.rate(flow, elapsed)[:, None, None] for flow in equations.flows]
         self.fixed = []
-        for term in equations.terms:
-            by_age = evaluate(term.age, age=self.ages)
-            by_age[..., lumped] /= 1 - term.age_power
-            self.fixed.append(by_age * evaluate(term.fitness, fitness=kinds.fitness[:, None]))
+        for flow in equations.flows:
+            by_age = flow.weight.age(age=self.ages)
+            by_age[..., lumped] /= 1 - flow.weight.age_power
+            self.fixed.append(by_age * flow.weight.fitness(fitness=kinds.fitness[:, None]))
 
     def total(self, values: Floats) -> Floats:
         """Return the sum over the living sites at each time."""
@@ -102,25 +102,23 @@ class Crowd:
         return np.asarray(np.vecdot(values.reshape(flat), self.masses.reshape(flat))[:, None, None])
 
     def weights(self, k: Floats) -> list[Floats]:
-        """Return the weight of each term."""
+        """Return the weight of each flow."""
         weights = []
-        for term, fixed in zip(self.equations.terms, self.fixed, strict=True):
-            degree = k if term.degree == K else evaluate(term.degree, k=k, mean_k=self.mean_k)
-            weights.append(or_uniform(degree * fixed))
+        for flow, fixed in zip(self.equations.flows, self.fixed, strict=True):
+            factor = flow.weight.degree
+            degree = k if factor.is_degree else factor(k=k, mean_k=self.mean_k)
+            weights.append(or_uniform(degree * fixed, axis=(1, 2)))
         return weights
 
     def flows(self, weights: list[Floats]) -> tuple[list[Floats], list[Floats]]:
-        """Return the link ends that each term brings a site or takes from it, and its scale."""
+        """Return the link ends that each flow brings a site or takes from it, and its scale."""
         totals = [self.total(weight) for weight in weights]
         flows, scales = [], []
-        for term, rate, weight, total in zip(
-            self.equations.terms, self.rates, weights, totals, strict=True
-        ):
-            if term.partner is not None:
-                pool = totals[term.partner]
-                weight = weight * (
-                    pool - weights[term.partner] if self.equations.distinct else pool
-                )
+        for index, (rate, weight) in enumerate(zip(self.rates, weights, strict=True)):
+            total, partner = totals[index], self.equations.partners.get(index)
+            if partner is not None:
+                pool = totals[partner]
+                weight = weight * (pool - weights[partner] if self.equations.distinct else pool)
                 total = self.total(weight)
             scales.append(rate / total)
             flows.append(scales[-1] * weight)
@@ -128,8 +126,8 @@ class Crowd:
 
     def check_corners(self, k: Floats) -> None:
         """Raise `CornerCrossed` if there are cohorts on both sides of a corner."""
-        for term in self.equations.terms:
-            for gap in gaps(term.degree * term.age * term.link_weight):
-                sides = evaluate(gap, k=k, k1=k, k2=k[..., :1], mean_k=self.mean_k, age=self.ages)
+        for flow in self.equations.flows:
+            for gap in (*flow.weight.degree.corners, *flow.weight.age.corners):
+                sides = gap(k=k, mean_k=self.mean_k, age=self.ages)
                 if sides.min() < -_ON_CORNER and sides.max() > _ON_CORNER:
                     raise CornerCrossed

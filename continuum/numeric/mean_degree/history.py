@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from continuum.model import evaluate
 from continuum.numeric.grids.panels import ORDER, Mesh, basis
-from continuum.numeric.mean_degree.cohorts import Kinds, cuts_fitness, or_uniform
+from continuum.numeric.mean_degree.cohorts import Kinds, cuts_fitness
 from continuum.numeric.mean_degree.profile import Profile, clock
 from continuum.numeric.mean_degree.young import LAG
+from continuum.numeric.rates import or_uniform
 from continuum.support.arguments import Floats, Integers
 
 # Beyond this α, no affordable first panel is early enough for the site that starts at age 0.
@@ -36,20 +36,16 @@ class CohortProfile(Profile):
         shown = self.kinds.shown[None]
         return np.asarray(self._interpolated(lambda k, _: shown @ k, born, age)[0])
 
-    def weight(self, term: int, born: Floats, age: Floats) -> Floats:
-        parts = self.equations.terms[term]
-        by_fitness = self.kinds.chances * evaluate(parts.fitness, fitness=self.kinds.fitness)
+    def weight(self, flow: int, born: Floats, age: Floats) -> Floats:
+        weight = self.equations.flows[flow].weight
+        by_fitness = self.kinds.chances * weight.fitness(fitness=self.kinds.fitness)
 
         def mean(k: Floats, elapsed: Floats) -> Floats:
             mean_k = self.equations.mean_k(elapsed)[:, None, None]
-            if self.equations.selective:
-                return evaluate(parts.degree, k=k, mean_k=mean_k)
-            by_degree = evaluate(
-                parts.degree, k=k if self.equations.linear else k.clip(0), mean_k=mean_k
-            )
-            return or_uniform(by_fitness[None] @ by_degree)
+            by_degree = weight.degree(k=k if self.equations.linear else k.clip(0), mean_k=mean_k)
+            return or_uniform(by_fitness[None] @ by_degree, axis=(1, 2))
 
-        return self._interpolated(mean, born, age) * evaluate(parts.age, age=age)
+        return np.asarray(self._interpolated(mean, born, age)[0] * weight.age(age=age))
 
     def notes(self) -> Iterator[str]:
         yield from super().notes()

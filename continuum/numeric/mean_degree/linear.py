@@ -17,7 +17,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from continuum.model import K, evaluate
 from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS, Mask, Mesh, tail
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.profile import SMALL_DEGREE, Profile, clock, out_of_reach
@@ -41,9 +40,9 @@ class LinearProfile(Profile):
             return np.asarray(first * growth / (1 + first * (before - growth * after)))
         return np.asarray((first - before) * growth + after)
 
-    def weight(self, term: int, born: Floats, age: Floats) -> Floats:
+    def weight(self, flow: int, born: Floats, age: Floats) -> Floats:
         k, mean_k = self.degree(born, age), self.equations.mean_k(born + age)
-        return evaluate(self.equations.terms[term].degree, k=k, mean_k=mean_k)[None]
+        return self.equations.flows[flow].weight.degree(k=k, mean_k=mean_k)
 
     def amplitude(self, born: Floats) -> Floats:
         """Return the u(s) with which Eq. 2 gives k(s,t) = u(s) exp(∫a) + p(t)."""
@@ -59,11 +58,11 @@ Method = Callable[[Equations, Mesh, float], tuple[LinearProfile, Mask]]
 
 def linear_method(equations: Equations) -> Method | None:
     """Return the method that solves these equations on a mesh, if one here does."""
-    if not equations.linear or equations.aged or equations.has_fitness:
+    if not all(flow.weight.is_linear for flow in equations.flows):
         return None
     if not equations.distinct:
         return _affine
-    proportional = all(term.sign > 0 and term.degree == K for term in equations.terms)
+    proportional = all(flow.sign > 0 and flow.weight.degree.is_degree for flow in equations.flows)
     return _bernoulli if proportional and len(equations.birth_degrees) == 1 else None
 
 
@@ -82,19 +81,18 @@ def _affine(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearProfil
     elapsed = np.exp(mesh.nodes)
     mean_k, living = equations.mean_k(elapsed), equations.living(elapsed)
     slope, offset = np.zeros((2, *elapsed.shape))
-    scales = np.empty((len(equations.terms), *elapsed.shape))
+    scales = np.empty((len(equations.flows), *elapsed.shape))
     totals = np.empty_like(scales)
     probes = np.array([0 * mean_k, mean_k])
-    for index, term in enumerate(equations.terms):
-        at_zero, at_mean = evaluate(term.degree, k=probes, mean_k=mean_k)
+    for index, flow in enumerate(equations.flows):
+        at_zero, at_mean = flow.weight.degree(k=probes, mean_k=mean_k)
         totals[index] = living * at_mean
-        scales[index] = evaluate(term.rate, mean_k=mean_k) / totals[index]
-        pull = term.sign * elapsed * scales[index]
+        scales[index] = flow.rate(equations.start + elapsed, mean_k) / totals[index]
+        pull = flow.sign * elapsed * scales[index]
         slope += pull * (at_mean - at_zero) / mean_k
         offset += pull * at_zero
-    for index, term in enumerate(equations.terms):
-        if term.partner is not None:
-            scales[index] /= totals[term.partner]
+    for index, partner in equations.partners.items():
+        scales[index] /= totals[partner]
     growth = mesh.integral(slope)
     particular = _bounded_solution(mesh, slope, offset, growing=growth[-1, -1] > 0)
     size = np.abs(particular).max(axis=1) + SMALL_DEGREE
@@ -122,9 +120,9 @@ def _bounded_solution(mesh: Mesh, slope: Floats, offset: Floats, growing: bool) 
 def _bernoulli(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearProfile, Mask]:
     elapsed = np.exp(mesh.nodes)
     total = equations.living(elapsed) * equations.mean_k(elapsed)
-    rates = np.array([float(term.rate) for term in equations.terms])
-    paired = np.array([term.partner is not None for term in equations.terms])
-    by_birth, by_pairs = (rates[kind].sum() * elapsed / total for kind in (~paired, paired))
+    rates = np.array([flow.rate(equations.start + elapsed) for flow in equations.flows])
+    paired = np.array([flow.partner is not None for flow in equations.flows])
+    by_birth, by_pairs = (rates[kind].sum(axis=0) * elapsed / total for kind in (~paired, paired))
     first = np.append(equations.start_degree, np.full(elapsed.size, equations.birth_degrees[0]))
     masses = _masses(mesh, equations.start)
     overlap = 1 / equations.living(elapsed)  # ∫k² over (∫k)², as if all degrees were equal
@@ -143,7 +141,7 @@ def _bernoulli(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearPro
             break
     else:
         raise out_of_reach(rtol, "the sum over pairs of distinct sites does not settle")
-    scales = rates[:, None, None] / np.where(paired[:, None, None], total**2 * (1 - overlap), total)
+    scales = rates / np.where(paired[:, None, None], total**2 * (1 - overlap), total)
     integrals = np.array([growth, remainder / factor])
     errors = np.maximum(tail(growth), first[-1] * tail(integrals[1]))
     return LinearProfile(equations, mesh, scales, integrals), errors < rtol

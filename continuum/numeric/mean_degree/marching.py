@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from continuum.numeric.grids.panels import ORDER, WEIGHTS, Mesh
-from continuum.numeric.mean_degree.cohorts import Kinds
-from continuum.numeric.mean_degree.corners import CornerCrossed
+from continuum.numeric.mean_degree.cohorts import CornerCrossed, Kinds
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.history import CohortProfile, Slab
 from continuum.numeric.mean_degree.profile import Profile, out_of_reach
@@ -65,7 +64,7 @@ class _March:
     @property
     def layered(self) -> bool:
         """Whether a weight may be singular for the newborn, or for cohorts continued back."""
-        return self.equations.aged or not (self.equations.linear or self.equations.selective)
+        return self.equations.rates.uses_age or not self.equations.linear
 
     def solve(self) -> Profile:
         grid = self._first_grid()
@@ -82,7 +81,7 @@ class _March:
         first = max(np.log(self.rtol / 100) / (1 - self.equations.age_power), _EARLIEST)
         if self.layered:
             times = Mesh.even(min(first, np.log(self.rtol / 1e4)), times.edges[-1])
-        if not self.equations.aged:
+        if not self.equations.rates.uses_age:
             return _Grid(times, Mesh(initial.edges[-2:]))
         return _Grid(times, Mesh(np.union1d(np.arange(first, initial.edges[0], 12), initial.edges)))
 
@@ -116,12 +115,11 @@ class _March:
     def _first_state(self, kinds: Kinds, initial: Mesh) -> State:
         equations = self.equations
         density = initial.halves * np.exp(initial.nodes)
-        if not equations.aged:
+        if not equations.rates.uses_age:
             density = np.full((1, ORDER), equations.start / WEIGHTS.sum())
         k = np.full((len(kinds.degrees), density.size), equations.start_degree)
         layer = Layer.newborn(kinds.degrees) if self.layered else None
-        n = np.multiply.outer(k, np.ones_like(k)) / equations.start if equations.selective else None
-        return State(-np.exp(initial.nodes).ravel(), density.ravel(), k, layer, n)
+        return State(-np.exp(initial.nodes).ravel(), density.ravel(), k, layer)
 
     def _step(
         self, kinds: Kinds, state: State, start: float, pending: list[float]
@@ -137,7 +135,7 @@ class _March:
             settled = step.converge(self.rtol)
             self._charge(step, start)
             if settled:
-                step.crowd.check_corners(step.k)
+                step.cohorts.check_corners(step.k)
                 followed, young = np.split(step.cohort_errors(), [step.new.stop // ORDER])
                 error = step.time_error()
                 if state.layer and young[1:].max() > max(self.rtol, error / 10):
@@ -151,7 +149,7 @@ class _March:
         raise self._stuck("the solution is singular", start)
 
     def _charge(self, step: Step, start: float) -> None:
-        size = step.k.size + (step.bonds.n.size if step.bonds else 0)
+        size = step.k.size
         self.work += (size + _ITERATION_OVERHEAD) * step.iterations
         crowded = step.state.layer is not None and len(step.state.layer.mesh) > _MAX_LAYER_PANELS
         if crowded or size > _MAX_STEP_SIZE or self.work > _MAX_WORK:

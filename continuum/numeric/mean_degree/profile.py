@@ -32,7 +32,7 @@ def out_of_reach(rtol: float, reason: str) -> SolverError:
 
 @dataclass(frozen=True, eq=False)
 class Profile(ABC):
-    """A solution. `scales` holds, for each term, its rate over its normalisation on the mesh."""
+    """A solution. `scales` holds, for each flow, its rate over its normalisation on the mesh."""
 
     equations: Equations
     mesh: Mesh
@@ -43,15 +43,12 @@ class Profile(ABC):
         """Return the mean degree."""
 
     @abstractmethod
-    def weight(self, term: int, born: Floats, age: Floats) -> Floats:
-        """Return the mean weight of a term, along a new first axis.
+    def weight(self, flow: int, born: Floats, age: Floats) -> Floats:
+        """Return the mean weight of a flow."""
 
-        That axis tells the kinds of birth apart if a link weight does; else its length is 1.
-        """
-
-    def scale(self, term: int, elapsed: Floats) -> Floats:
-        """Return the rate of a term over its normalisation."""
-        return np.exp(self.mesh.interpolate(np.log(self.scales[term]), clock(elapsed)))
+    def scale(self, flow: int, elapsed: Floats) -> Floats:
+        """Return the rate of a flow over its normalisation."""
+        return np.exp(self.mesh.interpolate(np.log(self.scales[flow]), clock(elapsed)))
 
     def notes(self) -> Iterator[str]:
         """Yield what these equations assume, beyond the continuum limit and the closure."""
@@ -68,7 +65,7 @@ class Profile(ABC):
                 "degree_distribution(model, t).mean_degree(s) keeps their own."
             )
         if not equations.model.multilinks and any(
-            t.channel is Channel.MOVE for t in equations.terms
+            t.channel is Channel.MOVE for t in equations.flows
         ):
             yield (
                 "A rewired link may repeat another here, so under fast rewiring the hubs come out "

@@ -34,6 +34,11 @@ def checked_request(model: Any, t: Any, closure: Any, rtol: Any) -> tuple[Model,
     closure = default_closure(model) if closure is None else one_of("closure", closure, CLOSURES)
     if closure == "pairs" and not removes_by_weight(model):
         raise Unsupported('closure="pairs" is for removal by a link weight; leave closure out')
+    if closure in ("asymptotic", "distinct") and removes_by_weight(model):
+        raise Unsupported(
+            "removal by a link weight depends on the degrees of a site's neighbours, which the "
+            "continuum equation does not have; leave closure out"
+        )
     tolerance = real_number("rtol", rtol, high=0.1)
     if tolerance <= 0:
         raise ModelError(f"rtol={rtol} is not positive; use a value such as 1e-8")

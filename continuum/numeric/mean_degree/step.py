@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from continuum.numeric.grids.panels import INTEGRAL, NODES, ORDER, WEIGHTS, tail
-from continuum.numeric.mean_degree.bonds import Bonds
-from continuum.numeric.mean_degree.cohorts import Crowd, Kinds
+from continuum.numeric.mean_degree.cohorts import CohortRates, Kinds
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.profile import SMALL_DEGREE
 from continuum.numeric.mean_degree.young import LAG, Layer
@@ -30,7 +29,6 @@ class State:
     density: Floats
     k: Floats
     layer: Layer | None
-    n: Floats | None
 
 
 class Step:
@@ -61,24 +59,21 @@ class Step:
             ages, sites = np.hstack([ages, young_ages]), np.hstack([sites, young])
             self.measure = np.hstack([living, young / np.tile(WEIGHTS, len(state.layer.mesh))])
         lumped = slice(self.new.stop, self.new.stop + ORDER)
-        self.crowd = Crowd(equations, kinds, self.elapsed, ages, sites, lumped)
-        self.bonds, self.iterations = None, 0
-        if state.n is not None:
-            self.bonds = Bonds(self.crowd, state.n, living, self.half * self.elapsed)
-        self.k = self._advanced(np.zeros(self.crowd.masses.shape))
+        self.cohorts = CohortRates(equations, kinds, self.elapsed, ages, sites, lumped)
+        self.iterations = 0
+        self.k = self._advanced(np.zeros(self.cohorts.masses.shape))
 
     def converge(self, rtol: float) -> bool:
         """Iterate the degrees, and return whether they settled."""
-        terms = self.crowd.equations.terms
         while self.iterations < _MAX_ITERATIONS:
             self.iterations += 1
-            self.weights = self.crowd.weights(np.maximum(self.k, 0) if self.state.layer else self.k)
-            self.flows, self.scales = self.crowd.flows(self.weights)
-            if self.bonds:
-                self.bonds.iterate(self.k, self.weights, self.flows, self.scales)
+            self.weights = self.cohorts.weights(
+                np.maximum(self.k, 0) if self.state.layer else self.k
+            )
+            self.flows, self.scales = self.cohorts.flows(self.weights)
             drift = np.zeros_like(self.k)
-            for term, flow in zip(terms, self.flows, strict=True):
-                drift += flow if term.sign > 0 else -flow
+            for flow, ends in zip(self.cohorts.equations.flows, self.flows, strict=True):
+                drift += flow.sign * ends
             before, self.k = self.k, self._advanced(self.elapsed[:, None, None] * drift)
             change = np.max(np.abs(self.k - before) / (np.abs(self.k) + SMALL_DEGREE))
             if not change > rtol / 100:
@@ -90,7 +85,7 @@ class Step:
         followed, young = slopes[..., : self.new.stop], slopes[..., self.new.stop :]
         k = (self.half * INTEGRAL @ followed.reshape(ORDER, -1)).reshape(followed.shape)
         k[..., : self.new.start] += self.state.k
-        if not self.crowd.equations.aged:
+        if not self.cohorts.equations.rates.uses_age:
             # The initial sites are alike; a superlinear weight would blow up their rounding errors.
             k[..., :ORDER] = k[..., :1]
         first = self.kinds.degrees[:, None]
@@ -110,9 +105,9 @@ class Step:
         """Return, for each panel of cohorts, the relative error of k and of the sums over it."""
         k = self.k[-1].reshape(len(self.k[-1]), -1, ORDER)
         errors = (tail(k) / (np.abs(k).max(axis=-1) + SMALL_DEGREE)).max(axis=0)
-        offsets = np.abs(self.elapsed[-1] - self.crowd.ages[-1]).reshape(-1, ORDER).max(axis=1)
+        offsets = np.abs(self.elapsed[-1] - self.cohorts.ages[-1]).reshape(-1, ORDER).max(axis=1)
         errors *= np.minimum(1, offsets / _EARLY)
-        for flow, rate in zip(self.flows, self.crowd.rates, strict=True):
+        for flow, rate in zip(self.flows, self.cohorts.rates, strict=True):
             share = (self.kinds.chances @ flow[-1]) * self.measure[-1] / rate[-1, 0]
             # Whole panels are summed at twice the order of the polynomials.
             missed = tail(share.reshape(-1, ORDER)) / 100
@@ -123,8 +118,8 @@ class Step:
         """Return the error of the sums over fitness. Halving its nodes about halves its digits."""
         lack = self.kinds.chances - self.kinds.coarse
         misses = (
-            lack @ flow[-1] @ self.crowd.sites[-1, 0] / rate[-1, 0, 0]
-            for flow, rate in zip(self.flows, self.crowd.rates, strict=True)
+            lack @ flow[-1] @ self.cohorts.sites[-1, 0] / rate[-1, 0, 0]
+            for flow, rate in zip(self.flows, self.cohorts.rates, strict=True)
         )
         return float(max((abs(miss) ** 1.5 for miss in misses), default=0))
 
@@ -133,5 +128,4 @@ class Step:
         k, layer = self.k[-1], self.state.layer
         if layer:
             layer = Layer(layer.mesh, k[:, self.new.stop :] - self.kinds.degrees[:, None])
-        n = self.bonds.n[-1] if self.bonds else None
-        return State(self.born, self.density, k[:, : self.new.stop], layer, n)
+        return State(self.born, self.density, k[:, : self.new.stop], layer)

@@ -15,16 +15,14 @@ from itertools import combinations
 import sympy
 from sympy import Expr
 
-from continuum.model import AGE, K1, K2, K
+from continuum.model import AGE, K
 from continuum.symbolic.rates import HAS_LINKS
 
 SPREAD = sympy.Rational(1, 10)
-_VARIABLES = (K, K1, K2, AGE)
+_VARIABLES = (K, AGE)
 _NOT_ZERO = sympy.Rational(1, 10**40)
-
-
-class CornerCrossed(Exception):
-    """The solution lies on both sides of a corner."""
+# Keeps the choice uniform while a weight such as max(k − 5, 0) is 0 for every site.
+_FLOOR = sympy.Rational(1, 10**6)
 
 
 def gaps(weight: Expr) -> set[Expr]:
@@ -47,4 +45,5 @@ def rounded(weight: Expr) -> Expr:
         return reduce(lambda a, b: join(sign, a, b), corner.args)
 
     weight = weight.xreplace({HAS_LINKS: 1 - sympy.exp(-K)})
-    return weight.replace(lambda node: isinstance(node, sympy.Min | sympy.Max), smooth)
+    floor = _FLOOR if weight.has(sympy.Max) and not weight.has(AGE) else 0
+    return weight.replace(lambda node: isinstance(node, sympy.Min | sympy.Max), smooth) + floor
