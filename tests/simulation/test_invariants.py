@@ -104,3 +104,8 @@ def test_a_run_does_not_depend_on_those_before_it(model, t, seed):
     together = simulate(model, t, runs=4, rng=seed)
     apart = simulate(model, t, runs=4, rng=seed, executor=InPlace())
     assert together.to_dict() == apart.to_dict()
+
+
+def test_a_shifted_power_with_many_digits_needs_no_exact_root():
+    model = Model(Grow(2, "(k - 0.8681234567)**0.3788123456"))
+    assert len(sample(model, 50, rng=1).edges) == 97

@@ -72,8 +72,10 @@ def site_weight(weight: Expr, law: Fitness | None) -> SiteWeight:
         with np.errstate(all="ignore"):
             spread = abs(values).max() / abs(values[1:-1]).mean()
     degree = split.degree * age_sign * fitness_sign
-    # With its content taken out, k/10 - 3/10 is exactly zero at k = 3.
-    pieces = sympy.Mul.make_args(degree.as_content_primitive()[1])
+    # With its content taken out, k/10 - 3/10 is exactly zero at k = 3. The content is dropped
+    # before any power is taken, since SymPy can take hours over an exact root.
+    powers = (piece.as_base_exp() for piece in sympy.Mul.make_args(degree))
+    pieces = ((base.primitive()[1] if base.is_Add else base) ** power for base, power in powers)
     degree = sympy.Mul(*(piece for piece in pieces if not _is_common(piece)))
     line = _line(degree) if split.age == split.fitness == 1 else None
     return SiteWeight(degree, split.age * age_sign, split.fitness * fitness_sign, line, spread)
