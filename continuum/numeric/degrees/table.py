@@ -7,7 +7,7 @@ import numpy as np
 
 from continuum.numeric.prediction import Prediction
 from continuum.numeric.stationary.chain import LOG_ZERO, Chain
-from continuum.numeric.stationary.panels import Panels
+from continuum.numeric.stationary.large_degrees import LargeDegrees
 from continuum.support.arguments import Floats, Integers
 
 # A logarithm below this is `LOG_ZERO`, or was interpolated from it.
@@ -28,7 +28,9 @@ class Curve:
             if self.far is None or self.listed[last] == -np.inf:
                 values[beyond] = -np.inf
             else:
-                values[beyond] = Panels(last).interpolate(self.far, degrees[beyond].astype(float))
+                values[beyond] = LargeDegrees(last).interpolate(
+                    self.far, degrees[beyond].astype(float)
+                )
         return np.where(values < _NOTHING, -np.inf, values)
 
 
@@ -55,7 +57,7 @@ class Table:
         table, hubs = cls.of_pmf(prediction.pmf), prediction.hubs
         if hubs is None:
             return table
-        far = Panels(len(prediction.pmf) - 1).degrees
+        far = LargeDegrees(len(prediction.pmf) - 1).degrees
         pmf, sf = (np.fmax(np.log(values(far)), LOG_ZERO) for values in (hubs.pmf, hubs.sf))
         rest = np.log1p(-hubs.above[0])
         log_sf = np.logaddexp(table.log_sf.listed + rest, np.log(hubs.above[0]))

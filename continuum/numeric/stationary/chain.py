@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from continuum.numeric.stationary.panels import NODES, Panels, is_rough
+from continuum.numeric.stationary.large_degrees import NODES, LargeDegrees, is_rough
 from continuum.support.arguments import Floats
 
 Rate = Callable[[Floats], Floats]
@@ -28,7 +28,7 @@ _NEWTON_STEPS = 30
 class Chain:
     """The logarithms of P(k) and S(k), for k from 0 to `panels.start` and on the panels beyond."""
 
-    panels: Panels
+    panels: LargeDegrees
     log_pmf: Floats
     log_sf: Floats
     far_log_pmf: Floats
@@ -52,7 +52,9 @@ class Chain:
 
 
 @np.errstate(divide="ignore")
-def solve_chain(gain: Rate, loss: Rate, renewal: float, born: Floats, panels: Panels) -> Chain:
+def solve_chain(
+    gain: Rate, loss: Rate, renewal: float, born: Floats, panels: LargeDegrees
+) -> Chain:
     """Return the solution. `born` holds the share of the births at each degree."""
     degrees = np.arange(panels.start + 1.0)
     gains, losses = gain(degrees), loss(degrees)
@@ -96,7 +98,7 @@ def _head(gains: Floats, losses: Floats, exits: Floats, births: Floats) -> Float
     return log_pmf
 
 
-def _far_climbs(gains: Floats, losses: Floats, renewal: float, panels: Panels) -> Floats:
+def _far_climbs(gains: Floats, losses: Floats, renewal: float, panels: LargeDegrees) -> Floats:
     """Solve q + c + l − g − g·c/q = 0, with c = ν + q(k+1) − q(k), by Newton's method in ln q.
 
     The last node of each panel takes its value from the panel above.

@@ -10,7 +10,7 @@ from sympy import S
 from continuum.model import evaluate
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.stationary.chain import Chain, solve_chain
-from continuum.numeric.stationary.panels import Panels
+from continuum.numeric.stationary.large_degrees import LargeDegrees
 from continuum.support.arguments import Floats
 from continuum.symbolic.stationary.site import SiteRates
 
@@ -30,7 +30,7 @@ class Kinetics:
     floors: Floats
     flat: float
     born: Floats
-    panels: Panels
+    panels: LargeDegrees
     nodes: int = _NODES
 
     @classmethod
@@ -42,7 +42,7 @@ class Kinetics:
         ).astype(float)
         known = [1 / gain.constant if gain.known else 0 for gain in rates.gains]
         floors = [FLOOR * (gain.growth.coefficient == 0) for gain in rates.gains]
-        strengths, panels = np.array(known, dtype=float), Panels(_HEAD + 2 * len(born))
+        strengths, panels = np.array(known, dtype=float), LargeDegrees(_HEAD + 2 * len(born))
         return cls(rates, strengths, np.array(floors), float(rates.flat_loss), born, panels)
 
     @property
@@ -112,4 +112,4 @@ class Kinetics:
 
     def with_head(self, degrees: int) -> Self:
         """Return the same rates, with at least so many degrees taken one by one."""
-        return replace(self, panels=Panels(degrees)) if degrees > self.panels.start else self
+        return replace(self, panels=LargeDegrees(degrees)) if degrees > self.panels.start else self

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.polynomial import legendre
 from sympy import S
 
 from continuum.model import evaluate
+from continuum.numeric.grids.panels import Mesh, radau
 from continuum.support.arguments import Floats
 from continuum.symbolic.stationary.site import Gain, SiteRates
 
@@ -50,16 +50,12 @@ class Life:
 @lru_cache(maxsize=32)
 def life(rates: SiteRates, stages: int) -> Life:
     """Return the stretches for a model whose parameters are numbers."""
-    points = np.sort(legendre.legroots([0] * (stages - 1) + [-1, 1]).real)
-    series = np.linalg.inv(legendre.legvander(points, stages - 1))
-    integral = legendre.legval(points, legendre.legint(series, lbnd=-1)).T / 2
     lasting = np.array(
         [gain.acts_on_old_sites == gain.runaway.negated == S.true for gain in rates.gains]
     )
     alphas = np.where(lasting, [float(gain.alpha) for gain in rates.gains], 0)
-    edges = _edges(rates, alphas)
-    widths = np.diff(edges)[:, None]
-    log_tau = edges[:-1, None] + widths * (points + 1) / 2
+    mesh = Mesh(_edges(rates, alphas), radau(stages))
+    log_tau, widths = mesh.nodes, 2 * mesh.halves
     tau = np.exp(log_tau)
     small = np.maximum(tau, 1e-30)
     bend = np.log(-np.expm1(-small) / small)
@@ -72,7 +68,7 @@ def life(rates: SiteRates, stages: int) -> Life:
         clocks=np.concatenate([young[..., None] + still, clocks], axis=1),
         tau=np.concatenate([still, tau]),
         speed=np.concatenate([still, widths * tau]),
-        integral=integral,
+        integral=mesh.rule.integral / 2,
     )
 
 
