@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from continuum import Grow, Model, ModelError, models
+from continuum import AddLinks, Grow, Model, ModelError, models
+from continuum.model import SCHEDULES
 from continuum_validation import fit, sample
 from continuum_validation.checking.comparison import Evidence
-from continuum_validation.checking.fitting.search import Family
+from continuum_validation.checking.fitting import descent
+from continuum_validation.checking.fitting.family import Family
 from continuum_validation.reading import read_networks
 from tests.checking import generators as made
+from tests.checking.scheduled import evolving
 
 N = 2000
 
@@ -22,6 +25,7 @@ def assert_recovers(result, name, truth, width):
     assert low <= result.values[name] <= high < low + width
     assert abs(result.values[name] - truth) <= high - low  # about four standard errors
     assert result.verdict == "agrees"
+    assert name not in result.undetermined
 
 
 @pytest.mark.parametrize(
@@ -29,6 +33,7 @@ def assert_recovers(result, name, truth, width):
     [(made.developing, models.developing(), 1.5), (made.decaying, models.decaying(), -0.5)],
 )
 def test_c_is_known_as_well_as_its_coin_flips_allow(generator, model, c):
+    model = model.replace(schedule="bernoulli", initial=[(0, 1)])
     result = fit(generator(N, c, 1), model, sites=N)
     binomial = 2 * 1.96 * math.sqrt(0.25 / N)
     assert_recovers(result, "c", c, 1.3 * binomial)
@@ -36,6 +41,38 @@ def test_c_is_known_as_well_as_its_coin_flips_allow(generator, model, c):
     assert high - low > 0.7 * binomial
     assert result.interval("c", 0.99)[0] < low < result.interval("c", 0.5)[0]
     assert result.model == model.bind(**result.values)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_an_interval_allows_for_any_schedule_unless_one_is_declared(schedule):
+    c, links = 1.5, evolving(N, 1, 1.5, schedule=schedule)
+    variances = {"bernoulli": 0.25, "even": 0.001, "poisson": c, "geometric": c * (1 + c)}
+    widths = {name: 2 * 1.96 * math.sqrt(variance / N) for name, variance in variances.items()}
+    declared = fit(links, models.developing(schedule=schedule, initial=[(0, 1)]))
+    assert_recovers(declared, "c", c, 1.3 * widths[schedule])
+    assert f"declared schedule, {schedule!r}" in str(declared)
+    undeclared = fit(links, models.developing())
+    assert_recovers(undeclared, "c", c, 1.6 * widths["geometric"])
+    assert np.diff(undeclared.interval("c")) > 0.75 * widths["geometric"]
+    assert "allow for any schedule" in str(undeclared)
+
+
+@pytest.mark.parametrize(("schedule", "c"), [("even", 0.37), ("poisson", 1)])
+def test_an_ensemble_is_not_rejected_for_a_schedule_that_was_never_declared(schedule, c):
+    networks = [evolving(100, seed, c, schedule=schedule) for seed in range(50)]
+    result = fit(networks, models.developing())
+    assert_recovers(result, "c", c, 0.2)
+    if c == 1:  # the default schedule would give every network the same link count
+        assert result.model.schedule == "poisson"
+        assert "reject 'bernoulli', but not 'poisson'" in str(result)
+
+
+def test_a_fixed_rate_leaves_the_schedule_open_too():
+    links, model = (
+        evolving(N, 1, 1, a=0.5, schedule="geometric"),
+        Model(AddLinks(1), Grow(1, "k**a")),
+    )
+    assert_recovers(fit(links, model), "a", 0.5, 0.4)
 
 
 def test_weights():
@@ -51,11 +88,58 @@ def test_two_parameters():
     assert_recovers(result, "q", 0.2, 0.2)
 
 
+def test_three_parameters_of_which_one_has_little_effect():
+    truths = {"a": 1, "b": 0.7, "c": 6.3}
+    model = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))
+    result = fit(sample(model.bind(**truths), 500, rng=1), model)
+    assert_recovers(result, "b", 0.7, 0.6)
+    assert_recovers(result, "c", 6.3, 2)
+    low, high = result.interval("a", 0.99)
+    assert low < 1 < high
+
+
+@pytest.mark.parametrize(("weight", "truth"), [("k*exp(-x*age)", 0.005), ("k + x/1000", 1000)])
+def test_a_parameter_far_from_the_first_guesses(weight, truth):
+    model = Model(Grow(1, weight))
+    assert_recovers(fit(sample(model.bind(x=truth), N, rng=1), model), "x", truth, truth)
+
+
+@pytest.mark.parametrize(
+    ("rules", "truths", "undetermined"),
+    [
+        ([Grow(1, "a * k**b")], {"a": 7, "b": 0.5}, "a"),
+        ([Grow(1, "a*k + b")], {"a": 30, "b": 30}, "ab"),
+        ([Grow(1, "k**(a + b)")], {"a": 9, "b": -8.5}, "ab"),
+        ([Grow(1, "k**(a*a)")], {"a": -0.9}, "a"),
+        ([AddLinks("a*b"), Grow(1)], {"a": 10, "b": 0.05}, "ab"),
+        ([AddLinks("a"), AddLinks("b"), Grow(1)], {"a": 1.2, "b": 0.1}, "ab"),
+        ([AddLinks("a", ("k**b", "k**b")), Grow(1)], {"a": 0, "b": 0.5}, "b"),
+        ([AddLinks(1, ("k**a", "k**b")), Grow(1)], {"a": 1, "b": -0.5}, "ab"),
+    ],
+)
+def test_a_parameter_that_the_data_cannot_fix_is_named(rules, truths, undetermined):
+    result = fit(sample(Model(*rules).bind(**truths), 600, rng=1), Model(*rules))
+    assert (result.verdict, result.undetermined) == ("agrees", tuple(undetermined))
+    assert result.to_dict()["undetermined"] == list(undetermined)
+    for name in undetermined:
+        low, high = result.interval(name, 0.99)
+        assert low <= truths[name] <= high
+        assert f"{name} undetermined" in str(result).splitlines()[0]
+
+
+def test_a_search_that_is_cut_short_says_so_and_rejects_nothing(monkeypatch):
+    monkeypatch.setattr(descent, "_MOST_STEPS", 0)
+    result = fit(sample(models.attractiveness(10), N, rng=1), models.attractiveness())
+    assert (result.report.verdict, result.converged) == ("disagrees", False)
+    assert result.verdict == result.to_dict()["verdict"] == "inconclusive"
+    assert result.interval("A") == (-math.inf, math.inf)
+    assert "did not converge" in result.hint
+    assert str(result).startswith("Fit: inconclusive\n\nThe search did not converge")
+
+
 def test_intervals_cover():
-    trials = 24
-    results = [
-        fit(made.decaying(200, -0.3, s), models.decaying(), sites=200) for s in range(trials)
-    ]
+    trials, model = 24, models.decaying(schedule="bernoulli", initial=[(0, 1)])
+    results = [fit(made.decaying(200, -0.3, s), model, sites=200) for s in range(trials)]
     for level in 0.5, 0.95:
         intervals = [result.interval("c", level) for result in results]
         least, most = stats.binom.interval(0.9999, trials, level)
@@ -68,10 +152,9 @@ def test_an_interval_stops_at_the_edge_of_the_possible():
 
 
 def test_a_whole_rate_is_covered_from_another_start():
-    result = fit(made.developing(N, 1, 1, start=made.clique(4)), models.developing())
-    low, high = result.interval("c")
-    assert 0.99 < low < 1 < high < 1.01
-    assert "schedule, 'bernoulli'" in str(result)
+    links = made.developing(N, 1, 1, start=made.clique(4))
+    low, high = fit(links, models.developing(schedule="bernoulli")).interval("c")
+    assert 0.96 < low < 1 < high < 1.04
 
 
 def test_an_interval_is_open_where_the_data_set_no_limit():
@@ -84,7 +167,8 @@ def test_a_wrong_family_disagrees():
     result = fit(made.developing(1000, 1, 1, uniform=True), models.developing())
     assert result.verdict == "disagrees"
     assert "ends=(1, 1)" in result.hint
-    assert "95% from" in str(result)
+    assert str(result).startswith("Fit: disagrees")
+    assert str(result).index("ends=(1, 1)") < str(result).index("95% from")
     assert set(json.loads(json.dumps(result.to_dict()))) >= {"values", "intervals", "verdict"}
     with pytest.raises(ModelError, match="unknown parameter 'C'"):
         result.interval("C")

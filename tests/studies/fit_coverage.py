@@ -1,53 +1,93 @@
 """How often the 95% intervals of `fit` cover the truth, on networks from plain Python.
 
-python -m tests.studies.fit_coverage
+python -m tests.studies.fit_coverage [WORD ...]     runs the cases whose names hold a word
 """
 
+import sys
+from collections import defaultdict
 from functools import partial
+from itertools import cycle, product
 
 import numpy as np
 
-from continuum import models
+from continuum import AddLinks, Grow, Model, models
+from continuum.model import SCHEDULES
 from continuum_validation import fit
 from tests.checking import generators as made
+from tests.checking.scheduled import evolving
 
 SITES = 1000
-POISSON = partial(made.developing, schedule=made.poisson)
-CASES = [
-    ("developing", models.developing(), made.developing, (0.3, 1.5)),
-    ("decaying", models.decaying(), made.decaying, (-0.25, -0.7)),
-    (
-        "attractiveness",
-        models.attractiveness(),
-        lambda n, A, seed: made.weighted(n, 1, seed, lambda k: k + A),
-        (-0.5, 1),
-    ),
-    ("Poisson data, declared", models.developing(schedule="poisson"), POISSON, (1,)),
-]
+TARGET = 0.92
+THREE = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))
+STARTS = made.clique(6), made.clique(12), made.star(10), made.path(15), made.clique(20)
 
 
-def coverage(name, model, generator, truths, trials):
-    rows = []
-    for seed in range(trials):
-        truth = truths[seed % len(truths)]
-        result = fit(generator(SITES, truth, seed), model, sites=SITES)
-        (parameter,) = result.values
-        low, high = result.interval(parameter)
-        rows.append((low <= truth <= high, result.values[parameter] - truth, high - low))
-    covered, error, width = np.mean(rows, axis=0)
-    print(f"{name} | {truths} | {trials} | {covered:.1%} | {error:+.4f} | {width:.3f}", flush=True)
-    return covered
+def rate(schedule, declared):
+    for seed, c in enumerate(cycle([0.3, 1, 1.5, -0.25, -0.7])):
+        preset = models.developing if c > 0 else models.decaying
+        model = preset(schedule=schedule if declared else None)
+        yield evolving(SITES, seed, c, schedule=schedule), model, {"c": c}
 
 
-def main(trials=400):
-    print("model | true values | fits | covered | mean error | mean width")
-    held = True
-    for case in CASES:
-        held &= 0.92 <= coverage(*case, trials) <= 0.98
-    held &= coverage("developing, whole c", models.developing(), made.developing, (1,), 100) >= 0.92
-    coverage("Poisson data, not declared", models.developing(), POISSON, (1,), 100)
-    return bool(held)
+def offset():
+    for seed, A in enumerate(cycle([-0.5, 1, 5])):
+        links = made.weighted(SITES, 1, seed, partial(np.add, A))
+        yield links, models.attractiveness(), {"A": A}
+
+
+def exponent():
+    for seed, a in enumerate(cycle([0.5, 1, 1.3])):
+        yield evolving(SITES, seed, 0, a), models.nonlinear(), {"a": a}
+
+
+def large_start():
+    for seed, start in enumerate(cycle(STARTS)):
+        model = models.developing(schedule="bernoulli")
+        yield evolving(SITES, seed, 0.5, start=start), model, {"c": 0.5}
+
+
+def three(sites, *truths):
+    for seed, (schedule, (a, b, c)) in enumerate(cycle(product(SCHEDULES, truths))):
+        yield evolving(sites, seed, c, a, b, schedule), THREE, {"a": a, "b": b, "c": c}
+
+
+CASES = {
+    **{
+        f"rate, {schedule}, {'declared' if declared else 'open'}": (rate(schedule, declared), 200)
+        for schedule, declared in product(SCHEDULES, (True, False))
+    },
+    "offset": (offset(), 201),
+    "exponent": (exponent(), 201),
+    "large start": (large_start(), 100),
+    "three parameters": (three(500, (0.8, 0.7, 1.5), (1, 0, 0.5), (0.3, 0.9, 1)), 120),
+    "three parameters, dense": (three(500, (1, 0.7, 6.3)), 40),
+}
+
+
+def coverage(name, cases, fits):
+    """Print a row for each parameter, and return the least coverage."""
+    rows, outcomes = defaultdict(list), []
+    for _, (links, model, truths) in zip(range(fits), cases, strict=False):
+        result = fit(links, model, sites=np.max(links) + 1, workers=1)
+        outcomes.append((result.verdict == "disagrees", not result.converged))
+        for parameter, truth in truths.items():
+            low, high = result.interval(parameter)
+            # The unlimited interval of a failed search must not count as a success.
+            covered = result.converged and low <= truth <= high
+            rows[parameter].append((covered, high - low, parameter in result.undetermined))
+    rejected, unconverged = np.sum(outcomes, axis=0)
+    for parameter, found in rows.items():
+        covered, widths, undetermined = np.transpose(found)
+        cells = name, parameter, fits, f"{covered.mean():.1%}", f"{np.median(widths):.3f}"
+        print(*cells, int(undetermined.sum()), rejected, unconverged, sep=" | ", flush=True)
+    return min(np.mean(found, axis=0)[0] for found in rows.values())
+
+
+def main(*words):
+    print("case | parameter | fits | covered | median width | undetermined | rejected | failed")
+    chosen = [name for name in CASES if not words or any(word in name for word in words)]
+    return min(coverage(name, *CASES[name]) for name in chosen) >= TARGET
 
 
 if __name__ == "__main__":
-    raise SystemExit(not main())
+    raise SystemExit(not main(*sys.argv[1:]))

@@ -1,7 +1,8 @@
 """Whether networks made elsewhere follow a model, judged against our own engine's runs."""
 
 from continuum_validation.checking.checks import assert_follows, check
-from continuum_validation.checking.fitting.estimates import Fit, fit
+from continuum_validation.checking.fitting.estimates import fit
+from continuum_validation.checking.fitting.result import Fit
 from continuum_validation.checking.report import CheckReport
 
 __all__ = ["CheckReport", "Fit", "assert_follows", "check", "fit"]

@@ -14,7 +14,8 @@ from continuum.model import AddLinks, Grow, Model, RemoveLinks
 from continuum.model.expressions import AGE, K1, K2, K, decimal_text
 from continuum.model.model import SCHEDULES
 from continuum_validation.checking.comparison import Comparison, Evidence
-from continuum_validation.checking.fitting.search import Family
+from continuum_validation.checking.fitting.family import Family
+from continuum_validation.checking.fitting.search import minimum_from
 from continuum_validation.checking.judging import FAR_SIGMAS, PILOT_RUNS, SCREEN_RUNS
 from continuum_validation.checking.measures import LINKS, SUM_K_LN_K
 from continuum_validation.checking.starts import only_grows, possible_starts, started
@@ -89,7 +90,8 @@ def fitted_alternatives(rejected: Comparison) -> str | None:
             family = Family(evidence, build())
             if family.at(np.array([guess])) is None:
                 continue
-            values, errors = family.search(np.array([guess]))
+            minimum = minimum_from(family, np.array([guess]))
+            values, errors = minimum.point.values, minimum.errors
             rounded = _simplest(values[0], errors[0])
             other = family.at(np.array([rounded])) or family.at(values)
             if other and other != model and (comparison := fits(evidence, other)):

@@ -1,132 +1,153 @@
-"""The parameters at which a model's measures match the data's.
+"""The search over first guesses and initial networks for the least misfit."""
 
-This is the method of simulated moments, by Gauss–Newton steps
-
-    θ ← θ + W (observed − expected),     W = (Jᵀ C⁻¹ J)⁻¹ Jᵀ C⁻¹,
-
-with the covariance C of the measures and their derivatives J taken from runs.
-"""
-
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, product
 
 import numpy as np
 
 from continuum import ModelError
-from continuum.model import Model
+from continuum.model import Grow, Model
 from continuum.support.arguments import Floats
-from continuum_validation.checking.comparison import Comparison, Evidence, births_needed
-from continuum_validation.checking.judging import SCREEN_RUNS
-from continuum_validation.checking.scores import RESOLUTION
+from continuum_validation.checking.fitting.descent import (
+    STEP_RUNS,
+    Minimum,
+    Point,
+    minimise,
+    visit,
+)
+from continuum_validation.checking.fitting.family import Family
+from continuum_validation.checking.starts import only_grows, possible_starts, started
 
-_MOST_STEPS = 24
-_SHRINKAGE = 0.05  # of C towards its diagonal, since it comes from few runs
-# Events in a run for each site or link of the data. Data that fit badly can lead the search to
-# rates at which nearly all that is made is removed again, at a cost without bound.
-_MOST_CHURN = 100
-DECIMALS = 10
-_EDGE_TOLERANCE = 1e-4
-
-
-@dataclass(frozen=True, eq=False)
-class Estimator:
-    """The linear estimate of the parameters that is best near `centre`."""
-
-    centre: Floats
-    weights: Floats
-    covariance: Floats
-    step: Floats
-
-    @property
-    def errors(self) -> Floats:
-        return np.sqrt(np.diag(self.covariance))
+# Large values can be slow to simulate, so they are tried only if no small one is possible.
+_GUESSES = ((-0.75, -0.3, 0.05, 0.2, 0.45, 0.85), (-8.5, -2.5, 0.45, 1.5, 2.5, 8.5))
+_MOST_GUESSES, _GUESS_RUNS = 30, 2
+_MOST_RESTARTS, _MOST_SWITCHES = 3, 3
+_SURVEYED = (2, 5, 9)  # places among the initial networks of one shape, besides the largest
+_RULED_OUT = 8.0  # misfit above the least
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
-    """A model with free parameters, to be matched to the data."""
+class OtherStart:
+    """How the estimates would shift from another initial network, and the misfit that is left."""
 
-    evidence: Evidence
     model: Model
+    shift: Floats
+    misfit: float
 
-    def at(self, values: Floats) -> Model | None:
-        """Return the model with these values, or None if it is impossible or too costly."""
-        model = _bound(self.model, tuple(np.round(values, DECIMALS).tolist()))
-        if model is None:
-            return None
-        network = self.evidence.networks[0]
-        events = sum(float(getattr(rule, "rate", rule.links_made)) for rule in model.rules)
-        size = (network.t or network.sites) + network.links
-        return model if events * births_needed(model, network) <= _MOST_CHURN * size else None
 
-    def compare(self, values: Floats, runs: int) -> Comparison:
-        model = self.at(values)
-        assert model is not None
-        return Comparison(self.evidence, model, runs)
+def first_guesses(family: Family) -> list[Floats]:
+    """Return points of a coarse grid, first that whose measures are relatively nearest the data."""
+    fault = None
+    for guesses in _GUESSES:
+        grid = np.array(list(product(guesses, repeat=len(family.model.parameters))))
+        possible = (point for point in family.evidence.rng.permutation(grid) if family.at(point))
+        distances = {}
+        for point in islice(possible, _MOST_GUESSES):
+            try:
+                residual = family.residuals(point, _GUESS_RUNS).mean(axis=0)
+            except ModelError as error:
+                fault = error
+                continue
+            sizes = 10 + np.abs(family.observed) + np.abs(family.observed + residual)
+            distances[tuple(point)] = float(np.sum((residual / sizes) ** 2))
+        if distances:
+            return list(np.array(sorted(distances, key=distances.__getitem__)))
+    raise fault or ModelError(
+        f"found no possible values of {', '.join(family.model.parameters)} from "
+        f"{guesses[0]} to {guesses[-1]}; rescale the parameters to about 1"
+    )
 
-    def edge(self, origin: Floats, goal: Floats) -> Floats:
-        """Return where the possible values end, on the way to an impossible goal."""
-        while np.abs(goal - origin).max() > _EDGE_TOLERANCE:
-            middle = (origin + goal) / 2
-            origin, goal = (origin, middle) if self.at(middle) is None else (middle, goal)
-        rounded = np.round(goal, 3) + 0.0  # most edges are round numbers; adding 0 clears a −0
-        return rounded if np.abs(rounded - goal).max() <= _EDGE_TOLERANCE else goal
 
-    def towards(self, origin: Floats, goal: Floats) -> Floats:
-        """Return `goal`, or else possible values on the way there."""
-        if self.at(goal) is not None:
-            return goal
-        edge = self.edge(origin, goal)
-        # Right beside an edge that is itself impossible, a rate and its cost may have no bound.
-        options = edge, origin + 0.75 * (edge - origin)
-        return next((values for values in options if self.at(values) is not None), origin)
+def minimum_from(family: Family, guess: Floats) -> Minimum:
+    """Return the minimum that a descent from a guess reaches."""
+    residuals = family.residuals(guess, STEP_RUNS)
+    return minimise(family, Point(guess, residuals, np.zeros((residuals.shape[1], len(guess)))))
 
-    def linearised(self, centre: Floats, spans: Floats, runs: int) -> Estimator:
-        """Return the estimator from differences over `spans` on each side of `centre`."""
-        here = self.compare(centre, runs)
-        slopes = []
-        for index, offset in enumerate(np.diag(spans)):
-            ends = [end for end in (centre - offset, centre + offset) if self.at(end) is not None]
-            ends = ends or [self.towards(centre, centre + sign * offset) for sign in (-1, 1)]
-            means = [self.compare(end, runs).expected for end in ends]
-            if len(ends) == 1:
-                ends, means = [*ends, centre], [*means, here.expected]
-            slopes.append((means[1] - means[0]) / ((ends[1] - ends[0])[index] or np.inf))
-        noise = np.cov(here.totals.T)
-        noise += np.diag(_SHRINKAGE * np.diag(noise) + RESOLUTION**2)
-        weighted = np.linalg.solve(noise, np.transpose(slopes)).T
-        # A faint prior keeps the step finite where the data say nothing of a parameter.
-        prior = np.diag(1 / (10 * _scale(centre)) ** 2)
-        covariance = np.linalg.inv(weighted @ np.transpose(slopes) + prior)
-        weights = covariance @ weighted
-        return Estimator(centre, weights, covariance, weights @ (here.observed - here.expected))
 
-    def search(self, guess: Floats) -> tuple[Floats, Floats]:
-        """Return the values that match the data best, and their rough standard errors."""
-        values, spans = guess, _scale(guess) / 10
-        reach, move = _scale(guess) / 2, np.zeros_like(guess)
-        for _ in range(_MOST_STEPS):
-            estimator = self.linearised(values, spans, SCREEN_RUNS)
-            errors, step = estimator.errors, estimator.step
-            reach = np.where(
-                step * move < 0, np.abs(move) / 2, np.minimum(2 * reach, _scale(values))
-            )
-            step = step / max(1, (np.abs(step) / reach).max())
-            move = self.towards(values, values + step) - values
-            values = values + move
-            if (np.abs(move) < errors).all() and (spans < 12 * errors).all():
+def search(family: Family) -> tuple[Minimum, list[OtherStart]]:
+    """Return the least misfit that is found, and the other initial networks that come near it.
+
+    A poor fit may be a local minimum, so it counts as converged only if a second descent, from far
+    away, ends with the same measures.
+    """
+    guesses = first_guesses(family)
+    guessed = family.model.bind(**family.named(guesses[0]))
+    first = next(started(guessed, possible_starts(guessed, family.evidence.networks)), guessed)
+    begun = Family(family.evidence, family.model.replace(initial=first.initial))
+    best, others = best_start(family.model, minimum_from(begun, guesses[0]))
+    if best.converged and not best.is_poor:
+        return best, others
+    ends, tried = [best], [guesses[0]]
+    for _ in range(_MOST_RESTARTS):
+        tried.append(max(guesses, key=lambda g: min(np.abs(g - old).sum() for old in tried)))
+        if point := visit(best.family, tried[-1], STEP_RUNS):
+            ends.append(minimise(best.family, point))
+        best = min(ends, key=lambda end: (end.is_poor, not end.converged, end.misfit))
+        gaps = [best.objective.misfit(end.point.mean - best.point.mean) for end in ends]
+        if not best.is_poor or sum(gap < 4 + best.misfit / 4 for gap in gaps) > 1:
+            break
+    else:
+        return replace(best, converged=False), []
+    return (best, others) if best is ends[0] else best_start(family.model, best)
+
+
+def best_start(stated: Model, best: Minimum) -> tuple[Minimum, list[OtherStart]]:
+    """Change the initial network while another one fits clearly better."""
+    if stated.initial is not None:
+        return best, []
+    for switches in range(_MOST_SWITCHES + 1):
+        others = list(_survey(stated, best))
+        rival = min(others, key=lambda other: other.misfit, default=None)
+        if rival is None or not best.is_beaten_by(rival.misfit) or switches == _MOST_SWITCHES:
+            break
+        family = Family(best.family.evidence, rival.model)
+        point = visit(family, best.point.values + rival.shift, STEP_RUNS, best.point)
+        if point is None:
+            break
+        found = minimise(family, point)
+        if found.is_poor and found.misfit > best.misfit:
+            break
+        best = found
+    return best, others
+
+
+def _survey(stated: Model, best: Minimum) -> Iterator[OtherStart]:
+    """Yield the effect of initial networks of each shape, up to a size that the data rule out."""
+    objective, values = best.objective, best.point.values
+    for models in _rival_starts(stated, best):
+        last = np.inf
+        for model in models:
+            point = visit(Family(best.family.evidence, model), values, STEP_RUNS, best.point)
+            if point is None:
+                continue
+            shifted, residual = objective.step(point, np.ones(len(values), bool))
+            misfit = objective.misfit(residual) - objective.noise(point.residuals)
+            yield OtherStart(model, shifted - values, misfit)
+            if misfit > max(last, best.misfit + _RULED_OUT):
                 break
-            spans = np.minimum(np.maximum(4 * errors, np.abs(move) / 2), _scale(values) / 2)
-        return values, errors
+            last = misfit
 
 
-@lru_cache(maxsize=64)
-def _bound(model: Model, values: tuple[float, ...]) -> Model | None:
-    try:
-        return model.bind(**dict(zip(model.parameters, values, strict=True)))
-    except ModelError:
-        return None
+def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
+    """Yield the models from each shape of initial network, by size: all of them if the fit is poor.
 
-
-def _scale(values: Floats) -> Floats:
-    return np.maximum(np.abs(values), 1.0)
+    Growth at the other end of a step acts like one more start.
+    """
+    current = best.family.model
+    shapes = defaultdict(list)
+    bound = stated.bind(**best.family.named(best.point.values))
+    for start in possible_starts(bound, best.family.evidence.networks):
+        if start != current.start:
+            hubs = start.degrees == start.sites - 1
+            shapes[hubs.any(), hubs.all()].append(start)
+    for starts in shapes.values():
+        starts.sort(key=lambda start: start.sites)
+        spread = [start for place, start in enumerate(starts[:-1]) if place in _SURVEYED]
+        chosen = starts if best.is_poor or len(starts) < 4 else [*spread, starts[-1]]
+        yield (current.replace(initial=start) for start in chosen)
+    if not only_grows(current):
+        grew_first = isinstance(current.rules[0], Grow)
+        rules = sorted(current.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)
+        yield iter([Model(*rules, **current.options)])

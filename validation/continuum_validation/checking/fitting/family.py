@@ -1,0 +1,112 @@
+"""A model with free parameters: which values it can take, and how its runs differ from the data."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from continuum import ModelError
+from continuum.model import Model
+from continuum.support.arguments import Floats
+from continuum_validation.checking.comparison import Evidence, births_needed
+from continuum_validation.checking.measures import Measures
+
+DECIMALS = 10
+# Events in a run for each site or link of the data. Data that fit badly can lead the search to
+# rates at which nearly all that is made is removed again, at a cost without bound.
+_MOST_CHURN = 100
+_EDGE_TOLERANCE = 1e-4
+
+
+def scale(values: Floats) -> Floats:
+    """Return the unit in which a change of each parameter counts as large."""
+    return np.maximum(np.abs(values), 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """A model with free parameters, to be matched to the data."""
+
+    evidence: Evidence
+    model: Model
+    _members: dict[tuple[float, ...], Model | None] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def measures(self) -> Measures:
+        return self.evidence.measures(self.model)
+
+    @cached_property
+    def observed(self) -> Floats:
+        """The measures of the data, as totals over the networks."""
+        observed: Floats = np.concatenate(self.evidence.measured(self.measures)).sum(axis=0)
+        return observed
+
+    def named(self, values: Floats) -> dict[str, float]:
+        """Return the values by the names of their parameters."""
+        return dict(zip(self.model.parameters, _key(values), strict=True))
+
+    def at(self, values: Floats) -> Model | None:
+        """Return the model with these values, or None if it is impossible or too costly."""
+        key = _key(values)
+        if key not in self._members:
+            try:
+                model = self.model.bind(**self.named(values))
+                self._members[key] = model if self._is_affordable(model) else None
+            except ModelError:
+                self._members[key] = None
+        return self._members[key]
+
+    def residuals(self, values: Floats, count: int) -> Floats:
+        """Return the measures of simulated data sets less the data's; shape (count, measure).
+
+        Raises `ModelError` if the values are impossible, which may show only in a run.
+        """
+        model, evidence = self.at(values), self.evidence
+        if model is None:
+            raise ModelError(f"{self.named(values)} is impossible")
+        groups = evidence.simulated(model, self.measures, count * len(evidence.networks))
+        totals = [
+            rows[: count * len(group)].reshape(count, len(group), -1).sum(axis=1)
+            for rows, group in zip(groups, evidence.groups, strict=True)
+        ]
+        residuals: Floats = np.sum(totals, axis=0) - self.observed
+        return residuals
+
+    def edge(self, origin: Floats, goal: Floats) -> Floats:
+        """Return where the possible values end, on the way to an impossible goal."""
+        distance = np.abs(goal - origin).max()
+        tolerance = min(_EDGE_TOLERANCE, distance / 100)
+        if self.at(origin + (goal - origin) * tolerance / distance) is None:
+            return origin
+        moving = goal != origin
+        while np.abs(goal - origin).max() > tolerance:
+            middle = (origin + goal) / 2
+            origin, goal = (origin, middle) if self.at(middle) is None else (middle, goal)
+        # Most edges are round numbers; adding 0 clears a −0.
+        rounded = np.where(moving, np.round(goal, 3) + 0.0, goal)
+        return rounded if np.abs(rounded - goal).max() <= tolerance else goal
+
+    def towards(self, origin: Floats, goal: Floats) -> Floats:
+        """Return `goal`, or else possible values near it: one parameter's edge stops no other."""
+        if self.at(goal) is not None:
+            return goal
+        alone = np.where(np.eye(len(goal), dtype=bool), goal, origin)
+        return self._along(origin, np.diag([self._along(origin, end) for end in alone]).copy())
+
+    def _along(self, origin: Floats, goal: Floats) -> Floats:
+        if self.at(goal) is not None:
+            return goal
+        edge = self.edge(origin, goal)
+        # Right beside an edge that is itself impossible, a rate and its cost may have no bound.
+        options = edge, origin + 0.75 * (edge - origin)
+        return next((values for values in options if self.at(values) is not None), origin)
+
+    def _is_affordable(self, model: Model) -> bool:
+        network = self.evidence.networks[0]
+        events = sum(float(getattr(rule, "rate", rule.links_made)) for rule in model.rules)
+        size = (network.t or network.sites) + network.links
+        return bool(events * births_needed(model, network) <= _MOST_CHURN * size)
+
+
+def _key(values: Floats) -> tuple[float, ...]:
+    return tuple(np.round(values, DECIMALS).tolist())
