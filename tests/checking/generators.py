@@ -21,11 +21,18 @@ def path(sites):
     return [(site - 1, site) for site in range(1, sites)]
 
 
-def growing(n, m, seed, start=None, merge=False, update=True):
-    """Preferential growth. `merge` drops repeated targets; without `update` no weight changes."""
+def ring(sites):
+    return [*path(sites), (0, sites - 1)]
+
+
+def growing(n, m, seed, start=None, merge=False, update=True, ghosts=()):
+    """Preferential growth. `merge` drops repeated targets; without `update` no weight changes.
+
+    Each of the `ghosts` weighs one more than its degree.
+    """
     rng = random.Random(seed)
     links = list(start or clique(m + 1))
-    ends = [end for link in links for end in link]
+    ends = [*ghosts, *(end for link in links for end in link)]
     for new in range(max(ends) + 1, n):
         targets = {rng.choice(ends) for _ in range(m)}
         while not merge and len(targets) < min(m, new):
@@ -36,6 +43,55 @@ def growing(n, m, seed, start=None, merge=False, update=True):
         elif update:
             ends += [*sorted(targets), *[new] * len(targets)]
     return links
+
+
+def triadic(n, m, seed, chance):
+    """Each link after the first goes, with this chance, to a neighbour of the first target."""
+    rng = random.Random(seed)
+    links = clique(m + 1)
+    ends = [end for link in links for end in link]
+    neighbours = [[other for other in range(m + 1) if other != site] for site in range(m + 1)]
+    for new in range(m + 1, n):
+        first = rng.choice(ends)
+        targets = {first}
+        while len(targets) < m:
+            targets.add(rng.choice(neighbours[first] if rng.random() < chance else ends))
+        neighbours.append(sorted(targets))
+        for old in neighbours[new]:
+            links.append((new, old))
+            neighbours[old].append(new)
+            ends += [new, old]
+    return links
+
+
+def shuffled(links, seed, swaps=10):
+    """Exchange the ends of two links, `swaps` times for each link. Every degree stays."""
+    rng, links = random.Random(seed), list(links)
+    linked = set(map(frozenset, links))
+    for _ in range(round(swaps * len(links))):
+        i, j = rng.randrange(len(links)), rng.randrange(len(links))
+        (a, b), (c, d) = links[i], links[j][:: rng.choice((1, -1))]
+        new = {frozenset((a, d)), frozenset((c, b))}
+        if len({a, b, c, d}) == 4 and not new & linked:
+            linked ^= new | {frozenset((a, b)), frozenset((c, d))}
+            links[i], links[j] = (a, d), (c, b)
+    return links
+
+
+def years(n, count=12):
+    """Return a year for each birth, with more births in each year than in the one before."""
+    return (count * np.sqrt(np.arange(n) / n)).astype(int)
+
+
+def days(n, seed, births_a_day=3):
+    """Return the day of each birth, in a Poisson process."""
+    return np.random.default_rng(seed).exponential(1 / births_a_day, n).cumsum().astype(int)
+
+
+def relabelled(links, times, seed):
+    """Return the links and the times under random labels, which hide the order within a tie."""
+    labels = np.random.default_rng(seed).permutation(len(times))
+    return labels[np.asarray(links)], np.asarray(times)[labels.argsort()]
 
 
 def weighted(n, m, seed, weight):

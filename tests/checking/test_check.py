@@ -2,66 +2,42 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import stats
 
-from continuum import Grow, Model, ModelError, models
+from continuum import ModelError, models
 from continuum_validation import assert_follows, check, sample
-from continuum_validation.checking.comparison import Comparison, Evidence
-from continuum_validation.checking.measures import Measures
-from continuum_validation.checking.starts import allowed_starts, link_count, possible_starts
+from continuum_validation.checking.comparison import Comparison
+from continuum_validation.checking.evidence import Evidence
 from continuum_validation.reading import read_networks, write_network
+from continuum_validation.reading.completing import born_at
 from tests.checking import generators as made
 
 BA = models.barabasi_albert()
 
 
-@given(st.lists(st.integers(-1, 400) | st.integers(-1, 3), min_size=1, max_size=200))
-def test_measures_match_their_definitions(by_birth):
-    measures = Measures(links=1, births=True, loops=False, repeated=False)
-    (row,) = measures(SimpleNamespace(degrees=np.array([by_birth], np.int32)))
-    got = dict(zip(measures.names, row, strict=True))
-    k = np.array([degree for degree in by_birth if degree >= 0], float)
-    logs = np.log(np.maximum(k, 1))
-    expected = {
-        "sites": len(k),
-        "links": k.sum() / 2,
-        "sum of ln k": logs.sum(),
-        "sum of k ln k": k @ logs,
-        "sum of k²": 100 * np.log(max(k @ k, 1)),
-        "largest degree": 100 * logs.max(initial=0),
-        "sites with k ≥ 3": (k >= 3).sum(),
-        "sites with k ≥ 64": (k >= 64).sum(),
-        "sum of ln(1+k), born at 0–0.0977%": np.log1p(k[:4]).sum(),
-        "sum of ln(1+k), born at 50–100%": np.log1p(k[max(len(k) // 2, 4) :]).sum(),
-    }
-    assert {name: got[name] for name in expected} == pytest.approx(expected)
-
-
-@given(st.lists(st.integers(0, 4), min_size=1, max_size=3), st.booleans(), st.data())
-def test_the_invariants_hold_for_the_engine(links, multilinks, data):
-    model = Model(*(Grow(m, "k+1") for m in links), multilinks=multilinks)
-    start = data.draw(st.sampled_from(allowed_starts(model)))
-    t = start.sites + data.draw(st.integers(0, 12))
-    network = sample(model.replace(initial=start), t, rng=1)
-    assert link_count(model, start, t) == len(network.edges)
-    assert start in possible_starts(model, read_networks(network))
-
-
-@pytest.mark.parametrize("sizes", [[60], [60, 60, 60], [30, 60, 90]])
-def test_p_values_of_correct_data_are_uniform(sizes):
+@pytest.mark.parametrize(
+    ("sizes", "tied"), [([60], False), ([60], True), ([60, 60, 60], False), ([30, 60, 90], True)]
+)
+def test_p_values_of_correct_data_are_uniform(sizes, tied):
     model, rng, trials = models.decaying(-0.25), np.random.default_rng(1), 200
     p_values = []
     for _ in range(trials):
         data = [made.decaying(n, -0.25, int(rng.integers(2**62))) for n in sizes]
-        evidence = Evidence(read_networks(data, sites=sizes, kind="links"), rng, 1, None)
-        p_values.append(Comparison(evidence, model, 39).p_value)
+        networks = read_networks(data, sites=sizes, kind="links")
+        if tied:  # the order within a tie is the reverse of the true one
+            networks = [
+                born_at(
+                    replace(n, degrees=n.degrees[::-1], edges=n.sites - 1 - n.edges),
+                    made.years(n.sites, 3)[::-1],
+                )
+                for n in networks
+            ]
+        p_values.append(Comparison(Evidence(networks, rng, 1, None), model, 39, True).p_value)
     for level in 0.1, 0.5:
         low, high = stats.binom.interval(0.9999, trials, level)
         assert low <= np.sum(np.array(p_values) <= level) <= high
@@ -115,7 +91,10 @@ def test_isolated_sites_are_never_silently_lost(tmp_path):
     with pytest.raises(ModelError, match="sites="):
         check(network.edges, model)
     assert check(network.edges, model, sites=2000)
-    assert "sites=" in check(nx.Graph(network.edges.tolist()), model).hint
+    hint = check(nx.Graph(network.edges.tolist()), model).hint
+    assert "add the isolated sites to the graph" in hint
+    assert "sites=" not in hint
+    assert "sites=" in check(network.degrees[network.degrees > 0], model).hint
     write_network(network, tmp_path / "saved.csv")
     assert check(tmp_path / "saved.csv", model).to_dict() == check(network, model).to_dict()
 
@@ -129,6 +108,18 @@ def test_impossible_data_have_p_zero():
     starts = [links, made.growing(500, 1, 1, made.clique(4))]
     assert "start differently" in check(starts, BA).hint
     assert "network 2" in check([links, links[:-1] + links[:1]], BA).hint
+
+
+def test_the_report_says_when_the_wiring_was_not_tested():
+    network = sample(BA, 1000, rng=1)
+    assert "wiring was not tested" in str(check(network.degrees, BA))
+    assert check(network, BA).notes == ()
+
+
+def test_a_large_network_passes_on_few_runs():
+    report = check(sample(BA, 200_000, rng=1), BA)
+    assert (report.verdict, report.power) == ("agrees", 1)
+    assert report.runs <= 50
 
 
 def test_the_p_value_reaches_a_small_alpha():

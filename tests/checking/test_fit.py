@@ -10,7 +10,7 @@ from scipy import stats
 from continuum import AddLinks, Grow, Model, ModelError, models
 from continuum.model import SCHEDULES
 from continuum_validation import fit, sample
-from continuum_validation.checking.comparison import Evidence
+from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.fitting import descent
 from continuum_validation.checking.fitting.family import Family
 from continuum_validation.reading import read_networks

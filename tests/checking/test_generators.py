@@ -3,6 +3,7 @@
 import random
 
 import igraph
+import networkit
 import networkx as nx
 import numpy as np
 import pytest
@@ -21,6 +22,12 @@ def by_igraph(n, m, seed, **options):
         return igraph.Graph.Barabasi(n, m, **options)
     finally:
         igraph.set_random_number_generator(random)
+
+
+def by_networkit(n, m, seed, **options):
+    networkit.setNumberOfThreads(1)
+    networkit.setSeed(seed, False)
+    return networkit.generators.BarabasiAlbertGenerator(m, n, **options).generate()
 
 
 RIGHT = {
@@ -73,7 +80,7 @@ WRONG = {
     "repeated links": (
         lambda n, seed: made.developing(n, 1, seed, "kept"),
         models.developing(1),
-        "the data fit the model with multilinks=True",
+        "data fit the model with multilinks=True",
     ),
     "second end redrawn": (
         lambda n, seed: made.developing(n, 2, seed, "redraw second"),
@@ -98,10 +105,14 @@ def test_wrong_generators_fail_with_the_right_hint(name):
     assert hint in str(failure.value)
 
 
-@pytest.mark.parametrize("shape", [made.star, made.path, made.clique])
+@pytest.mark.parametrize("shape", [made.ring, made.star, made.path, made.clique])
 def test_any_small_start_passes_unless_one_is_declared(shape):
-    for sites in 2, 5, 8:
-        assert check(made.growing(1000, 3, sites, shape(sites)), BA3, births=True)
+    for m, sites, births in (3, 5, True), (2, 10, False), (3, 20, False), (2, 20, True):
+        data, model = made.growing(1000, m, sites, shape(sites)), models.barabasi_albert(m)
+        report = assert_follows(data, model, births=births)
+        assert report.start == f"a {shape.__name__} of {sites} sites"
+    assert check(made.growing(1000, 1, 1, shape(20)), BA)
+    assert check(made.developing(1000, 1, 1, start=shape(20)), models.developing(1))
     data = made.growing(1000, 3, 1, shape(8))
     assert check(data, BA3.replace(initial=shape(8)))
     report = check(data, BA3.replace(initial=made.clique(4)))
@@ -122,9 +133,12 @@ def test_the_order_of_the_rules_is_open_like_the_start():
     assert check([sample(data.model, 100, rng=seed) for seed in range(100)], model)
 
 
-def test_a_ring_is_not_blamed_on_merged_targets_alone():
-    ring = [(site, (site + 1) % 5) for site in range(5)]
-    assert "declare initial=" in check(sample(BA3.replace(initial=ring), 1000, rng=1), BA3).hint
+@pytest.mark.parametrize("m", [4, 7])
+@pytest.mark.parametrize("sequential", [True, False])
+def test_networkit_passes(m, sequential):
+    graph = by_networkit(1000, m, 1, sequential=sequential)
+    report = assert_follows(graph, models.barabasi_albert(m), births=True)
+    assert report.start == (f"a ring of {m} sites" if sequential else f"a star of {m + 1} sites")
 
 
 def test_one_end_redrawn_is_named_although_an_early_hub_loses_links():
@@ -133,13 +147,33 @@ def test_one_end_redrawn_is_named_although_an_early_hub_loses_links():
     assert "only one end" in check(data, models.developing(2)).hint
 
 
-def test_a_large_start_fails():
-    assert "declare initial=" in check(made.growing(2000, 1, 1, made.clique(9)), BA).hint
+@pytest.mark.parametrize("times", [made.years(N), made.years(N, 2), made.days(N, 1)])
+def test_tied_births_pass_and_still_show_a_fault(times):
+    passed = 0
+    for seed in range(4):
+        links, births = made.relabelled(made.growing(N, 3, seed, made.ring(7)), times, seed)
+        passed += bool(check(links, BA3, births=births))
+    assert passed >= 3  # two false alarms in four have a chance of 6e-6
+    assert check(links, BA3, births=-births).p_value == 0
+    degrees = np.bincount(links.ravel())
+    assert check(degrees, BA3, births=births)
+    assert not check(degrees, BA3, births=np.roll(births, 1), alpha=0.01)
+
+
+def test_the_first_sites_have_measures_of_their_own():
+    right, wrong = (
+        [made.growing(10, 1, seed, ghosts=ghosts) for seed in range(500)] for ghosts in ([], [0])
+    )
+    assert check(right, BA, births=True, kind="links")
+    report = check(wrong, BA, births=True, kind="links")
+    assert [cause.kind for cause in report.causes] == ["first sites"]
+    assert max(report.measures, key=lambda m: abs(m.score)).name.startswith("ln(1+k) of site")
 
 
 def test_the_count_of_missing_links_is_exact():
     data = made.growing(N, 3, 1, merge=True)
-    assert f"{6 + 3 * (N - 4) - len(data)} links are missing" in check(data, BA3).hint
+    hint = check(data, BA3.replace(initial=made.clique(4))).hint
+    assert f"{6 + 3 * (N - 4) - len(data)} links are missing" in hint
 
 
 def test_a_weight_off_the_usual_list_is_fitted():

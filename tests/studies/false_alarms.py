@@ -4,15 +4,17 @@ python -m tests.studies.false_alarms
 """
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 
 from continuum import models
 from continuum_validation import check, sample
 from continuum_validation.checking.starts import allowed_starts
+from tests.checking import generators as made
 
 ALPHAS = (0.05, 0.01, 0.001)
 MODELS = [
     models.barabasi_albert(),
+    models.barabasi_albert(m=2),
     models.barabasi_albert(m=3),
     models.developing(0.5),
     models.developing(2),
@@ -23,6 +25,7 @@ MODELS = [
     models.site_removal(0.3, m=2),
     models.fitness(m=2),
 ]
+FORMS = ("degrees", "links", "births", "years", "days")
 # The sizes of the networks in one check, the checks, and whether the start is declared.
 # A declared start leaves the test the least slack.
 CASES = [
@@ -31,21 +34,37 @@ CASES = [
     ([10**4], 120, False),
     ([10**5], 10, False),
     ([300], 600, True),
+    ([200] * 5, 110, False),
     ([200] * 5, 200, True),
     ([100, 300, 1000], 200, True),
 ]
 
 
-def one_trial(model, sizes, declared, rng):
-    """Return the data, from a random small start, and the model to check them against."""
+def in_form(network, form, rng):
+    """Return a network as a user may hold it, and its births. Labels tell nothing of a tie."""
+    sites = network.sites
+    if form == "degrees":
+        return network.degrees, False
+    if form == "births":
+        return network, True
+    times = made.years(sites) if form == "years" else made.days(sites, rng)
+    links, times = made.relabelled(network.edges, times, rng)
+    graph = sparse.coo_array((np.ones(len(links)), np.sort(links).T), shape=(sites, sites))
+    return graph, form != "links" and times
+
+
+def one_trial(model, sizes, declared, form, rng):
+    """Return the data, from a random start, the model to check them against, and their births."""
     starts = allowed_starts(model)
     started = model.replace(initial=starts[rng.integers(len(starts))])
-    networks = [sample(started, size, rng=rng) for size in sizes]
-    data = networks if rng.random() < 0.5 else [network.degrees for network in networks]
-    return data, started if declared else model
+    data, births = zip(
+        *(in_form(sample(started, n, rng=rng), form, rng) for n in sizes), strict=True
+    )
+    tied = form in ("years", "days")
+    return list(data), started if declared else model, list(births) if tied else births[0]
 
 
-def verdicts(data, model, rng):
+def verdicts(data, model, births, rng):
     """Return the verdict at each alpha.
 
     With the same runs, data that pass at one alpha pass at a smaller one. So that is checked only
@@ -54,33 +73,37 @@ def verdicts(data, model, rng):
     found, thorough = [], rng.random() < 0.1
     for alpha in ALPHAS:
         skip = found and found[-1] != "disagrees" and not thorough
-        found.append("passes" if skip else check(data, model, alpha=alpha).verdict)
+        found.append(
+            "passes" if skip else check(data, model, alpha=alpha, births=births, workers=1).verdict
+        )
     return found
+
+
+def row(name, results):
+    """Print the rates of a set of checks, and return whether they are within chance of alpha."""
+    results = np.array(results)
+    rejected = (results == "disagrees").sum(axis=0)
+    rates = (f"{count / len(results):.2%}" for count in rejected)
+    unsure = (results == "inconclusive").any(axis=1).sum()
+    print(name, len(results), *rates, unsure, sep=" | ", flush=True)
+    return bool((rejected <= stats.binom.isf(1e-3, len(results), ALPHAS)).all())
 
 
 def main(seed=1, scale=1):
     rng = np.random.default_rng(seed)
-    print("sites | start | checks | " + " | ".join(f"at {a}" for a in ALPHAS) + " | inconclusive")
-    held, alarms, total = True, np.zeros(len(ALPHAS), int), 0
+    print("data | checks | " + " | ".join(f"at {a}" for a in ALPHAS) + " | inconclusive")
+    held, by_form = True, {form: [] for form in FORMS}
     for sizes, trials, declared in CASES:
-        results = np.array(
-            [
-                verdicts(*one_trial(MODELS[trial % len(MODELS)], sizes, declared, rng), rng)
-                for trial in range(scale * trials)
-            ]
-        )
-        rejected, unsure = (
-            (results == "disagrees").sum(axis=0),
-            (results == "inconclusive").any(axis=1).sum(),
-        )
-        rates = " | ".join(f"{count / len(results):.2%}" for count in rejected)
-        start = "declared" if declared else "open"
-        print(f"{sizes} | {start} | {len(results)} | {rates} | {unsure}", flush=True)
-        held &= (rejected <= stats.binom.isf(1e-3, len(results), ALPHAS)).all()
-        held &= min(sizes) < 1000 or not unsure
-        alarms, total = alarms + rejected, total + len(results)
-    print(f"all | | {total} | " + " | ".join(f"{count / total:.2%}" for count in alarms))
-    return bool(held and (alarms <= stats.binom.isf(0.01, total, ALPHAS)).all())
+        results = []
+        for trial in range(round(scale * trials)):
+            model, form = MODELS[trial % len(MODELS)], FORMS[trial % len(FORMS)]
+            results.append(verdicts(*one_trial(model, sizes, declared, form, rng), rng))
+            by_form[form].append(results[-1])
+        held &= row(f"{sizes} sites, start {'declared' if declared else 'open'}", results)
+        held &= min(sizes) < 1000 or "inconclusive" not in np.ravel(results)
+    for form, results in by_form.items():
+        held &= row(form, results)
+    return row("all", [result for results in by_form.values() for result in results]) and held
 
 
 if __name__ == "__main__":

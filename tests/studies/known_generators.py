@@ -3,7 +3,6 @@
 python -m tests.studies.known_generators
 """
 
-import networkit
 import networkx as nx
 import numpy as np
 import rustworkx
@@ -11,15 +10,9 @@ import rustworkx
 from continuum import models
 from continuum_validation import check
 from continuum_validation.reading import read_networks
-from tests.checking.test_generators import by_igraph
+from tests.checking.test_generators import by_igraph, by_networkit
 
 SITES = 10**4
-
-
-def by_networkit(n, m, seed, **options):
-    networkit.setNumberOfThreads(1)
-    networkit.setSeed(seed, False)
-    return networkit.generators.BarabasiAlbertGenerator(m, n, **options).generate()
 
 
 def by_rustworkx(n, m, seed):
@@ -53,7 +46,7 @@ def main():
     held = True
     print("generator | m | links | P(m) | verdict | start or hint")
     for name, (generator, expected) in GENERATORS.items():
-        for m in 1, 2, 3:
+        for m in 1, 2, 3, 5:
             graph = generator(SITES, m, 1)
             (network,) = read_networks(graph)
             report = check(graph, models.barabasi_albert(m))

@@ -10,13 +10,20 @@ from continuum import ModelError
 from continuum.model import Model
 from continuum.model.model import require_numbers
 from continuum.support.arguments import Floats, counted, real_number
-from continuum_validation.checking.comparison import Comparison, Evidence
-from continuum_validation.checking.diagnosis.hints import explain
-from continuum_validation.checking.invariants import broken_invariants
-from continuum_validation.checking.judging import PILOT_RUNS, compare_from_starts
+from continuum_validation.checking.comparison import Comparison
+from continuum_validation.checking.diagnosis.causes import Cause, hint
+from continuum_validation.checking.diagnosis.diagnose import diagnose, differences
+from continuum_validation.checking.evidence import Evidence
+from continuum_validation.checking.invariants import (
+    broken_invariants,
+    illegal_links,
+    possible_models,
+)
+from continuum_validation.checking.judging import SCREEN_RUNS, compare_from_starts, pilot
 from continuum_validation.checking.power import POWER, least_fault, power_against, rival_weight
 from continuum_validation.checking.report import CheckReport, measures_of
-from continuum_validation.checking.starts import least_degree, possible_starts, start_name, started
+from continuum_validation.checking.snapshots import later_states
+from continuum_validation.checking.starts import least_degree, new_links, start_name
 from continuum_validation.checking.variants import weight_text
 from continuum_validation.reading import read_networks
 from continuum_validation.sampling import Network
@@ -25,6 +32,7 @@ from continuum_validation.verdicts import Verdict
 
 SEED = 0
 LEAST_ALPHA = 1e-6
+_NO_WIRING = "The wiring was not tested: that takes the links, and the data hold only degrees."
 
 
 def check(
@@ -50,7 +58,7 @@ def check(
         matrix, an (n, 2) array of links, a 1-D array of degrees, or a file that holds one.
     model : Model
         With a value for each parameter. Unless it declares `initial`, the data may have started
-        from any star, path or clique of up to 2m+2 sites, and with growth first or last in a step.
+        from any ring, star, path or clique of up to 20 sites, with growth first or last in a step.
     alpha : float
         The chance that correct data are rejected, from 1e-6 to 0.5. A rejection takes 1/alpha runs.
     sites : int, or one for each network, optional
@@ -59,7 +67,8 @@ def check(
     births : True, array or mapping, or one for each network, optional
         True (or "labels") says that the labels rise in order of birth. An array gives a time for
         each site: in a graph's own order of nodes, or by rising label for a list of links.
-        A mapping goes from label to time. False ignores the births that a `Network` carries.
+        A mapping goes from label to time. Times may be tied, as years are. False ignores the
+        births that a `Network` carries.
     kind : {"links", "degrees", "histogram"}, optional
         What the columns hold, where that is ambiguous.
     merge : bool
@@ -74,7 +83,7 @@ def check(
     Returns
     -------
     CheckReport
-        With `.verdict`, `.p_value` and `.hint`.
+        With `.verdict`, `.p_value`, and for a rejection its `.hint` and `.causes`.
 
     Raises
     ------
@@ -145,38 +154,45 @@ def gather(
                     "the number of all living sites as sites= (--sites on the command line): "
                     f"the links show {network.sites:,}{_label_range(network)}"
                 )
-    return Evidence(networks, generator, workers, executor)
+    # To leave out a network with illegal links would hide them.
+    legal = not any(any(illegal_links(network, model)) for network in networks)
+    series = later_states(networks, step=len(new_links(model))) if legal else {}
+    earlier = {place for places in series.values() for place in places}
+    independent = [network for place, network in enumerate(networks) if place not in earlier]
+    notes = (_snapshots(len(networks), series),) if series else ()
+    return Evidence(independent, generator, workers, executor, notes)
 
 
 def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]) -> CheckReport:
     """Judge the data. To agree, they must be able to tell the model from one of the `rivals`."""
-    starts = possible_starts(model, evidence.networks)
-    models = list(started(model, starts))
-    faults = broken_invariants(evidence, model, bool(models))
-    if faults:
-        comparison = Comparison(evidence, model, PILOT_RUNS)
+    models = possible_models(model, evidence.networks)
+    if first := next(models, None):
+        comparison = compare_from_starts(evidence, first, models, alpha, model.initial is None)
+        p_value, faults = comparison.p_value, []
     else:
-        comparison = compare_from_starts(
-            evidence, models, alpha, start_is_open=model.initial is None
-        )
-    p_value = 0.0 if faults else comparison.p_value
+        comparison = Comparison(evidence, model, SCREEN_RUNS, wiring=True)
+        p_value, faults = 0.0, broken_invariants(model, evidence.networks)
     verdict: Verdict = "disagrees"
+    causes: tuple[Cause, ...] = ()
     sensitivity = power = None
     if p_value <= alpha:
-        hint = explain(comparison, model, faults)
+        causes = diagnose(pilot(evidence, first, alpha) if first else comparison, model)
+        words = hint(causes, faults or differences(comparison))
     else:
         for rival in rivals:
-            power = power_against(comparison, rival, models, alpha)
+            power = power_against(comparison, rival, first or model, alpha)
             if power >= POWER:
-                verdict, hint = "agrees", ""
-                sensitivity = least_fault(comparison, alpha, len(models)) or _rival_name(rival)
+                verdict, words = "agrees", ""
+                sensitivity = least_fault(comparison, model, alpha) or _rival_name(rival)
                 break
         else:
-            verdict, hint = "inconclusive", _too_small(evidence, rivals[-1], power or 0)
+            verdict, words = "inconclusive", _too_small(evidence, rivals[-1], power or 0)
     return CheckReport(
         verdict=verdict,
         p_value=p_value,
-        hint=hint,
+        hint=words,
+        causes=causes,
+        notes=evidence.notes + (() if evidence.has_links else (_NO_WIRING,)),
         sensitivity=sensitivity,
         power=power,
         model=model,
@@ -186,6 +202,15 @@ def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]
         read=tuple(network.describe() for network in evidence.networks),
         measures=measures_of(comparison),
         _degrees=_sites_from_each_degree(evidence.networks),
+    )
+
+
+def _snapshots(networks: int, series: dict[int, list[int]]) -> str:
+    earlier = sum(map(len, series.values()))
+    growing = f"network {min(series) + 1}" if len(series) == 1 else f"{len(series)} others"
+    return (
+        f"Left out {earlier} of the {networks} networks, as earlier snapshots of {growing}: "
+        "the states of one growing network are no ensemble, so only the last is tested."
     )
 
 
@@ -205,7 +230,7 @@ def _rival_name(weight: Expr) -> str:
 
 
 def _too_small(evidence: Evidence, rival: Expr, power: float) -> str:
-    sites = counted(sum(network.sites for network in evidence.networks), "site")
+    sites = counted(evidence.sites, "site")
     return (
         f"Nothing differs, but with {sites} that says little: {_rival_name(rival)} would be "
         f"caught in at most {power:.0%} of trials. Use a larger network, or a list of several."

@@ -9,19 +9,15 @@ for any distribution of the measures. For one network this is its rank among the
 """
 
 import math
-import zlib
-from collections import defaultdict
-from concurrent.futures import Executor
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from continuum.model import Grow, Model, RemoveSites
+from continuum.model import Model, RemoveSites
 from continuum.support.arguments import Floats
-from continuum_validation.checking.measures import LINKS, Measures
+from continuum_validation.checking.evidence import Evidence
+from continuum_validation.checking.measures import LINKS
 from continuum_validation.checking.scores import RobustScores
-from continuum_validation.sampling import Network, measure_runs
 
 _LEAST_CHOICES = 400
 _AMPLE_POOL = 2000
@@ -29,90 +25,36 @@ _MOST_TOTALS = 20_000
 _BLOCK_CELLS = 2**21
 
 
-class Evidence:
-    """The data, grouped by size, with the means to simulate networks like them."""
-
-    def __init__(
-        self,
-        networks: list[Network],
-        rng: np.random.Generator,
-        workers: int | None,
-        executor: Executor | None,
-    ) -> None:
-        self.networks = networks
-        self.has_births = all(network.births is not None for network in networks)
-        self.has_links = all(network.edges is not None for network in networks)
-        groups = defaultdict(list)
-        for network in networks:
-            groups[network.t or network.sites, network.t is not None].append(network)
-        self.groups = [groups[size] for size in sorted(groups)]
-        # With one stream for all data, its luck would tilt every check the same way.
-        digest = sum(zlib.crc32(np.sort(network.degrees).tobytes()) for network in networks)
-        self.rng = np.random.default_rng([digest, *rng.integers(2**63, size=2).tolist()])
-        self._options: dict[str, Any] = {"workers": workers, "executor": executor}
-        self._measured: dict[Measures, list[Floats]] = {}
-
-    def without_births(self) -> "Evidence":
-        """Return the same data with their order of birth forgotten."""
-        networks = [network.with_births(None) for network in self.networks]
-        return Evidence(networks, self.rng, **self._options)
-
-    def measures(self, model: Model) -> Measures:
-        """Return the measures that both the data and the model can give."""
-        links = min(int(rule.links) for rule in model.rules_of(Grow))
-        loops, repeated = model.loops and self.has_links, model.multilinks and self.has_links
-        return Measures(links, self.has_births, loops, repeated)
-
-    def measured(self, measures: Measures) -> list[Floats]:
-        """Return the rows of each group of the data."""
-        if measures not in self._measured:
-            self._measured[measures] = [
-                np.concatenate([measures(network.as_run()) for network in group])
-                for group in self.groups
-            ]
-        return self._measured[measures]
-
-    def simulated(self, model: Model, measures: Measures, runs: int) -> list[Floats]:
-        """Return the rows of runs for each group: `runs` in all, and several for each network."""
-        each = max(runs / len(self.networks), min(max(runs / 25, 4), 12))
-        return [
-            measure_runs(
-                model,
-                births_needed(model, group[0]),
-                measures,
-                runs=math.ceil(each * len(group)),
-                rng=self.rng,
-                **self._options,
-            )
-            for group in self.groups
-        ]
-
-
-def births_needed(model: Model, network: Network) -> int:
-    """Return the births of the network, or those after which the model has as many survivors."""
-    first = model.start.sites
-    if network.t is not None:
-        return max(network.t, first)
-    deaths = float(sum(rule.rate for rule in model.rules_of(RemoveSites)))
-    return first + max(round((network.sites - first) / (1 - deaths / len(model.rules_of(Grow)))), 0)
-
-
 class Comparison:
     """The data against runs of one model, enough for p-values down to 1/`runs`.
 
-    All rows are totals over the ensemble.
+    All rows are totals over the ensemble. The `wiring` is measured only on request. The runs of an
+    `earlier` comparison with the same model, and at least these measures, are used again.
     """
 
-    def __init__(self, evidence: Evidence, model: Model, runs: int) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        model: Model,
+        runs: int,
+        wiring: bool = False,
+        earlier: "Comparison | None" = None,
+    ) -> None:
         self.evidence, self.model = evidence, model
         self._draws = max(runs, _LEAST_CHOICES)
         # For an ensemble a smaller pool already offers that many choices.
         runs = min(runs, max(_AMPLE_POOL, math.ceil(10 * runs ** (1 / len(evidence.networks)))))
-        self.measures = evidence.measures(model)
+        self.measures = evidence.measures(model, wiring)
         self._data = evidence.measured(self.measures)
-        self._runs = evidence.simulated(model, self.measures, runs)
+        kept = [rows[:, : self._data[0].shape[1]] for rows in earlier._runs] if earlier else None
+        self._runs: list[Floats] = evidence.simulated(model, self.measures, runs, kept)
         self._single = len(evidence.networks) == 1
         self.runs = sum(map(len, self._runs))
+
+    @cached_property
+    def without_wiring(self) -> "Comparison":
+        """The same runs, by the measures of the degrees alone."""
+        return Comparison(self.evidence, self.model, 1, earlier=self)
 
     @cached_property
     def observed(self) -> Floats:
@@ -144,6 +86,10 @@ class Comparison:
     @cached_property
     def scores(self) -> RobustScores:
         return RobustScores(self.totals)
+
+    def beside(self, rows: Floats, mean: Floats) -> Floats:
+        """Return the scores of rows if the runs, with the same scatter, had another mean."""
+        return self.scores.of(rows - mean + self.expected)
 
     @cached_property
     def distance(self) -> float:

@@ -1,34 +1,71 @@
-"""What no run of a model can do: loops, repeated links, a wrong link count, too low a degree."""
+"""What no run of a model can do, and so which initial networks the data leave possible."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from continuum.model import Model
+from continuum.model.initial import InitialNetwork
 from continuum.support.arguments import counted
-from continuum_validation.checking.comparison import Evidence
+from continuum_validation.checking import structure
 from continuum_validation.checking.starts import (
+    allowed_starts,
     least_degree,
     link_count,
+    new_links,
     only_grows,
-    possible_starts,
+    shape_of,
     start_name,
     started,
+    usual_size,
 )
 from continuum_validation.sampling import Network
 
+_as_network = lru_cache(maxsize=256)(structure.as_network)
 
-def broken_invariants(evidence: Evidence, model: Model, has_start: bool) -> list[str]:
-    """Return a sentence on each invariant that the first faulty network breaks.
 
-    `has_start` says whether one initial network suits the counts of all the networks.
-    """
-    networks = evidence.networks
+def possible_starts(
+    model: Model, networks: list[Network], among: Iterable[InitialNetwork] | None = None
+) -> Iterator[InitialNetwork]:
+    """Yield the initial networks that no invariant rules out, the model's own first."""
+    invariants = _Invariants(model)
+    smallest = min(networks, key=lambda network: network.sites)
+    for shape in invariants.likeliest_first(smallest) if among is None else among:
+        for start in invariants.numberings(shape, networks):
+            if not any(any(invariants.breaches(start, network)) for network in networks):
+                yield start
+
+
+def possible_models(model: Model, networks: list[Network]) -> Iterator[Model]:
+    """Yield the model from each initial network from which it can make all of the data."""
+    if not any(any(illegal_links(network, model)) for network in networks):
+        yield from started(model, possible_starts(model, networks))
+
+
+def broken_invariants(model: Model, networks: list[Network]) -> list[str]:
+    """Return a sentence on each invariant that the first impossible network breaks."""
+    invariants = _Invariants(model)
+    usual = [s for s in allowed_starts(model) if model.initial or s.sites <= usual_size(model)]
     for index, network in enumerate(networks):
-        faults = _illegal_links(network, model)
-        if not has_start and not any(started(model, possible_starts(model, [network]))):
-            faults += _wrong_counts(network, model)
-        if faults:
-            return [
-                f"in network {index + 1}, {fault}" if networks[1:] else fault for fault in faults
-            ]
-    return [] if has_start else ["the link counts show that the networks start differently"]
+        if next(possible_models(model, [network]), None):
+            continue
+        faults = list(illegal_links(network, model))
+        if not next(started(model, possible_starts(model, [network])), None):
+            starts = (candidate.start for candidate in started(model, usual))
+            breaches = [list(invariants.breaches(start, network)) for start in starts]
+            faults += sorted(breaches, key=len)[0]
+        return [f"in network {index + 1}, {fault}" if networks[1:] else fault for fault in faults]
+    return ["the networks start differently"]
+
+
+def illegal_links(network: Network, model: Model) -> Iterator[str]:
+    """Yield a sentence on each kind of link that the model never makes."""
+    if not model.loops and network.loops:
+        yield f"the data have {counted(network.loops, 'loop')}, and the model allows none"
+    if not model.multilinks and network.repeated:
+        repeated = counted(network.repeated, "repeated link")
+        yield f"the data have {repeated}, and the model allows none"
+    if network.edges is None and network.degrees.sum() % 2:
+        yield "the degrees have an odd sum, which no network's have"
 
 
 def link_difference(excess: float) -> str:
@@ -40,34 +77,108 @@ def link_difference(excess: float) -> str:
     return f"{_are(abs(excess), 'link')} {'in excess' if excess > 0 else 'missing'}"
 
 
+class _Invariants:
+    """The invariants of one model that depend on where it starts."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.least = model, least_degree(model)
+        self.most = max(new_links(model)) if only_grows(model) else None
+
+    def likeliest_first(self, network: Network) -> Iterator[InitialNetwork]:
+        """Yield the allowed starts. Labels prove nothing, but often show which one to name."""
+
+        def sites_shown(start: InitialNetwork) -> int:
+            grown = self.most is not None and network.edges is not None
+            if not grown or start.sites > network.sites or not self._has_its_links(start, network):
+                return 0
+            seen = structure.lowest_numbered(network, start.sites)
+            return start.sites * (shape_of(seen) == shape_of(start))
+
+        default, *others = allowed_starts(self.model)
+        yield default
+        # By growth alone, a smaller clique becomes the default one.
+        if (
+            len(self.model.rules) == 1
+            and not self.model.multilinks
+            and network.sites >= default.sites
+        ):
+            others = [s for s in others if s.sites > default.sites or shape_of(s) != "clique"]
+        yield from sorted(others, key=sites_shown, reverse=True)
+
+    def numberings(self, start: InitialNetwork, networks: list[Network]) -> list[InitialNetwork]:
+        """Return the orders in which the sites of an initial network may have been born."""
+        if any(network.births is None for network in networks):
+            return [start]
+        last = start.sites - 1
+        others = [InitialNetwork(start.sites, tuple((last - v, last - u) for u, v in start.links))]
+        if self.most is not None and self._has_its_links(start, networks[0]):
+            others += filter(None, [structure.first_sites(networks[0], start.sites)])
+        degrees = start.degrees.tolist()
+        found = {tuple(degrees): start}
+        for other in others:
+            if sorted(other.degrees.tolist()) == sorted(degrees):
+                found.setdefault(tuple(other.degrees.tolist()), other)
+        return list(found.values())
+
+    def breaches(self, start: InitialNetwork, network: Network) -> Iterator[str]:
+        """Yield a sentence on each invariant that a network breaks, the cheapest first."""
+        sites, least = network.t or network.sites, self.least
+        if sites < start.sites:
+            yield f"the data have {counted(sites, 'site')}, fewer than the initial network"
+            return
+        has_its_links = self._has_its_links(start, network)
+        if self.most is not None and not has_its_links:
+            expected = link_count(self.model, start, sites)
+            yield (
+                f"{link_difference(network.links - expected)} "
+                f"({network.links:,}, against {expected:,} from {start_name(start)})"
+            )
+        first, below = _as_network(start), structure.sites_below(network, least)
+        if sites > least and below > structure.sites_below(first, least):
+            yield f"{_are(below, 'site')} below degree {least}, with which each is born"
+        if network.edges is None:
+            return
+        if least and (pieces := structure.components(network)) > structure.components(first):
+            yield f"the data fall into {pieces:,} components, and each new site joins an old one"
+        elif self.most is not None and has_its_links:
+            yield from self._backwards(start, network, self.most)
+        if network.births is not None and (least or self.most is not None):
+            yield from self._in_birth_order(start, network)
+
+    def _has_its_links(self, start: InitialNetwork, network: Network) -> bool:
+        return network.links == link_count(self.model, start, network.t or network.sites)
+
+    def _backwards(self, start: InitialNetwork, network: Network, m: int) -> Iterator[str]:
+        """Taking away the newest site, again and again, must lead back to the start."""
+        left, own = (int(structure.core(each, m).sum()) for each in (network, _as_network(start)))
+        if left != own:
+            yield (
+                f"no order of birth gives each new site {counted(m, 'link')}: the "
+                f"{m + 1}-core has {counted(left, 'site')}, against {own or 'none'} from "
+                f"{start_name(start)}"
+            )
+            return
+        is_star = 1 < self.least == m < start.sites and shape_of(start) == "star"
+        if is_star and not structure.grew_from_star(network, m, start.sites - 1):
+            yield f"no order of birth leads here from {start_name(start)}"
+
+    def _in_birth_order(self, start: InitialNetwork, network: Network) -> Iterator[str]:
+        wrong = structure.misborn(network, self.least, self.most, self.model.multilinks)
+        if wrong.size and wrong[-1] >= start.sites:
+            late = wrong[wrong >= start.sites]
+            bounds = f"{self.least} to {self.most}" if self.most != self.least else self.least
+            yield (
+                f"a new site has {f'{self.least} or more' if self.most is None else bounds} older "
+                f"neighbour{'s' * (self.most != 1)}, and at {counted(len(late), 'birth time')} "
+                f"the data differ, first at site {late[0] + 1:,} by birth"
+            )
+        elif self.most is not None and (seen := structure.first_sites(network, start.sites)):
+            assert network.births is not None
+            births = network.births[: start.sites].tolist()
+            theirs, ours = (sorted(zip(births, s.degrees, strict=True)) for s in (seen, start))
+            if theirs != ours:
+                yield f"the first {start.sites} sites are not linked as in {start_name(start)}"
+
+
 def _are(number: float, noun: str) -> str:
     return f"{counted(number, noun)} {'is' if round(number) == 1 else 'are'}"
-
-
-def _illegal_links(network: Network, model: Model) -> list[str]:
-    faults = []
-    if network.loops and not model.loops:
-        faults.append(f"the data have {counted(network.loops, 'loop')}, and the model allows none")
-    if not model.multilinks and network.repeated:
-        repeated = counted(network.repeated, "repeated link")
-        faults.append(f"the data have {repeated}, and the model allows none")
-    if network.degrees.sum() % 2:
-        faults.append("the degrees have an odd sum, which no network's have")
-    return faults
-
-
-def _wrong_counts(network: Network, model: Model) -> list[str]:
-    start, sites = model.start, network.t or network.sites
-    if sites < start.sites:
-        return [f"the data have {counted(sites, 'site')}, fewer than the initial network"]
-    faults = []
-    excess = network.links - link_count(model, start, sites)
-    if only_grows(model) and excess:
-        faults.append(
-            f"{link_difference(excess)} "
-            f"({network.links:,}, against {network.links - excess:,} from {start_name(start)})"
-        )
-    least = least_degree(model)
-    if below := int((network.degrees < least).sum()):
-        faults.append(f"{_are(below, 'site')} below degree {least}, with which each is born")
-    return faults

@@ -1,20 +1,25 @@
 """The test of a model from any of several initial networks.
 
-The model is rejected only if it is rejected from each. Runs are spent in stages, and only the last
-stage, with 1/alpha runs, can reject, so stopping early never adds a false alarm.
+The data pass if they pass from one. Runs are spent in stages, and only the last stage, with 1/alpha
+fresh runs, can reject, so stopping early never adds a false alarm.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+
+import numpy as np
 
 from continuum.model import Grow, Model
-from continuum_validation.checking.comparison import Comparison, Evidence
+from continuum_validation.checking.comparison import Comparison
+from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.measures import LINKS
 from continuum_validation.checking.starts import only_grows
 
-SCREEN_RUNS, PILOT_RUNS, FULL_RUNS = 25, 100, 1000  # runs
-# Beside a nearer initial network, one this many standard deviations off needs no exact test.
-FAR_SIGMAS = 10.0
+MEAN_RUNS, SCREEN_RUNS, PILOT_RUNS, FULL_RUNS = 4, 25, 100, 1000
+NEAR_SIGMAS = 3.0  # data within this need no more runs to pass
+FAR_SIGMAS = 10.0  # data past this are not saved by more runs
+_CHEAP_SITES = 1000  # up to here a pilot costs little more than a screen
+_PILOTS, _FULL_TESTS = 6, 3  # the nearest starts that get each
 
 
 def full_runs(alpha: float) -> int:
@@ -23,50 +28,72 @@ def full_runs(alpha: float) -> int:
 
 
 def compare_from_starts(
-    evidence: Evidence, models: Iterable[Model], alpha: float, start_is_open: bool
+    evidence: Evidence, first: Model, others: Iterable[Model], alpha: float, order_is_open: bool
 ) -> Comparison:
     """Return a comparison that the data pass, or else the one that they come nearest to passing."""
-    pilots: list[Comparison] = []
-    for model in _in_either_order(models, pilots) if start_is_open else models:
-        if pilots:
-            glance = Comparison(evidence, model, SCREEN_RUNS)
-            if glance.distance > 2 * FAR_SIGMAS:
-                pilots.append(glance)
-                continue
-        pilots.append(Comparison(evidence, model, PILOT_RUNS))
-        if pilots[-1].p_value > max(alpha, 0.03):
+    pilots = [pilot(evidence, first, alpha)]
+    if _passes(pilots[0], alpha):
+        return pilots[0]
+    others = list(others)
+    if order_is_open and _order_may_matter(pilots[0]):
+        others += map(_reordered, [first, *others])
+    for model in _nearest(_telling(pilots[0]), others):
+        pilots.append(pilot(evidence, model, alpha))
+        if _passes(pilots[-1], alpha):
             return pilots[-1]
     tests: list[Comparison] = []
-    for pilot in sorted(pilots, key=lambda pilot: min(pilot.distance, FAR_SIGMAS)):
-        if tests and (tests[-1].p_value > alpha or pilot.distance > FAR_SIGMAS):
+    for near in sorted(pilots, key=lambda near: min(near.distance, FAR_SIGMAS))[:_FULL_TESTS]:
+        if tests and (tests[-1].p_value > alpha or near.distance > FAR_SIGMAS):
             break
         # Twice the runs keep a single freak run from saving data that are only fairly far out.
-        runs = full_runs(alpha) if pilot.distance > FAR_SIGMAS else full_runs(alpha / 2)
-        tests.append(Comparison(evidence, pilot.model, runs))
+        runs = full_runs(alpha) if near.distance > FAR_SIGMAS else full_runs(alpha / 2)
+        tests.append(Comparison(evidence, near.model, runs, wiring=_telling(near) is near))
     return max(tests, key=lambda test: test.p_value)
 
 
-def _in_either_order(models: Iterable[Model], pilots: list[Comparison]) -> Iterator[Model]:
-    """Yield each model, then the same with growth at the other end of a step if that may help.
-
-    The order acts like another start: it changes only the first steps and the last.
-    `pilots` must end with the comparison for the model last yielded.
-    """
-    for model in models:
-        yield model
-        if not only_grows(model) and _order_may_matter(pilots[-1]):
-            grew_first = isinstance(model.rules[0], Grow)
-            rules = sorted(model.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)
-            yield Model(*rules, **model.options)
+def pilot(evidence: Evidence, model: Model, alpha: float) -> Comparison:
+    """Return a comparison with as few runs as show that the data pass or lie far out."""
+    stages = SCREEN_RUNS, 2 * SCREEN_RUNS, PILOT_RUNS
+    found = None
+    for runs in stages if evidence.sites > _CHEAP_SITES else stages[-1:]:
+        found = Comparison(evidence, model, runs, wiring=True, earlier=found)
+        if found.distance > FAR_SIGMAS or _passes(found, alpha):
+            break
+    assert found is not None
+    return found
 
 
-def _order_may_matter(pilot: Comparison) -> bool:
+def _nearest(scale: Comparison, models: list[Model]) -> list[Model]:
+    """Return the models whose mean measures lie nearest to the data, the nearest first."""
+    wiring = scale.measures.wiring is not None
+
+    def misfit(model: Model) -> float:
+        mean = Comparison(scale.evidence, model, MEAN_RUNS, wiring).expected
+        return float(np.sum(scale.beside(scale.observed, mean) ** 2))
+
+    return sorted(models, key=misfit)[:_PILOTS] if models[1:] else models
+
+
+def _passes(found: Comparison, alpha: float) -> bool:
+    # Among few runs, data that are far out widen the scale on which their rank is taken.
+    settled = found.runs >= PILOT_RUNS or found.distance < NEAR_SIGMAS
+    return settled and found.p_value > max(alpha, 0.03)
+
+
+def _telling(found: Comparison) -> Comparison:
+    """Spare the cost of the wiring where the degrees alone are far out."""
+    return found.without_wiring if found.without_wiring.distance > FAR_SIGMAS else found
+
+
+def _reordered(model: Model) -> Model:
+    """Return the model with growth at the other end of a step, which acts like another start."""
+    grew_first = isinstance(model.rules[0], Grow)
+    rules = sorted(model.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)
+    return Model(*rules, **model.options)
+
+
+def _order_may_matter(found: Comparison) -> bool:
     """An ensemble adds up its effects. One network shows it only in a nearly certain link count."""
-    if pilot.evidence.networks[1:]:
-        return True
-    events = sum(float(getattr(rule, "rate", 0)) for rule in pilot.model.rules)
-    off, noise = abs(pilot.observed[LINKS] - pilot.expected[LINKS]), pilot.totals[:, LINKS].std()
-    mended = pilot.observed.copy()
-    mended[LINKS] = pilot.expected[LINKS]
-    rest_fits = pilot.scores.distances(mended) < FAR_SIGMAS / 2
-    return bool(rest_fits and noise < min(off / 2, events) and off <= 2 * events + 4 * noise)
+    events = sum(float(getattr(rule, "rate", 0)) for rule in found.model.rules)
+    certain = found.totals[:, LINKS].std() < events
+    return not only_grows(found.model) and bool(found.evidence.networks[1:] or certain)

@@ -1,38 +1,110 @@
 """The numbers by which a network is compared with a model.
 
 Each is scaled so that half a unit is the least difference that matters: counts and sums as they
-are, and the hubs' measures as 100 ln x.
+are, the hubs' measures as 100 ln x, and the degree correlation in units of 10⁻⁴.
 """
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from continuum.support.arguments import Floats, Integers
-from continuum.support.compiled import compiled, inlined
+from continuum_validation.checking.kernels.degrees import (
+    FIRST_TAIL,
+    LARGEST,
+    LINKS,
+    LOG_UNIT,
+    SITES,
+    SUM_K_LN_K,
+    SUM_SQUARES,
+    degree_sums,
+)
+from continuum_validation.checking.kernels.peeling import lacking_links
+from continuum_validation.checking.kernels.wiring import components, mixing, triangles
+from continuum_validation.sampling import Runs
 
-SITES, LINKS, SUM_LN_K, SUM_K_LN_K, SUM_SQUARES, LARGEST, FIRST_TAIL = range(7)
-LOG_UNIT = 100.0
-# Ends of the bands of birth, as shares of the living sites.
-_BANDS = np.array([1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1])
-_SMALL = 128  # smaller degrees are counted first and weighed afterwards
+__all__ = [
+    "FIRST_TAIL",
+    "LARGEST",
+    "LINKS",
+    "SITES",
+    "SMALL_PAIRS",
+    "SUM_K_LN_K",
+    "SUM_SQUARES",
+    "TRIANGLES",
+    "Bands",
+    "Measures",
+    "Wiring",
+]
+
+CORRELATION, SMALL_PAIRS, TRIANGLES = "degree correlation", "links between small sites", "triangles"
+_CORRELATION_UNIT = 1e4
+_YOUNG = 4  # times m: the largest degree of a site whose links at birth are counted
+
+
+@dataclass(frozen=True)
+class Bands:
+    """Bands of birth. Each ends after so many sites or such a share of them, whichever is more."""
+
+    firsts: tuple[int, ...] = (1, 2, 3, 4, 4, 4, 4, 4, 4, 4, 4)
+    shares: tuple[float, ...] = (0, 0, 0, 0, 1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1)
+
+    def ends(self, sites: int) -> Integers:
+        """Return the sites up to the end of each band."""
+        ends: Integers = (np.array(self.shares) * sites + 1e-6).astype(np.int64)
+        return ends.clip(self.firsts).clip(max=sites)
+
+    def between(self, births: Integers) -> Self:
+        """Return the bands with each end that parts tied sites moved to the nearest new birth.
+
+        A band then holds the same sites however the ties are ordered, in the data as in a run.
+        """
+        firsts, shares, sites = list(self.firsts), list(self.shares), len(births)
+        for band, end in enumerate(self.ends(sites).tolist()):
+            if end < sites and births[end - 1] == births[end]:
+                before, after = np.searchsorted(births, [births[end], births[end] + 1]).tolist()
+                nearest = before if end - before <= after - end else after
+                firsts[band], shares[band] = 0, nearest / sites
+        return type(self)(tuple(firsts), tuple(shares))
+
+    def names(self, sites: int) -> list[str]:
+        """Return the name of each band's measure, for a network of this size."""
+        return [
+            f"ln(1+k) of site {high} by birth"
+            if high == low + 1
+            else f"sum of ln(1+k), born at {100 * low / sites:.3g}–{100 * high / sites:.3g}%"
+            for low, high in pairwise([0, *self.ends(sites).tolist()])
+        ]
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """Which measures of the wiring to take, beside those of degree correlation.
+
+    Triangles are counted within each of so many random `colours` of sites.
+    """
+
+    components: bool
+    triangles: bool
+    lacking: bool
+    colours: int = 1
 
 
 @dataclass(frozen=True)
 class Measures:
     """A callable that takes a block of runs to one row of numbers for each.
 
-    `links` is the links of a new site, which sets the scale of the degrees.
+    `links` is the links of a new site, which sets the scale of the degrees. The measures of the
+    wiring cost several times a run, and come last.
     """
 
     links: int
-    births: bool
-    loops: bool
-    repeated: bool
+    bands: Bands | None = None
+    loops: bool = False
+    repeated: bool = False
+    wiring: Wiring | None = None
 
     @property
     def tails(self) -> list[int]:
@@ -40,66 +112,45 @@ class Measures:
         m = self.links
         return sorted({1, max(m, 1), m + 1, m + 2, *((m + 1) << power for power in range(1, 6))})
 
-    @property
-    def names(self) -> list[str]:
-        """The name of each number."""
+    def names(self, sites: int) -> list[str]:
+        """Return the name of each number, for a network of this size."""
         names = ["sites", "links", "sum of ln k", "sum of k ln k", "sum of k²", "largest degree"]
         names += [f"sites with k ≥ {degree}" for degree in self.tails]
-        for low, high in pairwise([0, *_BANDS] if self.births else []):
-            names.append(f"sum of ln(1+k), born at {100 * low:.3g}–{100 * high:.3g}%")
-        return names + ["loops"] * self.loops + ["repeated links"] * self.repeated
+        names += self.bands.names(sites) if self.bands else []
+        names += ["loops"] * self.loops + ["repeated links"] * self.repeated
+        if self.wiring:
+            names += [CORRELATION, SMALL_PAIRS] + [TRIANGLES] * self.wiring.triangles
+            names += ["components", "sites in the largest component"] * self.wiring.components
+            names += ["links that small sites lacked at birth"] * self.wiring.lacking
+        return names
 
-    def __call__(self, block: Any) -> Floats:
-        bands = _BANDS if self.births else _BANDS[-1:]
-        rows = _measure(block.degrees, np.array(self.tails), bands, 2 * self.links + 2)
-        columns = [rows if self.births else rows[:, :-1]]
+    def in_plain_units(self, rows: Floats) -> Floats:
+        """Return the rows of an average network without their scaling."""
+        rows = rows.copy()
+        rows[:, [SUM_SQUARES, LARGEST]] = np.exp(rows[:, [SUM_SQUARES, LARGEST]] / LOG_UNIT)
+        if self.wiring:
+            names = np.array(self.names(1))
+            rows[:, names == CORRELATION] /= _CORRELATION_UNIT
+            rows[:, names == TRIANGLES] *= self.wiring.colours**2
+        return rows
+
+    def __call__(self, block: Runs) -> Floats:
+        bands = self.bands or Bands((0,), (1,))
+        ends = np.array(bands.firsts), np.array(bands.shares, float)
+        rows = degree_sums(block.degrees, np.array(self.tails), *ends)
+        columns = [rows if self.bands else rows[:, :-1]]
         if self.loops:
-            columns.append(block.loops)
+            columns.append(block.loops.astype(float))
         if self.repeated:
-            columns.append(block.repeated)
+            columns.append(block.repeated.astype(float))
+        if self.wiring:
+            assert block.edges is not None
+            graphs, m = (block.degrees, block.edges, block.links), self.links
+            columns.append(mixing(*graphs, m + 1) * [_CORRELATION_UNIT, 1])
+            if self.wiring.triangles:
+                columns.append(triangles(*graphs, self.wiring.colours))
+            if self.wiring.components:
+                columns.append(components(*graphs))
+            if self.wiring.lacking:
+                columns.append(lacking_links(*graphs, m, _YOUNG * m))
         return np.column_stack(columns)
-
-
-@inlined
-def _add(row: Floats, degree: int, count: int, tails: Integers, band: int) -> None:
-    logarithm = math.log(degree)
-    row[LINKS] += count * degree / 2
-    row[SUM_LN_K] += count * logarithm
-    row[SUM_K_LN_K] += count * logarithm * degree
-    row[SUM_SQUARES] += count * float(degree) * degree
-    row[LARGEST] = max(row[LARGEST], degree)
-    for index in range(len(tails)):
-        row[FIRST_TAIL + index] += count * (degree >= tails[index])
-    row[FIRST_TAIL + len(tails) + band] += count * math.log(degree + 1)
-
-
-@compiled
-def _measure(degrees: NDArray[Any], tails: Integers, bands: Floats, founders: int) -> Floats:
-    """Measure each run. The first `founders` share a band, whatever order they were given."""
-    rows = np.zeros((len(degrees), FIRST_TAIL + len(tails) + len(bands)))
-    counts = np.zeros(_SMALL, np.int64)
-    for run in range(len(degrees)):
-        row, sites = rows[run], degrees[run]
-        living = 0
-        for site in range(len(sites)):
-            living += sites[site] >= 0
-        site = seen = 0
-        for band in range(len(bands)):
-            end = min(max(int(bands[band] * living), founders), living)
-            while seen < end:
-                degree = sites[site]
-                site += 1
-                if degree >= 0:
-                    seen += 1
-                    if degree < _SMALL:
-                        counts[degree] += 1
-                    else:
-                        _add(row, degree, 1, tails, band)
-            for small in range(1, _SMALL):
-                if counts[small]:
-                    _add(row, small, counts[small], tails, band)
-                    counts[small] = 0
-        row[SITES] = living
-        row[SUM_SQUARES] = LOG_UNIT * math.log(max(row[SUM_SQUARES], 1.0))
-        row[LARGEST] = LOG_UNIT * math.log(max(row[LARGEST], 1.0))
-    return rows

@@ -1,7 +1,9 @@
-"""What a check that passed could have seen, found by simulating faulty models."""
+"""What a check that passed could have seen, found by simulating faulty models.
+
+The wiring is left out here: it would add little against a wrong weight, at several times the cost.
+"""
 
 import math
-from collections.abc import Iterable
 from statistics import NormalDist
 
 import numpy as np
@@ -9,8 +11,11 @@ from sympy import Expr, S
 
 from continuum.model import Model
 from continuum.model.expressions import K, parse
+from continuum.support.arguments import Floats
 from continuum_validation.checking.comparison import Comparison
-from continuum_validation.checking.judging import SCREEN_RUNS, full_runs
+from continuum_validation.checking.invariants import possible_starts
+from continuum_validation.checking.judging import MEAN_RUNS, SCREEN_RUNS, full_runs
+from continuum_validation.checking.starts import allowed_starts, shape_of, started
 from continuum_validation.checking.variants import (
     is_uniform,
     reweighted,
@@ -22,6 +27,8 @@ from continuum_validation.checking.variants import (
 POWER = 0.9
 _RIVAL_RUNS = 400
 _LARGEST_SHIFT = 100.0
+_SIMULATED_SITES = 2 * 10**5  # for the mean of a faulty model
+_STEPS = 9  # from the start that passed to the one that hides a fault best
 
 
 def rival_weight(model: Model) -> Expr:
@@ -29,38 +36,37 @@ def rival_weight(model: Model) -> Expr:
     return K if is_uniform(model) else S.One
 
 
-def power_against(passed: Comparison, weight: Expr, models: Iterable[Model], alpha: float) -> float:
-    """Return the chance that data of this size and this weight are rejected by all `models`."""
-    evidence, rival = passed.evidence, with_weight(passed.model, weight)
-    glance = Comparison(evidence, rival, SCREEN_RUNS).totals
-    if np.quantile(passed.scores.distances(glance), 0.05) > 2 * _usual_threshold(alpha):
+def power_against(passed: Comparison, weight: Expr, usual: Model, alpha: float) -> float:
+    """Return the chance that data of this size and this weight fail the test that was passed.
+
+    They may have the start that passed or the `usual` one: a long path makes up for a flat weight.
+    """
+    passed, evidence = passed.without_wiring, passed.evidence
+    rivals = [with_weight(model, weight) for model in dict.fromkeys([passed.model, usual])]
+    screens = np.vstack([_few_runs(passed, rival).totals for rival in rivals])
+    if np.quantile(passed.scores.distances(screens), 0.05) > 2 * _usual_threshold(alpha):
         return 1.0
-    totals = Comparison(evidence, rival, _RIVAL_RUNS).totals
-    caught = np.ones(len(totals), bool)
-    for model in models:
-        # Past 10⁴ runs the threshold is extrapolated, as for a normal distribution.
-        reached = max(alpha, 1e-4)
-        reference = Comparison(evidence, model, 2 * full_runs(reached))
-        threshold = np.quantile(reference.scores.distances(reference.totals), 1 - reached)
-        threshold *= _usual_threshold(alpha) / _usual_threshold(reached)
-        caught &= reference.scores.distances(totals) > threshold
-        if caught.mean() < POWER:
-            break
-    return float(caught.mean())
+    # Past 10⁴ runs the threshold is extrapolated, as for a normal distribution.
+    reached = max(alpha, 1e-4)
+    reference = Comparison(evidence, passed.model, 2 * full_runs(reached), earlier=passed)
+    threshold = np.quantile(reference.scores.distances(reference.totals), 1 - reached)
+    threshold *= _usual_threshold(alpha) / _usual_threshold(reached)
+    faulty = (Comparison(evidence, rival, _RIVAL_RUNS).totals for rival in rivals)
+    return min(float(np.mean(reference.scores.distances(rows) > threshold)) for rows in faulty)
 
 
-def least_fault(passed: Comparison, alpha: float, starts: int) -> str | None:
+def least_fault(passed: Comparison, stated: Model, alpha: float) -> str | None:
     """Return about the nearest weight that is caught nine times in ten, if one is found.
 
-    It must be caught from each of `starts` initial networks, which acts like a smaller alpha.
+    It must be caught from every start that the `stated` model allows.
     """
-    evidence, model = passed.evidence, passed.model
-    needed = _usual_threshold(alpha / starts) + NormalDist().inv_cdf(POWER)
-    sites = sum(network.sites for network in evidence.networks)
-    shift = 15 * max(passed.measures.links, 1) / math.sqrt(sites)
+    passed, model = passed.without_wiring, passed.model
+    means = _means_from_other_starts(passed, stated)
+    needed = _usual_threshold(alpha / len(means)) + NormalDist().inv_cdf(POWER)
+    shift = 15 * max(passed.measures.links, 1) / math.sqrt(passed.evidence.sites)
     for _ in range(5):
-        faulty = Comparison(evidence, _shifted(model, shift), SCREEN_RUNS)
-        ratio = needed / max(float(passed.scores.distances(faulty.expected)), needed / 4)
+        scores = passed.beside(_few_runs(passed, _shifted(model, shift)).expected, means)
+        ratio = needed / max(float(np.abs(scores).max(axis=1).min()), needed / 4)
         shift *= ratio
         if shift > _LARGEST_SHIFT:
             break
@@ -68,6 +74,22 @@ def least_fault(passed: Comparison, alpha: float, starts: int) -> str | None:
             old, new = site_weights(model)[0], site_weights(_shifted(model, shift))[0]
             return f"weight {weight_text(new)} in place of {weight_text(old)}"
     return None
+
+
+def _means_from_other_starts(passed: Comparison, stated: Model) -> Floats:
+    """A long path or ring passes for a flatter weight, and a large star for a steeper one."""
+    shapes = ("star",) if is_uniform(stated) else ("path", "ring")
+    hiding = (start for start in reversed(allowed_starts(stated)) if shape_of(start) in shapes)
+    extreme = next(started(stated, possible_starts(stated, passed.evidence.networks, hiding)), None)
+    if extreme is None or extreme.start == passed.model.start:
+        return passed.expected[None]
+    return np.linspace(passed.expected, _few_runs(passed, extreme).expected, _STEPS)
+
+
+def _few_runs(passed: Comparison, model: Model) -> Comparison:
+    """A fault of several standard deviations shows in the mean of a few runs."""
+    runs = min(max(_SIMULATED_SITES // passed.evidence.sites, MEAN_RUNS), SCREEN_RUNS)
+    return Comparison(passed.evidence, model, runs)
 
 
 def _shifted(model: Model, shift: float) -> Model:

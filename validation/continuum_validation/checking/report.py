@@ -10,7 +10,7 @@ from continuum.model import Model
 from continuum.support.arguments import Floats
 from continuum.support.results import Result, Table
 from continuum_validation.checking.comparison import Comparison
-from continuum_validation.checking.measures import LARGEST, LOG_UNIT, SUM_SQUARES
+from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -40,10 +40,10 @@ def measures_of(comparison: Comparison) -> tuple[Measure, ...]:
     """Return each measure of a comparison in its plain units."""
     low, high = np.quantile(comparison.totals, [0.025, 0.975], axis=0)
     table: Floats = np.array([comparison.observed, comparison.expected, low, high])
-    table /= len(comparison.evidence.networks)
-    table[:, [SUM_SQUARES, LARGEST]] = np.exp(table[:, [SUM_SQUARES, LARGEST]] / LOG_UNIT)
+    table = comparison.measures.in_plain_units(table / len(comparison.evidence.networks))
     rows = np.vstack([table, comparison.scores.of(comparison.observed)]).T.tolist()
-    return tuple(Measure(n, *row) for n, row in zip(comparison.measures.names, rows, strict=True))
+    names = comparison.measures.names(comparison.evidence.groups[-1][0].sites)
+    return tuple(Measure(name, *row) for name, row in zip(names, rows, strict=True))
 
 
 def rounded(number: float) -> str:
@@ -68,6 +68,10 @@ class CheckReport(Result):
     hint : str
         What differs and what would explain it, or what data would settle the matter.
         Empty if the verdict is "agrees".
+    causes : tuple of Cause
+        The explanations in the hint, as records. Several are listed only if each fits.
+    notes : tuple of str
+        What was not tested: the wiring of bare degrees, or earlier snapshots of a network.
     sensitivity : str or None
         About the smallest fault that would be caught nine times in ten, unless the data disagree.
     power : float or None
@@ -82,6 +86,8 @@ class CheckReport(Result):
     verdict: Verdict
     p_value: float
     hint: str
+    causes: tuple[Cause, ...]
+    notes: tuple[str, ...]
     sensitivity: str | None
     power: float | None
     model: Model
@@ -117,6 +123,7 @@ class CheckReport(Result):
         return [
             f"Check: {self.verdict} (p = {self.p_value:.3g}, alpha = {self.alpha:g})",
             *([self.hint] if self.hint else []),
+            *self.notes,
             Table(facts),
             Table(rows, ("farthest measures", "data", "model, 95%", "score")),
         ]

@@ -1,17 +1,16 @@
-"""The initial networks that a generator may have used, and what follows from each exactly."""
+"""The initial networks that a generator may have used, and the links that growth adds to each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-
-import numpy as np
+from itertools import pairwise
 
 from continuum import ModelError
 from continuum.model import Grow, Model, Rule
 from continuum.model.initial import InitialNetwork
 from continuum.support.arguments import counted
-from continuum_validation.sampling import Network
 
+LARGEST_START = 20  # sites, or 2m+2 if that is more
 _LARGEST_CLIQUE = 202  # listing every clique up to n sites takes n³/6 links
 
 
@@ -46,78 +45,59 @@ def link_count(model: Model, start: InitialNetwork, sites: int) -> int:
     return count
 
 
+@lru_cache(maxsize=256)
+def shape_of(start: InitialNetwork) -> str | None:
+    """Return "clique", "star", "path" or "ring", if the network has the degrees of one."""
+    sites, degrees = start.sites, sorted(start.degrees.tolist())
+    patterns = {
+        "clique": [sites - 1] * sites,
+        "star": [1] * (sites - 1) + [sites - 1],
+        "path": [1, 1] + [2] * (sites - 2),
+        "ring": [2] * sites,
+    }
+    return next((shape for shape, pattern in patterns.items() if degrees == pattern), None)
+
+
 def start_name(start: InitialNetwork) -> str:
-    """Return a few words for an initial network."""
-    sites, links = start.sites, len(start.links)
-    for shape, network in _shapes(sites) if links < 2 * sites else ():
-        if network == start:
-            return {1: "one site", 2: "one link"}.get(sites, f"a {shape} of {sites} sites")
-    if len(set(start.links)) == links == sites * (sites - 1) // 2:
-        return f"a clique of {sites} sites"
-    return f"{counted(sites, 'site')} with {counted(links, 'link')}"
+    """Return a few words for an initial network.
+
+    >>> start_name(InitialNetwork.of([(0, 3), (1, 3), (2, 3)]))
+    'a star of 4 sites'
+    """
+    if shape := shape_of(start):
+        return {1: "one site", 2: "one link"}.get(start.sites, f"a {shape} of {start.sites} sites")
+    return f"{counted(start.sites, 'site')} with {counted(len(start.links), 'link')}"
 
 
-def possible_starts(model: Model, networks: list[Network]) -> list[InitialNetwork]:
-    """Return the initial networks that no exact count rules out, the model's own first."""
-    least = least_degree(model)
-    # Networks that agree in these counts allow the same initial networks.
-    counts = {(n.t or n.sites, n.links, int((n.degrees < least).sum())) for n in networks}
-    return [
-        start
-        for start in allowed_starts(model)
-        if all(
-            start.sites <= sites
-            and (not only_grows(model) or links == link_count(model, start, sites))
-            and below <= most_below(model, start, sites)
-            for sites, links, below in counts
-        )
-    ]
-
-
-def most_below(model: Model, start: InitialNetwork, sites: int) -> int:
-    """Return how many sites can have less than the least degree."""
-    least = least_degree(model)
-    return sites if sites <= least else int((start.degrees < least).sum())
-
-
-def usual_starts(model: Model) -> list[InitialNetwork]:
-    """Return the declared initial network, or else those of up to 2m+2 sites."""
-    most = 2 * max(*new_links(model), 1) + 2
-    return [start for start in allowed_starts(model) if model.initial or start.sites <= most]
+def usual_size(model: Model) -> int:
+    """Return the sites up to which an initial network is nothing special: 2m+2."""
+    return 2 * max(*new_links(model), 1) + 2
 
 
 def allowed_starts(model: Model) -> list[InitialNetwork]:
-    """Return the declared initial network, or else all the small ones."""
+    """Return the declared initial network, or else the default and then the others by size."""
     if model.initial is not None:
         return [model.initial]
-    small = _small_networks(2 * max(*new_links(model), 1) + 2)
-    return list(dict.fromkeys([model.start, *small]))
+    sizes = range(1, max(usual_size(model), LARGEST_START) + 1)
+    others = (start for sites in sizes for start in shapes(sites).values())
+    return [model.start, *(start for start in others if start != model.start)]
 
 
-def started(model: Model, starts: list[InitialNetwork]) -> Iterator[Model]:
+def started(model: Model, starts: Iterable[InitialNetwork]) -> Iterator[Model]:
     """Yield the model from each initial network on which its weights are defined."""
-    # By growth alone, a smaller clique becomes the default one.
-    fills_up = len(model.rules) == 1 and not model.multilinks and model.start in starts
     for start in starts:
-        if start == model.start:
-            yield model
-        elif not (fills_up and start.sites < model.start.sites and _is_clique(start)):
-            with suppress(ModelError):
-                yield model.replace(initial=start)
+        with suppress(ModelError):
+            yield model if start == model.start else model.replace(initial=start)
 
 
-def _is_clique(start: InitialNetwork) -> bool:
-    return bool(np.all(start.degrees == start.sites - 1))
-
-
-@lru_cache(maxsize=8)
-def _small_networks(most_sites: int) -> list[InitialNetwork]:
-    return [network for sites in range(1, most_sites + 1) for _, network in _shapes(sites)]
-
-
-def _shapes(sites: int) -> Iterator[tuple[str, InitialNetwork]]:
-    if sites <= _LARGEST_CLIQUE:
-        yield "clique", InitialNetwork.complete(sites)
-    yield "star", InitialNetwork(sites, tuple((0, site) for site in range(1, sites)))
+@lru_cache(maxsize=256)
+def shapes(sites: int) -> dict[str, InitialNetwork]:
+    """Return the different cliques, stars, paths and rings of one size."""
+    path = tuple(pairwise(range(sites)))
+    found = {"clique": InitialNetwork.complete(sites)} if sites <= _LARGEST_CLIQUE else {}
+    if sites > 2:
+        found["star"] = InitialNetwork(sites, tuple((0, site) for site in range(1, sites)))
     if sites > 3:
-        yield "path", InitialNetwork(sites, tuple((site - 1, site) for site in range(1, sites)))
+        found["path"] = InitialNetwork(sites, path)
+        found["ring"] = InitialNetwork(sites, (*path, (0, sites - 1)))
+    return found

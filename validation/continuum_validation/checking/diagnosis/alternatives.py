@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 
 import numpy as np
 from sympy import Expr, S, Symbol
@@ -13,12 +12,16 @@ from continuum import ModelError, Unsupported
 from continuum.model import AddLinks, Grow, Model, RemoveLinks
 from continuum.model.expressions import AGE, K1, K2, K, decimal_text
 from continuum.model.model import SCHEDULES
-from continuum_validation.checking.comparison import Comparison, Evidence
+from continuum_validation.checking.comparison import Comparison
+from continuum_validation.checking.diagnosis.causes import Cause, Kind
+from continuum_validation.checking.diagnosis.trial import fits
+from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.fitting.family import Family
 from continuum_validation.checking.fitting.search import minimum_from
-from continuum_validation.checking.judging import FAR_SIGMAS, PILOT_RUNS, SCREEN_RUNS
+from continuum_validation.checking.invariants import possible_models
+from continuum_validation.checking.judging import FAR_SIGMAS
 from continuum_validation.checking.measures import LINKS, SUM_K_LN_K
-from continuum_validation.checking.starts import only_grows, possible_starts, started
+from continuum_validation.checking.starts import only_grows
 from continuum_validation.checking.variants import (
     is_uniform,
     reweighted,
@@ -28,64 +31,67 @@ from continuum_validation.checking.variants import (
     with_weight,
 )
 
-_FITS, _FITS_WELL = 0.01, 0.1  # p-values
-_NEAR = 3.8  # standard deviations
-_STARTS_TRIED = 4
+_FITS_WELL = 0.1  # p-value
 _USUAL_WEIGHTS = (K + 1, K, S.One)
 # Tried on growth alone: a condensate has few legal pairs left, and finding them is slow.
 _CONDENSING_WEIGHTS = (K**3, K**2)
 _FREE = Symbol("x")
 
-
-def fits(evidence: Evidence, model: Model) -> Comparison | None:
-    """Return a comparison in which the data fit the model, if a short test finds one."""
-    models = started(model, possible_starts(model, evidence.networks))
-    for candidate in islice(models, _STARTS_TRIED):
-        distance = Comparison(evidence, candidate, SCREEN_RUNS).distance
-        if distance > FAR_SIGMAS:
-            break
-        if distance < FAR_SIGMAS / 2:
-            pilot = Comparison(evidence, candidate, PILOT_RUNS)
-            # So few runs give no p-value below 0.01; the distance reaches further.
-            if pilot.p_value > _FITS or (not evidence.networks[1:] and pilot.distance < _NEAR):
-                return pilot
-    return None
+Build = Callable[[], Model]
+Describe = Callable[[Model], Cause]
 
 
-def other_schedule(evidence: Evidence, model: Model) -> str | None:
-    """Return the schedules under which the data fit the model, if there are any."""
+def illegal_links_allowed(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    networks = rejected.evidence.networks
+    seen = {
+        "multilinks": any(n.repeated for n in networks),
+        "loops": any(n.loops for n in networks),
+    }
+    if names := [name for name in seen if seen[name] and not getattr(model, name)]:
+        yield from _allowing(rejected.evidence, model, names)
+
+
+def unseen_repeats(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Bare degrees show links repeated between old sites only as larger hubs."""
+    if not (rejected.evidence.has_links or model.multilinks) and model.rules_of(AddLinks):
+        yield from _allowing(rejected.evidence, model, ["multilinks"])
+
+
+def _allowing(evidence: Evidence, model: Model, names: list[str]) -> Iterator[Cause]:
+    if fits(evidence, other := model.replace(**dict.fromkeys(names, True))):
+        finding = f"the data fit the model with {' and '.join(f'{name}=True' for name in names)}"
+        yield Cause("illegal links", finding, "such links are never redrawn", model=other)
+
+
+def other_schedule(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    evidence = rejected.evidence
     others = [] if only_grows(model) else [name for name in SCHEDULES if name != model.schedule]
-    fitting = [repr(name) for name in others if fits(evidence, model.replace(schedule=name))]
-    if not fitting:
-        return None
-    doubt = (
-        "" if evidence.networks[1:] else " (in one network a slightly wrong rate looks the same)"
-    )
-    return (
-        f"only the schedule differs: the data fit schedule={' or '.join(fitting)}, "
-        f"not {model.schedule!r}{doubt}"
-    )
+    if fitting := [name for name in others if fits(evidence, model.replace(schedule=name))]:
+        doubt = " (in one network a slightly wrong rate looks the same)"
+        finding = (
+            f"only the schedule differs: the data fit schedule={' or '.join(map(repr, fitting))}, "
+            f"not {model.schedule!r}{'' if evidence.networks[1:] else doubt}"
+        )
+        yield Cause("schedule", finding, model=model.replace(schedule=fitting[0]))
 
 
-def named_alternative(evidence: Evidence, model: Model) -> str | None:
-    """Return the usual mistake that fits the data best, if any fits."""
-    best, best_p_value = None, 0.0
-    for build, words in _usual_mistakes(evidence, model):
+def usual_mistake(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Yield the usual mistakes that fit the data, up to the first that fits well."""
+    for build, describe in _usual_mistakes(rejected.evidence, model):
         with suppress(ModelError, Unsupported):  # not every change leaves a possible model
             other = build()
-            found = other != model and fits(evidence, other)
-            if found and found.p_value > best_p_value:
-                best, best_p_value = words or _weight_change(model, other), found.p_value
-        if best_p_value > _FITS_WELL:
-            break
-    return best
+            if found := other != model and fits(rejected.evidence, other):
+                yield describe(other)
+                if found.p_value > _FITS_WELL:
+                    return
 
 
-def fitted_alternatives(rejected: Comparison) -> str | None:
-    """Return the changes of one number that fit the data, the best first."""
-    evidence, model = rejected.evidence, rejected.model
-    found = []
-    for build, guess, describe in _families(rejected):
+def fitted_numbers(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Yield the changes of one number that fit the data, the best first."""
+    evidence, found = rejected.evidence, []
+    # No weight or rate mends an invariant, and the search needs a start that is possible.
+    possible = next(possible_models(model, evidence.networks), None)
+    for build, guess, describe in _families(rejected) if possible else ():
         with suppress(ModelError, Unsupported):
             family = Family(evidence, build())
             if family.at(np.array([guess])) is None:
@@ -94,39 +100,34 @@ def fitted_alternatives(rejected: Comparison) -> str | None:
             values, errors = minimum.point.values, minimum.errors
             rounded = _simplest(values[0], errors[0])
             other = family.at(np.array([rounded])) or family.at(values)
-            if other and other != model and (comparison := fits(evidence, other)):
+            if other and other != rejected.model and (comparison := fits(evidence, other)):
                 found.append((comparison.distance, describe(other)))
-    if not found:
-        return None
-    best, *others = (words for _, words in sorted(found))
-    also = [words.replace("the data fit", "they also fit").partition(",")[0] for words in others]
-    return "; ".join([best, *also])
+    yield from (cause for _, cause in sorted(found, key=lambda pair: pair[0]))
 
 
-def _usual_mistakes(evidence: Evidence, model: Model) -> Iterator[tuple[Callable[[], Model], str]]:
-    """Yield a way to build each other model, and its description unless its weight says it all."""
+def _usual_mistakes(evidence: Evidence, model: Model) -> Iterator[tuple[Build, Describe]]:
+    """Yield a way to build each other model, and a way to describe it."""
     network = evidence.networks[0]
     for index, rule in enumerate(model.rules):
         if isinstance(rule, Grow) and len(model.rules) == 1:
             links = round(network.links / network.sites)
-            words = f"the data fit m={links} links for each new site, not {rule.links}"
-            yield partial(with_rule, model, index, links=links), words
+            words = f"m={links} links for each new site, not {rule.links}"
+            yield partial(with_rule, model, index, links=links), partial(_fit, "links", words)
     for weight in _USUAL_WEIGHTS + _CONDENSING_WEIGHTS * only_grows(model):
-        yield partial(with_weight, model, weight), ""
+        yield partial(with_weight, model, weight), partial(_weight_change, model)
     for index, rule in enumerate(model.rules):
         if isinstance(rule, AddLinks):
             for ends in (S.One, S.One), (S.One, K), (K, K):
-                words = f"the data fit AddLinks with {ends=}, not {rule.ends}"
-                yield partial(with_rule, model, index, ends=ends), words
+                words = f"AddLinks with {ends=}, not {rule.ends}"
+                yield partial(with_rule, model, index, ends=ends), partial(_fit, "weight", words)
         if isinstance(rule, RemoveLinks):
             for weight in S.One, K1 * K2, (1 / K1 + 1 / K2):
-                words = f"the data fit links removed by weight {weight}, not {rule.link_weight}"
-                yield partial(with_rule, model, index, link_weight=weight), words
+                words = f"links removed by weight {weight}, not {rule.link_weight}"
+                build = partial(with_rule, model, index, link_weight=weight)
+                yield build, partial(_fit, "weight", words)
 
 
-def _families(
-    rejected: Comparison,
-) -> Iterator[tuple[Callable[[], Model], float, Callable[[Model], str]]]:
+def _families(rejected: Comparison) -> Iterator[tuple[Build, float, Describe]]:
     """Yield a way to build each model with one free number, its first guess, and its describer."""
     model = rejected.model
     for index, rule in enumerate(model.rules):
@@ -150,20 +151,25 @@ def _families(
             yield partial(reweighted, model, change), guess, partial(_weight_change, model)
 
 
-def _weight_change(model: Model, other: Model) -> str:
+def _fit(kind: Kind, words: str, other: Model, suspect: str = "") -> Cause:
+    return Cause(kind, f"the data fit {words}", suspect, model=other)
+
+
+def _weight_change(model: Model, other: Model) -> Cause:
     new = site_weights(other)[0]
-    old = " and ".join(map(weight_text, site_weights(model)))
-    words = f"the data fit weight {weight_text(new)}, not {old}"
+    words = f"weight {weight_text(new)}, not {' and '.join(map(weight_text, site_weights(model)))}"
     if new == 1:
-        return f"{words}: uniform attachment, as when the weights are never updated"
+        return _fit(
+            "weight", f"{words}: uniform attachment", other, "the weights are never updated"
+        )
     if new.is_Pow and new.base == K and new.exp > 1.5:
-        return f"{words}: a condensate, in which the largest hubs take nearly every link"
-    return words
+        words += ": a condensate, in which the largest hubs take nearly every link"
+    return _fit("weight", words, other)
 
 
-def _rate_change(model: Model, index: int, other: Model) -> str:
+def _rate_change(model: Model, index: int, other: Model) -> Cause:
     old, new = (decimal_text(each.rules[index].rate) for each in (model, other))  # type: ignore[attr-defined]
-    return f"the data fit {type(model.rules[index]).__name__} at rate {new}, not {old}"
+    return _fit("rate", f"{type(model.rules[index]).__name__} at rate {new}, not {old}", other)
 
 
 def _simplest(value: float, error: float) -> float:

@@ -14,7 +14,7 @@ from continuum.model import Grow, Model
 from continuum.model.expressions import K
 from continuum.model.model import SCHEDULES, require_model
 from continuum_validation.checking.checks import SEED, gather, report_on, require_alpha
-from continuum_validation.checking.diagnosis.alternatives import fits
+from continuum_validation.checking.diagnosis.trial import fits
 from continuum_validation.checking.fitting.belt import LowerMisfit, NeymanBelt, walk
 from continuum_validation.checking.fitting.descent import (
     STEP_RUNS,

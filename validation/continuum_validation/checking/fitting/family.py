@@ -8,7 +8,7 @@ import numpy as np
 from continuum import ModelError
 from continuum.model import Model
 from continuum.support.arguments import Floats
-from continuum_validation.checking.comparison import Evidence, births_needed
+from continuum_validation.checking.evidence import Evidence, births_needed
 from continuum_validation.checking.measures import Measures
 
 DECIMALS = 10

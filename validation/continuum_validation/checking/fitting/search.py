@@ -18,7 +18,8 @@ from continuum_validation.checking.fitting.descent import (
     visit,
 )
 from continuum_validation.checking.fitting.family import Family
-from continuum_validation.checking.starts import only_grows, possible_starts, started
+from continuum_validation.checking.invariants import possible_starts
+from continuum_validation.checking.starts import only_grows, started
 
 # Large values can be slow to simulate, so they are tried only if no small one is possible.
 _GUESSES = ((-0.75, -0.3, 0.05, 0.2, 0.45, 0.85), (-8.5, -2.5, 0.45, 1.5, 2.5, 8.5))

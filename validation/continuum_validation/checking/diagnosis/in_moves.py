@@ -1,0 +1,164 @@
+"""Causes in how a generator makes its links, which no model of ours can state."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from continuum.model import AddLinks, Model
+from continuum.model.expressions import K, evaluate
+from continuum_validation.checking import structure
+from continuum_validation.checking.comparison import Comparison
+from continuum_validation.checking.diagnosis.causes import Cause
+from continuum_validation.checking.diagnosis.trial import fits
+from continuum_validation.checking.invariants import illegal_links
+from continuum_validation.checking.judging import FAR_SIGMAS, SCREEN_RUNS
+from continuum_validation.checking.measures import (
+    FIRST_TAIL,
+    LARGEST,
+    LINKS,
+    SMALL_PAIRS,
+    SUM_SQUARES,
+    TRIANGLES,
+)
+from continuum_validation.checking.report import Measure, measures_of, rounded
+from continuum_validation.checking.starts import (
+    LARGEST_START,
+    active_rules,
+    least_degree,
+    new_links,
+    only_grows,
+)
+from continuum_validation.checking.variants import site_weights
+
+
+def coins(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """A coin for each old site gives a newcomer a Poisson number of links, with the right mean.
+
+    The shares of the small degrees then follow from (1 + r(k)) P(k) = r(k−1) P(k−1) + Poisson(k),
+    where r(k) is m times the weight of degree k over the mean weight.
+    """
+    m, weight = least_degree(model), site_weights(model)[0]
+    if len(active_rules(model)) > 1 or not m or weight.free_symbols - {K}:
+        return
+    degrees = np.concatenate([network.degrees for network in rejected.evidence.networks])
+    counts = np.bincount(degrees, minlength=m + 4).astype(float)
+    weights = np.nan_to_num(evaluate(weight, k=np.arange(len(counts))), posinf=0).clip(0)
+    sites = degrees.sum() / (2 * m)  # the isolated ones may have been lost
+    rates = m * weights * sites / max(counts @ weights, 1e-300)
+    expected, inflow = np.zeros(m + 4), 0.0
+    for k in range(m + 4):
+        expected[k] = (inflow + sites * math.exp(k * math.log(m) - m - math.lgamma(k + 1))) / (
+            1 + rates[k]
+        )
+        inflow = rates[k] * expected[k]
+    seen = slice(0 if counts[0] else 1, m + 4)
+    found = np.append(counts[seen], len(degrees))
+    expected = np.append(expected[seen], sites - (0 if counts[0] else expected[0]))
+    short = m == 1 or counts[:m].sum() > LARGEST_START
+    if short and np.all(np.abs(found - expected) < 4 * np.sqrt(expected) + 2 * m):
+        finding = f"new sites have a Poisson number of links, {m} only on average"
+        yield Cause("coins", finding, "each old site gets an independent coin")
+
+
+def frozen_weights(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """If new sites never enter the weights, the initial ones share all the links."""
+    network, m = rejected.evidence.networks[0], max(new_links(model))
+    gainers = network.degrees[network.degrees > m]
+    shared = gainers.size > m and gainers.min() > network.sites / (10 * gainers.size)
+    few = gainers.size <= min(max(2 * m + 2, LARGEST_START), network.sites / 10)
+    if only_grows(model) and shared and few:
+        finding = f"only {gainers.size} sites ever gain links"
+        yield Cause("frozen weights", finding, "the weights are never updated")
+
+
+def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Merging loses about as many links as the model would repeat if it could."""
+    evidence = rejected.evidence
+    if any(any(illegal_links(n, model)) or n.repeated for n in evidence.networks):
+        return
+    if only_grows(model):
+        # Some late site must have stayed short of links, which a sparse start does not bring about.
+        if not any(structure.sites_below(n, least_degree(model)) for n in evidence.networks):
+            return
+        rejected = Comparison(evidence, model, SCREEN_RUNS)  # its start takes up none of the loss
+    missing = rejected.expected[LINKS] - rejected.observed[LINKS]
+    noise = rejected.totals[:, LINKS].std()
+    if missing <= 2 * noise:
+        return
+    # The links lost are the hubs', so the small sites cannot be far off.
+    small = FIRST_TAIL + rejected.measures.tails.index(rejected.measures.links + 2)
+    allowed = 5 * rejected.totals[:, small].std() + missing / 4
+    if abs(rejected.observed[small] - rejected.expected[small]) > allowed:
+        return
+    free = rejected.model.replace(multilinks=True)
+    measures = replace(evidence.measures(free), repeated=True)
+    groups = zip(evidence.groups, evidence.simulated(free, measures, SCREEN_RUNS), strict=True)
+    ranges = [len(group) * np.quantile(runs[:, -1], [0, 1]) for group, runs in groups]
+    fewest, most = np.sum(ranges, axis=0)
+    slack = 3 * noise + len(evidence.networks) * max(new_links(model)) ** 2
+    # A newcomer keeps at least one of its links.
+    attached = not least_degree(model) or all(
+        network.degrees.all() and (network.edges is None or structure.components(network) == 1)
+        for network in evidence.networks
+    )
+    if most and attached and fewest / 4 - slack <= missing <= 1.5 * most + slack:
+        finding = "the data lack about as many links as the model has to redraw"
+        yield Cause("merged targets", finding, "repeated targets are merged rather than redrawn")
+
+
+def one_end_redrawn(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Keeping one end of an illegal pair gives hubs a part of what repeated links would."""
+    if model.multilinks or not any(isinstance(rule, AddLinks) for rule in active_rules(model)):
+        return
+    rejected = rejected.without_wiring
+    free = Comparison(rejected.evidence, rejected.model.replace(multilinks=True), SCREEN_RUNS)
+    gap = free.expected[: len(rejected.expected)] - rejected.expected
+    share = (rejected.observed - rejected.expected)[SUM_SQUARES] / (gap[SUM_SQUARES] or np.inf)
+    left = rejected.scores.of(rejected.observed - share * gap)
+    left[LARGEST] = 0  # it gains more than its share; a wrong weight would move the small sites
+    if abs(rejected.observed[LINKS] - rejected.expected[LINKS]) < rejected.expected[LINKS] / 200:
+        left[LINKS] = 0  # an early hub that is linked to all sites finds no second end
+    too_large = rejected.scores.of(rejected.observed)[[SUM_SQUARES, LARGEST]].max() > 2
+    if too_large and 0 < share < 1 and np.abs(left).max() < max(4, rejected.distance / 3):
+        suspect = "only one end of an illegal pair is redrawn"
+        yield Cause("one end redrawn", "the hubs are too large", suspect, "both ends must be")
+
+
+def triads(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Triangles must be far more than the model's, and than the degrees or spare links explain."""
+    found, links = _measure(rejected, TRIANGLES), _measure(rejected, "links")
+    if not found or not links or links.observed > links.high + max(new_links(model)) ** 2:
+        return
+    # Hubs that share most sites close triangles without any rule for it.
+    hubs = abs(rejected.scores.of(rejected.observed)[SUM_SQUARES])
+    if hubs < FAR_SIGMAS / 2 < found.score / 2:
+        yield Cause(
+            "triads",
+            f"there are {rounded(found.observed)} triangles, against at most about "
+            f"{rounded(found.high)} in the model",
+            "a new link often goes to a neighbour's neighbour",
+        )
+
+
+def shuffled_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Small sites must be linked as often as by chance, (Σk)²/4L times, and unlike the model's."""
+    evidence, found = rejected.evidence, _measure(rejected, SMALL_PAIRS)
+    if not found or abs(found.score) < FAR_SIGMAS / 3:
+        return
+    small = rejected.measures.links + 1
+    by_chance = sum(
+        float(network.degrees[network.degrees <= small].sum()) ** 2 / (4 * max(network.links, 1))
+        for network in evidence.networks
+    )
+    # Without repeated links, hubs take a few more of the small sites' ends.
+    off = abs(found.observed * len(evidence.networks) - by_chance)
+    bare = [replace(network, edges=None) for network in evidence.networks]
+    if off < 4 * math.sqrt(by_chance) + by_chance / 10 and fits(evidence.of(bare), model):
+        finding = "the degrees fit the model, but the sites are paired as if by chance"
+        yield Cause("shuffled links", finding, "links are shuffled, or drawn from given degrees")
+
+
+def _measure(rejected: Comparison, name: str) -> Measure | None:
+    return next((measure for measure in measures_of(rejected) if measure.name == name), None)
