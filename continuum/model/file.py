@@ -1,7 +1,9 @@
 """Model files: a short TOML form of a model."""
 
 import inspect
+import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Collection
 from typing import Any, Protocol, TypeVar
 
@@ -70,18 +72,30 @@ def read_model(path: FilePath, make: Callable[..., Stated]) -> Stated:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ModelError(f"it is larger than {MAX_BYTES >> 20} MiB")
-        return from_document(tomllib.loads(content.decode("utf-8-sig")), make)
+        text = content.decode("utf-8-sig")
+        return from_document(tomllib.loads(text), make)
     except OSError as error:
         reason = error.strerror
     except UnicodeDecodeError:
         reason = "it is not UTF-8 text; save it as UTF-8"
     except tomllib.TOMLDecodeError as error:
-        reason = f'it is not TOML: {error}; fractions and expressions go in quotes, as "1/2"'
+        reason = f"it is not TOML: {error}; {_toml_remedy(text, str(error))}"
     except RecursionError:
         reason = "its brackets nest too deeply"
     except ValueError as error:
         reason = str(error)
     raise ModelError(f"cannot read the model file {path}: {reason}")
+
+
+def _toml_remedy(text: str, error: str) -> str:
+    """Name a character that a web page or a word processor left in the faulty line."""
+    place = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1].partition("#")[0]
+    for character in line.strip(" \r"):
+        if not character.isascii() and not character.isalnum():
+            name = unicodedata.name(character, "character")
+            return f"that line has a {name} (U+{ord(character):04X}); retype it in plain ASCII"
+    return 'fractions and expressions go in quotes, as "1/2"'
 
 
 def to_text(model: _Stated) -> str:

@@ -213,7 +213,7 @@ def test_labels_count_as_births_only_on_request():
 
 def test_links_in_both_directions():
     links = made.growing(1000, 3, 1)
-    both = links + [(v, u) for u, v in links]
+    both = [sorted(link) for link in 2 * links]  # a graph library forgets the directions
     assert "merge=True" in check(both, BA3).hint
     assert "merged 2,994 repeated links" in assert_follows(both, BA3, merge=True).read[0]
 

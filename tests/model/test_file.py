@@ -85,6 +85,19 @@ def test_a_bad_file_names_its_cause(load, content, message):
         load(content)
 
 
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("links =\xa0 2", "NO-BREAK SPACE"),
+        ("weight = \u201ck\u201d", "LEFT DOUBLE QUOTATION MARK"),
+        ("links = \u22121", "MINUS SIGN"),
+    ],
+)
+def test_a_character_from_a_web_page_is_named(load, line, name):
+    with pytest.raises(ModelError, match=f"line 3.*{name}"):
+        load(f'[[rules]]\nrule = "Grow"\n{line}\n')
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ModelError, match=r"absent\.toml: No such file"):
         Model.load(tmp_path / "absent.toml")

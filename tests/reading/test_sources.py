@@ -5,9 +5,12 @@ from collections import Counter
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 import rustworkx
 from scipy import io as matrix_io
+from scipy import sparse
 
 from continuum import ModelError
 from continuum_validation.reading import read_networks
@@ -49,7 +52,7 @@ def test_arrays_of_links_are_completed_by_sites():
     assert (bare.sites, bare.complete, bare.unused_labels) == (5, False, 1)
 
 
-@pytest.mark.parametrize("write", [nx.write_graphml, nx.write_gml, nx.write_pajek])
+@pytest.mark.parametrize("write", [nx.write_graphml, nx.write_gml, nx.write_pajek, nx.write_gexf])
 @pytest.mark.parametrize("name", ["graph", "graph.gz"])
 def test_graph_files_are_told_by_content(tmp_path, write, name):
     write(multigraph(), tmp_path / name)
@@ -76,6 +79,10 @@ def test_pajek_sites_with_one_label_stay_apart(tmp_path):
         "*Vertices 99999999999\n",
         "graph [ node [ id 1 ] edge [",
         "<graphml><graph>",
+        "<graphml><graph><node id='a'/></graph><graph><node id='b'/></graph></graphml>",
+        "<gexf><graph>",
+        "<gexf><graph><node id='a'/><edge source='a' target='b'/></graph></gexf>",
+        "<gexf><graph><node id='a'/><edge source='a' target='a' end='3'/></graph></gexf>",
         "%%MatrixMarket matrix coordinate pattern general\n3 3 99999999999\n1 2\n",
         "%%MatrixMarket matrix coordinate pattern general\n3 3 1\n1 9\n",
         "%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 2\n",
@@ -85,6 +92,78 @@ def test_broken_graph_files(tmp_path, text):
     (tmp_path / "broken").write_text(text)
     with pytest.raises(ModelError, match="broken: "):
         read(tmp_path / "broken")
+
+
+SIMPLE = nx.barabasi_albert_graph(30, 2, seed=1)
+GRAPHML = "\n".join(nx.generate_graphml(SIMPLE))
+MATRIX = nx.to_numpy_array(SIMPLE, dtype=int).tolist()
+LOWER = "".join(f"{v + 1} {u + 1}\n" for u, v in SIMPLE.edges)
+GRAPH_FILES = {
+    "matrix.net": "*Vertices 30\n*Matrix\n" + "".join(" ".join(map(str, r)) + "\n" for r in MATRIX),
+    "arcs.net": "*Vertices 30\n*Arcs\n"
+    + "".join(f"{u + 1} {v + 1}\n" for u, v in SIMPLE.to_directed().edges),
+    "a.lgl": "".join(f"# {u}\n" + "".join(f"{v}\n" for v in SIMPLE[u] if v > u) for u in SIMPLE),
+    "one-percent.mtx": "%MatrixMarket matrix coordinate pattern symmetric\n30 30 56\n" + LOWER,
+    "namespace.graphml": GRAPHML.replace('/xmlns"', '/xmlns/graphml"'),
+    "vector.graphml": GRAPHML.replace(
+        "<graph ", '<key id="p" for="node" attr.name="p" attr.type="vector_float"/><graph '
+    ),
+}
+
+
+@pytest.mark.parametrize("name", GRAPH_FILES)
+def test_graph_files_as_other_programs_write_them(tmp_path, name):
+    (tmp_path / name).write_text(GRAPH_FILES[name])
+    assert sorted(read(tmp_path / name).degrees) == sorted(dict(SIMPLE.degree).values())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("%%MatrixMarket matrix coordinate pattern symmetric\n% 30 30 56\n" + LOWER, "without %"),
+        ('graph\n[\n Creator Gephi\n node\n [\n id "0"\n ]\n]\n', "line 3.* quotes.* GEXF"),
+    ],
+    ids=["sizes in a comment", "Gephi's GML"],
+)
+def test_a_faulty_graph_file_gets_its_cause(tmp_path, text, cause):
+    (tmp_path / "a").write_text(text)
+    with pytest.raises(ModelError, match=cause):
+        read(tmp_path / "a")
+
+
+def test_mirrored_links_count_once():
+    one_way = np.array(MATRIX)
+    one_way[0, 1] = 0
+    matrices = map(sparse.csr_array, [one_way, np.triu(MATRIX), one_way * 0.5, one_way > 0])
+    for data in *matrices, SIMPLE.to_directed(), SIMPLE.to_directed().edges:
+        assert read(data).degrees.tolist() == [degree for _, degree in SIMPLE.degree]
+    assert "1 one-way link" in read(sparse.csr_array(one_way)).describe()
+
+
+def test_the_edges_of_a_multigraph():
+    edges = multigraph().edges
+    for links in edges, edges(), edges(keys=True, data=True), edges(data="w"), list(edges):
+        assert_whole(read(links, sites=6))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, dict])
+def test_frames(frame):
+    new, old = map(list, zip(*LINKS, strict=True))
+    assert_whole(read(frame({"time": [0.5] * 6, "Target": old, "Source": new}), sites=6))
+    assert_whole(
+        read(frame({"a": list(map(str, old)), "b": [9] * 6, "c": new}), sites=6, columns=("a", "c"))
+    )
+    assert read(frame({"name": list("abcdef"), "degree": DEGREES})).degrees.tolist() == DEGREES
+    assert read(frame({"u": ["07", "7"], "v": ["1", "1"]})).sites == 3
+    assert len(read_networks([frame({"u": new, "v": old})] * 2)) == 2
+
+
+def test_the_index_of_a_series_counts():
+    assert sorted(read(pd.Series(DEGREES).value_counts(), kind="histogram").degrees) == sorted(
+        DEGREES
+    )
+    assert read(pd.Series(DEGREES)[::-1], births=True).degrees.tolist() == DEGREES
+    assert read(pl.Series(DEGREES)).degrees.tolist() == DEGREES
 
 
 def test_merging_keeps_one_of_each_link():
@@ -141,6 +220,13 @@ def test_ensembles():
         ([1, 10**15], {}, "limit"),
         ([(0, 1), (1,)], {}, "differ in length"),
         (np.ones((2, 9)), {}, "two columns"),
+        (pd.DataFrame({"source": [0, 1], "target": [1, None]}), {}, "row 2 has the label nan"),
+        (pl.DataFrame({"source": ["a", "b"], "target": ["b", None]}), {}, "row 2 has the label"),
+        (pd.DataFrame(columns=["source", "target"]), {}, "no rows"),
+        (pd.DataFrame(np.eye(6)), {}, "adjacency matrix"),
+        (pd.Series(DEGREES).value_counts(), {}, "kind="),
+        (LINKS, {"columns": ("a", "b")}, "no header"),
+        (multigraph(), {"columns": (0, 1)}, "no columns"),
         (multigraph().degree, {}, "kind="),
         (LINKS, {"kind": "edges"}, "unknown kind"),
         (multigraph(), {"kind": "degrees"}, "holds links"),

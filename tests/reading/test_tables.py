@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 from collections import Counter
 
 import networkx as nx
@@ -11,12 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from continuum import ModelError
-from continuum_validation.reading import files, read_networks, tables
+from continuum_validation.reading import delimited, files, read_networks
 
 GRAPH = nx.barabasi_albert_graph(300, 2, seed=1)
 LINKS = list(GRAPH.edges)
 DEGREES = [degree for _, degree in GRAPH.degree]
 HISTOGRAM = sorted(Counter(DEGREES).items())
+PADDED = ["0" * (site % 2) + str(site // 2) for site in GRAPH]
+ODD_LABELS = ["hub", *PADDED[1:]]
 
 
 def rows(form, pairs=LINKS):
@@ -74,6 +77,23 @@ EDGE_LISTS = {
     "sizes first": f"300 {len(LINKS)}\n" + rows("{} {}\n"),
     "joined": "u,v\n" + rows("{},{}\n", LINKS[:400]) + "u,v\n" + rows("{},{}\n", LINKS[400:]),
     "latin-1": rows("é{} é{}\n").encode("latin-1"),
+    "weights and times": rows("{} {} 3 16000{i:05}\n"),
+    "times as row numbers": rows("{0} {1} 1 {i}\n"),
+    "times as steps": rows("{1} {0} {1}\n"),
+    "dates": rows("{},{},2020-01-05 08:00\n"),
+    "both directions": rows("{0}\t{1}\n{1}\t{0}\n"),
+    "semicolon after a tab": rows("{}\t{};\n"),
+    "hashtags": "source,target\n" + rows("#t{},#t{}\n"),
+    "hashtags without a header": "# tags\n" + rows("#t{} #t{}\n"),
+    "line breaks in quotes": "source,target,note\r\n" + rows('no # {},no # {},"a\n1,2\n# b"\r\n'),
+    "NA as a label": "from,to\n" + rows("n{},n{}\n").replace("n0,", "NA,"),
+    "two forms of an accent": rows("caf\xe9{},cafe\u0301{}\n"),
+    "07 and 7 among text": rows("{} {}\n", [(ODD_LABELS[u], ODD_LABELS[v]) for u, v in LINKS]),
+    "07 and 7 alone": rows("{} {}\n", [(PADDED[u], PADDED[v]) for u, v in LINKS]),
+    "one column padded": rows("{:04} {}\n"),
+    "a word for the first weight": rows("n{} n{} 0.5\n").replace("0.5", "high", 1),
+    "unknown header above weights": "citing cited w\n" + rows("n{} n{} 0.5\n"),
+    "start and end as times": "start,end,from,to\n" + rows("{i},9999,{},{}\n"),
     "gzip": gzip.compress(rows("{} {}\n").encode()),
 }
 
@@ -92,11 +112,13 @@ def test_edge_lists(read, form):
         ("Degree\n" + rows("{}\n", zip(DEGREES)), {}),
         ("degree,colour\n" + rows("{},red\n", zip(DEGREES)), {}),
         (saved_by_numpy(DEGREES), {}),
-        (str(DEGREES), {}),
+        (str(DEGREES), {"kind": "degrees"}),
+        ("gene,count\n" + rows("g{i},{}\n", zip(DEGREES)), {"kind": "degrees"}),
+        ("a b c\n" + rows("x {i} {}\n", zip(DEGREES)), {"columns": "C"}),
         ("node\tk\n" + rows("{i}\t{}\n", zip(DEGREES)), {}),
         (rows("{i} {}\n", zip(DEGREES)), {"kind": "degrees"}),
         ("Degree;Count\n" + rows("{};{}\n", HISTOGRAM), {}),
-        (",count\n" + rows("{},{}\n", HISTOGRAM), {}),
+        (",count\n" + rows("{},{}\n", HISTOGRAM), {"kind": "histogram"}),
         (",0\n" + rows("{i},{}\n", zip(DEGREES)), {}),
         (",0\n" + rows("{},{}\n", HISTOGRAM), {"kind": "histogram"}),
         ("# N(k) k\n" + rows("{1} {0}\n", HISTOGRAM), {}),
@@ -118,7 +140,6 @@ REFUSED = {
     "counts first": (rows("{1} {0}\n", HISTOGRAM[:6]), "kind="),
     "site and degree": (rows("{i} {}\n", zip(DEGREES)), "kind="),
     "name and degree": (rows("n{i} {}\n", zip(DEGREES)), "kind="),
-    "row numbers": (rows("{i} {} {}\n"), "row numbers"),
     "adjacency list": ("\n".join(nx.generate_adjlist(GRAPH)), "adjacency list"),
     "adjacency matrix": (saved_by_numpy(nx.to_numpy_array(GRAPH)), "adjacency matrix"),
     "header among labels": ("citing cited\n" + rows("n{} n{}\n"), "header or a link"),
@@ -136,10 +157,29 @@ REFUSED = {
     "empty cell": (",1\n" + rows("{},{}\n"), "line 1,"),
     "spreadsheet error": (rows("{},{}\n") + "#REF!,3\n", "line 597"),
     "nan": ("NaN\n" + rows("{}\n", zip(DEGREES)), "line 1,"),
-    "fraction": (rows("{} {}\n") + "1.5 2\n", "1.5 in row 597"),
+    "fraction": (rows("{} {}\n") + "1.5 2\n", "line 597, .* 1.5, which is not a whole"),
     "negative degree": ("1\n2\n-3\n", "negative"),
     "shares": ("k,p\n1,0.75\n3,0.25\n", "sites="),
     "huge histogram": ("k,n\n1,1e15\n", "limit"),
+    "labelled matrix": (
+        rows(";v{}", zip(GRAPH)) + "\n" + "".join(f"v{site}{';0;1' * 150}\n" for site in GRAPH),
+        "adjacency matrix",
+    ),
+    "matrix without its banner": ("300 300 596\n" + rows("{} {} 1\n"), "size of a matrix"),
+    "names with spaces": (rows("North{0} Gate{0} North{1} Gate{1} {{}}\n"), "quotes"),
+    "one name with a space": (rows("n{} n{}\n") + "New York n1\n", "line 597, .* 3 cells"),
+    "thousands": (rows("{},{}\n") + "1,024,7\n", "line 597, .* 3 cells"),
+    "open quote": ("u,v,note\n" + rows("{},{},x\n").replace("x", '"5 in', 2), "line 2, .* quote"),
+    "emptied column": (rows("{},\n"), "only one column"),
+    "no site": (rows("{} {} 1\n") + "300 -1 1\n", "line 597, .*sites=301"),
+    "link commented out": (rows("n{} n{}\n") + "#n1 n7\n", "line 597, .* comment"),
+    "comment after a label": (rows("n{},n{}\n") + "n1,n7 # new\n", "line 597, .* comment"),
+    "two sets of sites": ("% bip unweighted\n" + rows("{} {}\n"), "two separate sets"),
+    "removals": ("% sym dynamic\n" + rows("{} {} +1 {i}\n"), "removes a link"),
+    "LGL": (rows("# {}\n{}\n"), r"\.lgl"),
+    "GDF": ("nodedef> name\n0\n1\nedgedef> node1,node2\n0,1\n", "GDF"),
+    "DOT": ("graph G {\n" + rows("{} -- {};\n") + "}\n", "DOT"),
+    "JSON": (json.dumps(LINKS), "JSON"),
     "empty": ("# nothing\n\n", "no rows"),
     "header only": ("source,target\n", "no rows"),
     "utf-16": (rows("{} {}\n").encode("utf-16"), "UTF-8"),
@@ -152,6 +192,66 @@ def test_doubtful_files_are_refused_with_the_cause(read, form):
     content, cause = REFUSED[form]
     with pytest.raises(ModelError, match=r"data\.txt: .*" + cause):
         read(content)
+
+
+NEWEST_FIRST = [(300, 298), *((site, site // 2) for site in range(299, 1, -1))]
+R_SHARES = [(k + 1, n / 300) for k, n in enumerate(nx.degree_histogram(GRAPH))]
+ASKED = {
+    "row numbers": (rows("{i} {} {}\n"), {}, {"columns": (1, 2)}),
+    "time first": (rows("1{i:04}\t{}\t{}\n"), {"kind": "links"}, {"columns": (1, 2)}),
+    "day first": (rows("{} {} {}\n", [(v // 9, v, u) for u, v in LINKS]), {}, {"columns": [1, 2]}),
+    "weight between": (rows("{} 1 {}\n"), {}, {"columns": (0, 2)}),
+    "type between": (rows("g{}\tpp\tg{}\n"), {}, {"columns": (0, 2)}),
+    "R's names": ("V1,V2,V3\n" + rows("1{i:04},{},{}\n"), {}, {"columns": ("v2", "v3")}),
+    "unknown header": (
+        "Title\nciting cited\n" + rows("n{} n{}\n"),
+        {},
+        {"columns": ("citing", "cited")},
+    ),
+    "some weights": (rows("{} {}\n")[:-1] + " 0.5\n", {}, {"columns": (0, 1)}),
+    "one row": (rows(" {} {}"), {}, {"kind": "links"}),
+    "hashtags only in front": (rows("n{} n{}\n").replace("n0 ", "#n0 "), {}, {"kind": "links"}),
+    "R's shares": (
+        '"","x"\n' + rows('"{}",{}\n', R_SHARES),
+        {"kind": "histogram", "sites": 300},
+        {"columns": 1},
+    ),
+}
+
+
+@pytest.mark.parametrize("form", ASKED)
+def test_the_remedy_that_is_offered_works(read, form):
+    content, options, remedy = ASKED[form]
+    with pytest.raises(ModelError, match=f"{next(iter(remedy))}="):
+        read(content, **options)
+    assert sorted(read(content, **options, **remedy).degrees) == sorted(DEGREES)
+
+
+def test_a_doubt_shows_the_first_row(read):
+    with pytest.raises(ModelError, match=r"\[0\] 'g0', \[1\] 'pp', \[2\] 'g1'"):
+        read(ASKED["type between"][0])
+
+
+def test_the_first_link_of_a_tree_is_not_lost_as_its_sizes(read):
+    with pytest.raises(ModelError, match="numbers of sites and links"):
+        read(rows("{} {}\n", NEWEST_FIRST))
+    assert read(rows("{} {}\n", NEWEST_FIRST), kind="links").links == 299
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (("form", "to"), "did you mean 'from'"),
+        ((0, 3), "no column 3"),
+        (("to", 1), "twice"),
+        ((0, 1, 2), "one or two"),
+        ((-1, 0), "too small"),
+        (("from", "w"), "not a whole number"),
+    ],
+)
+def test_wrong_columns(read, columns, message):
+    with pytest.raises(ModelError, match=message):
+        read("from,to,w\n" + rows("{},{},0.5\n"), columns=columns)
 
 
 def test_a_tree_is_not_taken_for_a_histogram(read):
@@ -170,16 +270,23 @@ def test_a_first_row_like_the_header_of_pandas_is_a_link_on_request(read):
 
 
 def test_says_what_was_skipped_and_merged(read):
-    text = read("Calls\nsrc dst time\n" + rows("{0} {1} 5\n{1} {0} 6\n"), merge=True).describe()
-    for part in "596 links", "skipped line 1, 'Calls'", "column 1 and 2 of 3", "merged 596":
+    text = read("Calls\nsrc dst time\n" + rows("{0} {1} 5\n{0} {1} 6\n"), merge=True).describe()
+    for part in "596 links", "skipped line 1, 'Calls'", "column 0 and 1", "merged 596":
         assert part in text
 
 
 def test_lines_keep_their_numbers_across_blocks(read, monkeypatch):
-    monkeypatch.setattr(tables, "_BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 100)
     assert read("# note\n" * 90 + rows("{} {}\n")).links == len(LINKS)
     with pytest.raises(ModelError, match="line 687,"):
         read("# note\n" * 90 + rows("{} {}\n") + "7 x\n")
+
+
+@pytest.mark.parametrize("form", EDGE_LISTS)
+def test_blocks_change_nothing(read, monkeypatch, form):
+    whole = read(EDGE_LISTS[form])
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 500)
+    assert np.array_equal(read(EDGE_LISTS[form]).edges, whole.edges)
 
 
 def test_the_size_limit_holds_after_decompression(read, monkeypatch):

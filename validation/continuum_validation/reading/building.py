@@ -1,6 +1,5 @@
 """The record of a network from its links or its degrees, within the limits of size."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,21 +25,6 @@ def of_graph(sites: int, edges: Any, **known: Any) -> Network:
     check_size(sites)
     pairs = np.ascontiguousarray(edges, np.int32).reshape(-1, 2)
     return Network(np.bincount(pairs.ravel(), minlength=sites), pairs, "graph", **known)
-
-
-def of_links(pairs: NDArray[Any]) -> Network:
-    """Return the network of pairs of labels, which are integers or any other objects."""
-    ends = pairs.ravel()
-    if ends.dtype.kind != "i":
-        position: dict[Any, int] = {}
-        edges: Any = [position.setdefault(end, len(position)) for end in ends.tolist()]
-        labels = np.fromiter(position, object)
-    elif ends.min() >= 0 and ends.max() < 4 * ends.size:  # dense labels need no sorting
-        present = np.bincount(ends) > 0
-        labels, edges = np.flatnonzero(present), (np.cumsum(present) - 1)[ends]
-    else:
-        labels, edges = np.unique(ends, return_inverse=True)
-    return replace(of_graph(len(labels), edges, labels=labels, complete=False), source="array")
 
 
 def of_degrees(degrees: Integers, labels: NDArray[Any] | None = None) -> Network:

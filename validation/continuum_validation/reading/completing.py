@@ -1,6 +1,7 @@
-"""What `merge`, `sites` and `births` do to a network that has been read."""
+"""What is done to a network once it is read: links are merged, sites added, births ordered."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,10 @@ from numpy.typing import NDArray
 from continuum.support.arguments import Integers, counted, real_array, shown
 from continuum.support.errors import ModelError
 from continuum_validation.reading.building import check_size
+from continuum_validation.reading.labels import as_text
 from continuum_validation.sampling.network import Network
+
+_LEAST_MIRRORED = 4  # fewer may be the repeated links of a tiny network
 
 
 def merged(network: Network) -> Network:
@@ -21,9 +25,23 @@ def merged(network: Network) -> Network:
         return network
     pairs = np.sort(network.edges).view(np.int64)
     edges = network.edges[np.sort(np.unique(pairs, return_index=True)[1])]
-    degrees = np.bincount(edges.ravel(), minlength=network.sites)
     note = f"merged {counted(network.repeated, 'repeated link')}"
-    return replace(network, degrees=degrees, edges=edges).noting(note)
+    return _with_edges(network, edges).noting(note)
+
+
+def once_each_way(network: Network) -> Network:
+    """Return the network with half of its rows, if it lists every link in both directions."""
+    assert network.edges is not None
+    first, second = network.edges.T
+    forward, backward = first < second, first > second
+    links = np.count_nonzero(forward)
+    if links < _LEAST_MIRRORED or links != np.count_nonzero(backward):
+        return network
+    halves = network.edges[forward], network.edges[backward, ::-1].copy()
+    there, back = (np.sort(half.view(np.int64).ravel()) for half in halves)
+    if (there != back).any():
+        return network
+    return _with_edges(network, network.edges[~forward]).noting("each link was listed both ways")
 
 
 def padded(network: Network, sites: int) -> Network:
@@ -65,11 +83,7 @@ def born_at(network: Network, births: Any) -> Network:
         raise ModelError("births cannot be matched to the sites of a histogram; leave it out")
     labels = _labels(network)
     if isinstance(births, Mapping):
-        try:
-            births = [births[label] for label in labels.tolist()]
-        except KeyError as error:
-            site = "an isolated site" if error.args[0] is None else f"site {shown(error.args[0])}"
-            raise ModelError(f"births has no entry for {site}") from None
+        births = _looked_up(births, labels.tolist())
     times = real_array("births", births)
     if times.shape != (network.sites,):
         raise ModelError(
@@ -82,6 +96,23 @@ def born_at(network: Network, births: Any) -> Network:
         raise ModelError("births gives every site the same time, which is no order; leave it out")
     moved = replace(_moved(network, np.argsort(order), network.sites), labels=labels[order])
     return moved.with_births(np.searchsorted(times, times) + 1)
+
+
+def _looked_up(births: Mapping[Any, Any], labels: list[Any]) -> list[Any]:
+    with suppress(KeyError):
+        return [births[label] for label in labels]
+    by_text = {as_text(label): birth for label, birth in births.items()}  # 7 may be keyed as "7"
+    for label in labels:
+        if as_text(label) not in by_text:
+            site = "an isolated site" if label is None else f"site {shown(label)}"
+            raise ModelError(f"births has no entry for {site}")
+    return [by_text[as_text(label)] for label in labels]
+
+
+def _with_edges(network: Network, edges: NDArray[np.int32]) -> Network:
+    return replace(
+        network, degrees=np.bincount(edges.ravel(), minlength=network.sites), edges=edges
+    )
 
 
 def _labels(network: Network) -> NDArray[Any]:

@@ -3,33 +3,47 @@
 import gzip
 import io
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from continuum.support.arguments import Integers
 from continuum.support.errors import ModelError
-from continuum_validation.reading.columns import Columns
-from continuum_validation.reading.graphs import graph_format, read_graph
+from continuum_validation.reading.delimited import read_sheet
+from continuum_validation.reading.graph_files import graph_format, read_graph
+from continuum_validation.reading.sheets import Columns
 from continuum_validation.reading.stamp import Stamp
-from continuum_validation.reading.tables import read_links, read_table
+from continuum_validation.reading.tables import choose_columns, interpret
 from continuum_validation.sampling.network import Network
 
 MAX_CHARACTERS = 2**30
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-def read_file(path: Path, kind: str | None, sites: int | None, columns: Columns | None) -> Network:
+def read_file(path: Path, kind: str | None, sites: int | None, columns: Columns) -> Network:
     """Return the network in a file."""
     text = _text(path)
-    stamp, form = Stamp.find(text), graph_format(text)
+    stamp, form = Stamp.find(text), graph_format(text, path.name, kind)
     if (stamp or form) and kind not in (None, "links"):
         raise ModelError(f"the file holds links, not kind={kind!r}")
-    if (stamp or form) and columns:
-        raise ModelError("the file says itself where its links are; leave out columns")
+    if form and columns:
+        raise ModelError("a graph file has no columns to choose from; leave out columns")
     if form:
         network = read_graph(text, form)
-        return stamp.restore(network.edges) if stamp else network
-    if stamp:
-        return stamp.restore(read_links(text) if stamp.links else [])
-    return read_table(text, kind, sites, columns)
+        network = stamp.restore(network.edges) if stamp else network
+    elif stamp:
+        network = stamp.restore(_links(text, columns) if stamp.links else [])
+    else:
+        network = interpret(read_sheet(text, columns), kind, sites, columns, typed=True)
+    return network if network.edges is None else replace(network, source="file")
+
+
+def _links(text: str, columns: Columns) -> Integers:
+    """Return the pairs of a table that is known to list sites by their numbers."""
+    sheet = read_sheet(text, columns)
+    _, chosen, _ = choose_columns(sheet, "links", columns)
+    return np.column_stack([sheet.whole("label", column) for column in sheet.read(chosen)])
 
 
 def _text(path: Path) -> str:

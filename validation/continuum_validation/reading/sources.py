@@ -1,29 +1,22 @@
-"""Every form that `data` may take, turned into observed networks."""
+"""Every form that `data` may take, turned into networks."""
 
 import os
-from collections.abc import Iterable, Mapping, Set, Sized
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from continuum.support.arguments import flag, one_of, shown, whole_number
 from continuum.support.errors import ModelError
 from continuum.support.files import as_path
-from continuum_validation.reading.columns import (
-    KINDS,
-    Columns,
-    checked_columns,
-    interpret,
-    positions,
-)
 from continuum_validation.reading.completing import born_at, in_label_order, merged, padded
 from continuum_validation.reading.files import read_file
-from continuum_validation.reading.graphs import from_object
+from continuum_validation.reading.graphs import from_graph, is_graph
+from continuum_validation.reading.sheets import Columns, Sheet, checked_columns
+from continuum_validation.reading.tables import KINDS, interpret
 from continuum_validation.sampling.network import Network
 
-_FORMS = "a graph, an (n, 2) array of links, an array of degrees, a path, or a list of these"
+_FORMS = "a graph, an array or frame of links or of degrees, a path, or a list of these"
 
 
 def read_networks(
@@ -49,7 +42,7 @@ def read_networks(
         one_of("kind", kind, KINDS)
     flag("merge", merge)
     columns = checked_columns(columns)
-    members = _members(data)
+    members = _members(data, columns)
     each_births = isinstance(births, list | tuple) and births and isinstance(births[0], Sized)
     options = zip(
         _for_each("sites", sites, isinstance(sites, list | tuple | np.ndarray), len(members)),
@@ -78,47 +71,46 @@ def _for_each(name: str, value: Any, is_list: bool, networks: int) -> list[Any]:
     return list(value)
 
 
-def _is_graph(data: Any) -> bool:
-    marks = "births", "tocoo", "get_edgelist", "adjacency", "iterEdges", "node_indices"
-    return any(hasattr(data, mark) for mark in marks)
+def _is_edge_view(data: Any) -> bool:
+    """Whether it is one of networkx's, whose rows may carry keys and attributes."""
+    return type(data).__module__.startswith("networkx") and "Edge" in type(data).__name__
 
 
-def _members(data: Any) -> list[Any]:
+def _members(data: Any, columns: Columns) -> list[Any]:
     """Return the networks of an ensemble, or a list of the one network."""
     if isinstance(data, np.ndarray) and data.ndim == 3 and len(data):
         return list(data)
     whole = isinstance(data, str | bytes | Mapping) or hasattr(data, "__array__")
-    if whole or _is_graph(data) or not isinstance(data, Iterable):
+    if whole or is_graph(data) or _is_edge_view(data) or not isinstance(data, Iterable):
         return [data]
     items = list(data)
     if not items:
         raise ModelError(f"the data are empty; give {_FORMS}")
     first = items[0]
-    if isinstance(first, str | os.PathLike | Mapping) or _is_graph(first):
+    if isinstance(first, str | os.PathLike | Mapping) or is_graph(first) or _is_frame(first):
         return items
     if not isinstance(first, Iterable) or (isinstance(first, np.ndarray) and not first.ndim):
         return [items]
-    if isinstance(first, tuple) and len(first) == 3 and isinstance(first[2], Mapping):
-        # networkx's edges with their attributes
-        return [[item[:2] if isinstance(item, tuple) else item for item in items]]
-    if isinstance(first, Sized) and len(first) in (2, 3) and np.isscalar(next(iter(first))):
-        return [items]
-    return items
+    longest = np.inf if columns[1:] else 4 if isinstance(first, tuple) else 3
+    is_row = isinstance(first, Sized) and 2 <= len(first) <= longest
+    return [items] if is_row and np.isscalar(next(iter(first))) else items
 
 
-def _read(data: Any, sites: Any, births: Any, kind: str | None, columns: Columns | None) -> Network:
+def _read(data: Any, sites: Any, births: Any, kind: str | None, columns: Columns) -> Network:
     if sites is not None:
         sites = whole_number("sites", sites, low=1)
     if isinstance(data, str | os.PathLike):
         network = read_file(as_path(data), kind, sites, columns)
-        if network.edges is not None:
-            network = replace(network, source="file")
-    elif (graph := from_object(data)) is None:
-        network = interpret(_table(data, columns), kind, sites)
-    elif kind in (None, "links"):
-        network = graph
-    else:
+    elif not is_graph(data) and not _is_edge_view(data):
+        network = interpret(*_sheet(data, kind, columns), sites, columns)
+    elif kind not in (None, "links"):
         raise ModelError(f"a graph holds links, not kind={kind!r}")
+    elif columns:
+        raise ModelError("a graph has no columns to choose from; leave out columns")
+    elif is_graph(data):
+        network = from_graph(data)
+    else:
+        network = interpret(_rows([edge[:2] for edge in data]), "links", sites, ())
     if sites is not None:
         network = padded(network, sites)
     if not network.sites:
@@ -137,16 +129,45 @@ def _read(data: Any, sites: Any, births: Any, kind: str | None, columns: Columns
     return born_at(network, births)
 
 
-def _table(data: Any, columns: Columns | None) -> NDArray[Any]:
-    """Return an array-like as one or two columns."""
-    if isinstance(data, Mapping) and not isinstance(data, Set):  # networkx's `edges` are both
+def _is_frame(data: Any) -> bool:
+    return hasattr(type(data), "columns") and hasattr(data, "__array__")
+
+
+def _sheet(data: Any, kind: str | None, columns: Columns) -> tuple[Sheet, str | None]:
+    """Return a frame, a mapping or an array-like as a table, and its kind if that is known."""
+    if _is_frame(data):
+        names = ["" if str(name) == "Unnamed: 0" else str(name) for name in data.columns]
+        series = [s for _, s in data.items()] if hasattr(data, "iloc") else data.get_columns()
+        return Sheet.of(series, names), kind
+    if hasattr(data, "iloc"):  # a series of pandas, whose index holds the sites or the degrees
+        if kind is None and data.name in ("count", "proportion"):
+            raise ModelError(
+                'counts may be a histogram or degrees; give kind="histogram" or "degrees"'
+            )
+        return Sheet.of([data.index, data]), kind or "degrees"
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = {name: data[name] for name in data.dtype.names}
+    if isinstance(data, Mapping):
+        if data and all(isinstance(name, str) and np.ndim(data[name]) == 1 for name in data):
+            if len(set(map(len, data.values()))) > 1:
+                raise ModelError(f"the columns of the data differ in length: {shown(data)}")
+            return Sheet.of(list(data.values()), list(data)), kind
         data = list(data.items())
-    elif (
-        isinstance(data, Iterable)
-        and not isinstance(data, bytes)
-        and not hasattr(data, "__array__")
-    ):
-        data = list(data)
+    if isinstance(data, bytes) or not isinstance(data, Iterable):
+        raise ModelError(f"expected {_FORMS}, not {shown(data)}")
+    data = data if hasattr(data, "__array__") else list(data)
+    sheet = _rows(data)
+    # Rows that are not tuples may as well be the degrees of many networks.
+    if len(sheet.first) > 2 and not columns and not isinstance(data[0], tuple):
+        raise ModelError(
+            f"rows of {len(sheet.first):,} values are neither links nor degrees; choose two "
+            "columns with columns=, or give an adjacency matrix as a scipy.sparse array, or an "
+            "ensemble as a list of arrays"
+        )
+    return sheet, kind
+
+
+def _rows(data: Any) -> Sheet:
     try:
         table = np.asarray(data)
     except ValueError:
@@ -155,21 +176,4 @@ def _table(data: Any, columns: Columns | None) -> NDArray[Any]:
         raise ModelError(f"expected {_FORMS}, not {shown(data)}")
     if not table.size:
         raise ModelError(f"the data are empty; give {_FORMS}")
-    table = table.reshape(len(table), -1)
-    if columns:
-        table = table[:, positions(columns, (), table.shape[1])]
-    if table.shape[1] > 2:
-        raise ModelError(
-            f"an array of shape {table.shape} is neither links nor degrees; give links as two "
-            "columns, an adjacency matrix as a scipy.sparse array, or an ensemble as a list"
-        )
-    if table.dtype.kind not in "UO":
-        return table
-    cells = table.ravel().tolist()
-    if all(isinstance(cell, str) for cell in cells):
-        numbered = all(cell.isdecimal() and len(cell) < 19 for cell in cells)
-        return table.astype(np.int64 if numbered else object)
-    if all(isinstance(cell, int) for cell in cells):
-        return table.astype(np.int64) if max(map(abs, cells)) < 2**63 else table
-    odd = next(cell for cell in cells if not isinstance(cell, int))
-    raise ModelError(f"the data must be all whole numbers or all text, and hold {shown(odd)}")
+    return Sheet.of(list(table.reshape(len(table), -1).T))

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from continuum.support.arguments import Integers, counted, whole_array
+from continuum.support.arguments import Integers, counted
 from continuum.support.errors import ModelError
 from continuum_validation.reading.building import check_size, of_graph
 from continuum_validation.sampling.network import Network
@@ -75,7 +75,7 @@ class Stamp:
 
     def restore(self, pairs: Any) -> Network:
         """Return the network that was saved with these links."""
-        edges = whole_array("the labels", pairs).reshape(-1, 2)
+        edges = np.asarray(pairs, np.int64).reshape(-1, 2)
         sites = len(self.births)
         if len(edges) != self.links:
             raise _damaged(f"promises {counted(self.links, 'link')}, and {len(edges):,} follow")

@@ -1,206 +1,162 @@
-"""Edge lists, degree lists and histograms in text."""
+"""What the columns of a table mean: links, degrees or a histogram of degrees."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from continuum.support.arguments import shown
+from continuum.support.arguments import Integers
 from continuum.support.errors import ModelError
-from continuum_validation.reading.columns import Columns, interpret, is_number
-from continuum_validation.reading.completing import padded
-from continuum_validation.reading.layout import (
-    MISSING,
-    SAMPLE_ROWS,
-    Layout,
-    find_layout,
-    rows_of,
-    split,
-    unreadable,
-)
+from continuum_validation.reading import doubts
+from continuum_validation.reading.building import check_size, of_degrees, of_graph
+from continuum_validation.reading.completing import once_each_way, padded
+from continuum_validation.reading.headers import named_columns, role
+from continuum_validation.reading.labels import numbered_sites
+from continuum_validation.reading.sheets import NUMBER, Columns, Sheet
 from continuum_validation.sampling.network import Network
 
-_BLOCK_CHARACTERS = 2**20
-_LEAST_ROWS = 10  # among fewer, no row stands out
-_UNUSUAL = re.compile('[#{"\N{NO-BREAK SPACE}]')
+KINDS = ("links", "degrees", "histogram")
 
 
-def read_table(text: str, kind: str | None, sites: int | None, columns: Columns | None) -> Network:
-    """Return the network in the text of a table."""
-    head = _head(text)
-    rows = [line for _, line in rows_of(head)]
-    if len(rows) == 1 and kind != "links":
-        cells = rows[0].replace(",", " ").replace(";", " ").split()
-        if len(cells) > 4 and all(map(is_number, cells)):
-            column = np.array(cells, float)[:, None]
-            return interpret(column, kind, sites).noting("read one row as a column")
-    layout = find_layout(head, kind, columns)
-    table = _values(text, layout)
-    kind, notes = layout.kind, layout.notes
-    if kind in (None, "links") and _opens_with_sizes(table):
-        sites = int(table[0, 0])
-        note = f"took line {layout.first_line + 1} for the numbers of sites and links"
-        return padded(interpret(table[1:], "links", sites).noting(*notes, note), sites)
-    network = interpret(table, kind, sites)
-    if not layout.numeric and not layout.header and network.edges is not None:
-        _refuse_unknown_header(network, layout, head[layout.first_line])
-    if kind is None and not layout.header:
-        line = head[layout.first_line].strip()
-        _refuse_numbered_columns(network, layout, line)
-        if _may_open_with_sites(table):
-            raise ModelError(
-                f"line {layout.first_line + 1}, {shown(line)}, may be data or the number of sites; "
-                "remove it or put # before it, or give kind= if it is data"
-            )
-    return network.noting(*notes)
-
-
-def read_links(text: str) -> NDArray[Any]:
-    """Return the two columns of a table that is known to hold links."""
-    table = _values(text, find_layout(_head(text), "links"))
-    if table.shape[1] != 2:
-        raise ModelError("links need two columns, and the data have one")
-    return table
-
-
-def _blocks(text: str) -> Iterator[list[str]]:
-    """Yield the lines in blocks, which keeps memory low and lets Ctrl-C through."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _BLOCK_CHARACTERS)
-        end = len(text) if end < 0 else end
-        yield text[start:end].split("\n")
-        start = end + 1
-
-
-def _head(text: str) -> list[str]:
-    """Return the lines up to the end of the sample from which the layout is worked out."""
-    head: list[str] = []
-    rows = 0
-    for lines in _blocks(text):
-        for position, _ in rows_of(lines):
-            rows += 1
-            if rows == SAMPLE_ROWS:
-                return head + lines[: position + 1]
-        head += lines
-    return head
-
-
-def _values(text: str, layout: Layout) -> NDArray[Any]:
-    parts = []
-    start = 0
-    for lines in _blocks(text):
-        above = max(layout.first_line - start, 0)
-        if above < len(lines):
-            parts.append(_block_values(lines[above:], start + above, layout))
-        start += len(lines)
-    table = np.concatenate(parts)
-    if table.dtype == float and np.abs(table).max() >= 2**53:
-        # Floats would run such long labels together.
-        return _cells(text.split("\n")[layout.first_line :], layout.first_line, layout)
-    return table
-
-
-def _block_values(lines: list[str], start: int, layout: Layout) -> NDArray[Any]:
-    table = _plain_values(lines, layout)
-    if table is None:
-        table = _cells(lines, start, layout)
-    return table.astype(float) if layout.numeric else table
-
-
-def _plain_values(lines: list[str], layout: Layout) -> NDArray[Any] | None:
-    """Return the values of regular lines at NumPy's speed, or None if they need a closer look."""
-    text = "\n".join(lines)
-    if not next(rows_of(lines), None) or (not layout.numeric and _UNUSUAL.search(text)):
-        return None
-    if len(layout.columns) == 1 and not layout.header and layout.separator in text:
-        return None  # perhaps more than the one value a line that a list of degrees has
-    try:
-        table = np.loadtxt(
-            lines,
-            float if layout.numeric else object,
-            comments=None,
-            delimiter=None if layout.separator == " " else layout.separator,
-            usecols=layout.columns,
-            quotechar='"',
-            ndmin=2,
+def interpret(
+    sheet: Sheet, kind: str | None, sites: int | None, columns: Columns, *, typed: bool = False
+) -> Network:
+    """Return the network in a table. If it was `typed` as text, its first row may be no data."""
+    if len(sheet.first) > 4 and not sheet.names and not columns and len(sheet.read([0])[0]) == 1:
+        sheet = _folded(sheet, kind)
+    stated = kind
+    kind, chosen, rest = choose_columns(sheet, kind, columns)
+    if len(chosen) == 2 and kind in (None, "links"):
+        network = _links(sheet, chosen, rest, kind, typed and not sheet.names)
+        if typed and stated is None:
+            doubts.comment_marks(sheet, network)
+    elif rest:
+        raise ModelError(
+            f"there are {len(sheet.filled)} columns, and {sheet.opening()}; choose those of the "
+            f"{kind} with columns= (--columns), counting from 0"
         )
-    except ValueError:
-        return None
-    if layout.numeric:
-        return table if np.isfinite(table).all() else None
-    labels = set(table.ravel().tolist())
-    tidy = all(label[:1].isalnum() and label == label.strip() for label in labels)
-    return table if tidy and labels.isdisjoint([*MISSING, *layout.header]) else None
-
-
-def _cells(lines: list[str], start: int, layout: Layout) -> NDArray[Any]:
-    """Return the cells as text, line by line."""
-    values = []
-    for position, line in rows_of(lines, start):
-        row = split(line.replace("\N{NO-BREAK SPACE}", " "), layout.separator)
-        cells = [row[column] for column in layout.columns if column < len(row)]
-        if tuple(row) == layout.header:  # files that were joined end to end
-            continue
-        if len(cells) < len(layout.columns) or not MISSING.isdisjoint(cells):
-            raise unreadable(position, line, "two values" if layout.columns[1:] else "a value")
-        if layout.numeric and not all(map(is_number, cells)):
-            raise unreadable(position, line, "numbers")
-        if len(cells) == 1 and not layout.header and sum(map(bool, row)) > 1:
-            raise unreadable(position, line, "one value")
-        values += cells
-    return np.array(values, object).reshape(-1, len(layout.columns))
-
-
-def _opens_with_sizes(table: NDArray[Any]) -> bool:
-    """Whether the first row counts the sites and the links of the other rows."""
-    if table.dtype != float or table.shape[1] != 2 or len(table) < _LEAST_ROWS:
-        return False
-    sites, links = table[0]
-    rest = table[1:]
-    return bool(links == len(rest) and sites >= rest.max() + (rest.min() == 0))
-
-
-def _may_open_with_sites(table: NDArray[Any]) -> bool:
-    """Whether the first value could be the number of sites in the other rows."""
-    if table.dtype != float or len(table) < _LEAST_ROWS:
-        return False
-    first, rest = table[0, 0], table[1:]
-    if table.shape[1] == 1:
-        return bool(first == len(rest))
-    newest_first = rest[0, 0] == first - 1
-    return bool(first == rest.max() + 1 and rest.min() == 0 and not newest_first)
-
-
-def _refuse_numbered_columns(network: Network, layout: Layout, line: str) -> None:
-    """pandas heads unnamed columns 0 and 1, which shows only as a row unlike any other."""
-    if network.edges is None:
-        kind, odd = "degrees", line == "0" and bool(network.degrees[1:].all())
+    elif kind == "histogram":
+        network = _histogram(sheet, chosen, sites, bool(columns))
     else:
-        kind, odd = "links", line in ("0,1", "0;1") and _first_link_is_odd(network)
-    if odd and network.sites >= _LEAST_ROWS:
+        network = _degrees(sheet, chosen)
+        if typed and kind is None and not sheet.names:
+            doubts.first_degree(sheet, network.degrees)
+    notes = sheet.notes
+    if len(sheet.filled) > len(chosen):
+        notes += (f"used column {' and '.join(map(str, chosen))}, counting from 0",)
+    return replace(network, notes=notes + network.notes)
+
+
+def _folded(sheet: Sheet, kind: str | None) -> Sheet:
+    """Return a table of one long row as a column, or as pairs."""
+    cells = np.array([sheet.first[at] for at in sheet.filled], object)
+    if kind is None or (kind == "links" and len(cells) % 2):
         raise ModelError(
-            f"line {layout.first_line + 1}, {line!r}, may be data or the header that pandas "
-            f'writes; save with header=False, or give kind="{kind}" if it is data'
+            f"all {len(cells):,} values are in one row; say whether they are pairs of sites, with "
+            'kind="links", or "degrees" or "histogram" (--kind on the command line)'
         )
+    folded = Sheet.of(list(cells.reshape(-1, 2 if kind == "links" else 1).T))
+    return replace(folded, notes=(*sheet.notes, "read one row as a list"))
 
 
-def _first_link_is_odd(network: Network) -> bool:
-    """Whether it is the only link that is repeated, or leads to the only site of degree 1."""
-    assert network.edges is not None
-    first = network.edges[0]
-    twice = (np.sort(network.edges) == np.sort(first)).all(axis=1).sum() == 2
-    leaves = np.flatnonzero(network.degrees == 1).tolist()
-    return bool(twice and network.repeated == 1) or leaves == [first[0]]
+def choose_columns(
+    sheet: Sheet, kind: str | None, columns: Columns
+) -> tuple[str | None, tuple[int, ...], tuple[int, ...]]:
+    """Return the kind if known, the columns to read, and those that might have been meant."""
+    if kind == "links" and len(columns or sheet.filled) < 2:
+        raise ModelError(f"links need two columns, and there is one: {sheet.opening()}")
+    if columns:
+        chosen = tuple(map(sheet.position, columns))
+        if len(set(chosen)) < len(chosen):
+            raise ModelError(f"columns names column {chosen[0]} twice")
+        named, order = named_columns([sheet.names[at] for at in chosen if sheet.names], kind)
+        return (named if order == tuple(range(len(chosen))) else kind), chosen, ()
+    named, chosen = named_columns(sheet.names, kind)
+    free = sheet.filled
+    if chosen:
+        only_numbered = re.sub(r"1$", "3", sheet.names[chosen[0]]) in sheet.names[chosen[0] + 1 :]
+        beside_counts = chosen == (0,) and len(free) == 2 and NUMBER.fullmatch(sheet.first[free[1]])
+        if not only_numbered and not (beside_counts and kind is None):  # V1, V2, V3 say nothing
+            return named, chosen, ()
+    has_index = sheet.names[:1] == ("",) and free[0] == 0 and len(free) > 1  # a data frame's
+    if has_index and (free[2:] or (kind is None and doubts.counts_rows(sheet.read([0])[0]))):
+        free = free[1:]
+    if len(free) == 1 and kind is None:
+        roles = {role(word) for word in re.findall(r"\w+", "".join(sheet.names[free[0] :][:1]))}
+        emptied = len(sheet.filled) < len(sheet.first)
+        if emptied or (roles and roles <= {"source", "target", "site", "count"}):
+            raise ModelError(
+                "there is only one column, but its header or an empty one beside it suggests "
+                'two; restore the other, or give kind="degrees" or "histogram" (--kind)'
+            )
+    return kind, free[:2], free[2:]
 
 
-def _refuse_unknown_header(network: Network, layout: Layout, line: str) -> None:
-    """Among text labels, a header looks like one more link, between two otherwise unseen sites."""
-    assert network.edges is not None
-    if (network.degrees[network.edges[0]] == 1).all():
+def _links(
+    sheet: Sheet, chosen: tuple[int, ...], rest: tuple[int, ...], kind: str | None, headless: bool
+) -> Network:
+    columns = sheet.read([*chosen, *doubts.rival_columns(sheet, chosen, rest)])
+    first, second = columns[:2]
+    if rest:
+        doubts.wide_table(sheet, len(first))
+    edges, labels, notes = numbered_sites(sheet, first, second)
+    sites = doubts.sizes_row(sheet, edges, labels, kind) if headless else None
+    if sites is not None:
+        edges, labels, _ = numbered_sites(sheet, first[1:], second[1:])
+        notes += (f"took {sheet.where(0)} for the numbers of sites and links",)
+    network = of_graph(len(labels), edges, labels=labels, complete=False, notes=notes)
+    if sites is None:
+        if rest or kind is None:
+            doubts.same_sites(sheet, chosen, network, columns, bool(rest))
+        doubts.no_site_mark(sheet, network)
+        if headless:
+            doubts.first_link(sheet, network, kind)
+    network = once_each_way(replace(network, source="array"))
+    return network if sites is None else padded(network, sites)
+
+
+def _degrees(sheet: Sheet, chosen: tuple[int, ...]) -> Network:
+    *sites, values = sheet.read(chosen)
+    degrees = sheet.whole("degree", values)
+    if not sites:
+        return of_degrees(degrees)
+    places, labels, _ = numbered_sites(sheet, *sites)
+    if len(labels) < len(degrees):
+        raise ModelError(f"column {chosen[0]} names a site twice, so this is no list of degrees")
+    return of_degrees(degrees, labels[places[:, 0]])
+
+
+def _histogram(sheet: Sheet, chosen: tuple[int, ...], sites: int | None, sure: bool) -> Network:
+    *listed, heights = sheet.read(chosen)
+    degrees = sheet.whole("degree", listed[0]) if listed else np.arange(len(heights))
+    unnamed = listed and not sure and sheet.names[chosen[0] :][:1] == ("",)
+    if unnamed and degrees[0] == 1 and doubts.counts_rows(degrees):
         raise ModelError(
-            f"line {layout.first_line + 1}, {shown(line.strip())}, may be a header or a link; "
-            'head the columns "source" and "target"'
+            "the unnamed first column may hold degrees or row numbers; give columns=(0, 1) for "
+            "degrees, or columns=1 if the rows start at degree 0 (--columns 0,1 or --columns 1)"
         )
+    values, listings = np.unique(degrees, return_counts=True)
+    if listings.max() > 1:
+        raise ModelError(
+            f"the histogram lists degree {values[listings.argmax()]} more than once; "
+            "it needs the degree first and the count second"
+        )
+    counts = _counts(sheet, sheet.numbers("count", heights), sites)
+    check_size(counts.sum(dtype=float))
+    network = of_degrees(np.repeat(degrees, counts))
+    return replace(network, source="histogram").noting("read as a histogram")
+
+
+def _counts(sheet: Sheet, heights: NDArray[Any], sites: int | None) -> Integers:
+    if heights.min() < 0:
+        raise ModelError(f"a count cannot be negative, and one is {heights.min():g}")
+    if 0 < heights.max() < 1:
+        if sites is None:
+            raise ModelError("the histogram holds shares, not counts; give the total as sites=")
+        counts = np.rint(heights * sites)
+        if np.abs(counts - heights * sites).max() > 0.1 or counts.sum() > sites:
+            raise ModelError(f"the shares are not whole counts out of sites={sites}; give counts")
+        heights = counts
+    return sheet.whole("count", heights)
