@@ -8,15 +8,18 @@ function may call compiled functions of its own folder, and no others.
 import hashlib
 import inspect
 import os
+import pickle
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,35 +38,79 @@ def _cache_folder(sources: Path) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
+@contextmanager
+def _configured(**settings: Any) -> Iterator[None]:
+    """Change Numba's settings for our functions alone.
+
+    NUMBA_DISABLE_JIT is for a user's own code: ours is too slow without it, or cannot run at all.
+    """
+    with global_compiler_lock:
+        users = {name: getattr(numba.config, name) for name in (*settings, "DISABLE_JIT")}
+        vars(numba.config).update(settings, DISABLE_JIT=0)
+        try:
+            yield
+        finally:
+            vars(numba.config).update(users)
+
+
+@cache
+def _explain_the_pause() -> None:
+    print("continuum: compiling for this machine; later runs reuse it", file=sys.stderr)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A cache whose faults cost only the time to compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        code = None
+        try:
+            code = super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+        if code is None:
+            _explain_the_pause()
+        return code
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(signature, code)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A function that Python calls."""
+
+    def compile(self, signature: Any) -> Any:
+        with _configured():
+            return super().compile(signature)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return super().__call__(*arguments, **keywords)
+        except SystemError as error:
+            # A signal's handler runs while Numba builds a tuple of results, which hides its error.
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__ is not None:
+                cause = cause.__cause__
+            raise cause from None
+
+
+def jitted(function: Function, **options: Any) -> Function:
+    """Return `numba.njit` of a function, even where the user has switched it off."""
+    with _configured():
+        return cast(Function, numba.njit(**options)(function))
+
+
 def compiled(function: Function) -> Function:
     """Compile a function on its first call, keep the code on disk, and release the GIL."""
-    folder = _cache_folder(Path(inspect.getfile(function)).parent)
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        jit = numba.njit(cache=folder is not None, nogil=True, error_model="numpy")
-        return cast(Function, jit(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    kernel: Any = jitted(function, nogil=True, error_model="numpy")
+    kernel.__class__ = _Kernel
+    if folder := _cache_folder(Path(inspect.getfile(function)).parent):
+        with _configured(CACHE_DIR=str(folder)):
+            kernel._cache = _Cache(function)
+    return cast(Function, kernel)
 
 
 def inlined(function: Function) -> Function:
     """Compile a helper into the compiled functions that call it."""
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
-
-
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Explains the pause, once, when one of our functions is not in the cache."""
-
-    given = False
-
-    def on_start(self, compilation: Any) -> None:
-        if not self.given and compilation.data["dispatcher"].__module__.startswith("continuum"):
-            self.given = True
-            print("continuum: compiling for this machine; later runs reuse it", file=sys.stderr)
-
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Notice())
+    return jitted(function, forceinline=True, error_model="numpy")

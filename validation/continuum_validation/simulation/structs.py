@@ -7,14 +7,15 @@ Indexes never wrap around, and `NUMBA_BOUNDSCHECK=1` checks them at both ends.
 
 import operator
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar, cast, get_args, get_origin
+from typing import Any, ClassVar, TypeVar, get_args, get_origin
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing import templates
+
+from continuum.support.compiled import jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -127,7 +128,7 @@ def spliced(function: Function) -> Function:
     Numba optimises a helper together with all that it calls, so a deep chain of helpers pays for
     its last link many times over.
     """
-    return cast(Function, numba.njit(inline="always")(function))
+    return jitted(function, inline="always")
 
 
 extending.register_model(_StructType)(extending.models.OpaqueModel)
