@@ -1,6 +1,7 @@
 """The distribution from which each site draws its fitness at birth."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,9 @@ from continuum.support.errors import ModelError
 
 _LISTED = "values"
 _MAX_ATOMS = 10**4
+_RAREST = 1e-15
+_STEP = 0.2
+_RARITIES = np.exp(np.arange(-14, 3.6, _STEP))
 
 
 @dataclass(frozen=True)
@@ -22,43 +26,95 @@ class Fitness:
 
     @classmethod
     def of(cls, source: Any) -> Self:
-        """Convert a SciPy distribution, or a mapping as in a model file."""
-        from scipy import stats
-
+        """Convert a SciPy distribution of either style, or a mapping as in a model file."""
         if isinstance(source, cls):
             return source
+        from scipy import stats
+
+        from continuum.model import laws
+
         if isinstance(source, dict):
             source = _from_settings(source)
-        elif isinstance(source, stats.Uniform):
-            low, high = source.support()
-            source = stats.uniform(low, high - low)
+        elif hasattr(source, "icdf") and hasattr(source, "sample") and not isinstance(source, type):
+            if np.ndim(source.support()[0]) or np.isnan(source.support()).any():
+                raise ModelError(
+                    f"the fitness {source} needs one possible value for each parameter"
+                )
+            source = laws.old_style(source)
         families = (stats.rv_continuous, stats.rv_discrete)
         if isinstance(source, families) and not source.shapes:
             source = source()
         if not isinstance(getattr(source, "dist", None), families):
             raise ModelError(
-                "fitness must be a frozen scipy.stats distribution, such as "
-                f"scipy.stats.uniform(0, 1), not {shown(source)}"
+                "fitness must be a scipy.stats distribution with values for its parameters, such "
+                f"as scipy.stats.uniform(0, 1) or scipy.stats.Normal(mu=5), not {shown(source)}"
             )
         fitness = cls(source, *_identity(source))
         if np.isnan(source.support()).any():
             raise ModelError(f"the fitness distribution {fitness} has impossible parameters")
+        if fitness._lattice and laws.PowerTailed.suits(fitness._lattice[0]):
+            return replace(fitness, distribution=laws.PowerTailed(source, fitness._lattice[0]))
         return fitness
 
-    @property
+    @cached_property
     def atoms(self) -> tuple[Floats, Floats] | None:
-        """The values and their probabilities, or None if the distribution is continuous."""
-        if not hasattr(self.distribution.dist, "pmf"):
-            return None
+        """The values and their probabilities, or None if they are too many to list.
+
+        That holds for a continuous law, and for a discrete one with a power tail or a wide range.
+        """
+        from continuum.model.laws import PowerTailed
+
         if self.name == _LISTED:
             values, chances = (np.array(column) for _, column in self.parameters)
+        elif self._lattice is None or isinstance(self.distribution, PowerTailed):
+            return None
         else:
-            low, high = self.distribution.ppf(1e-15), self.distribution.isf(1e-15)
+            law, loc = self._lattice
+            low, high = law.ppf(_RAREST), law.isf(_RAREST)
             if not high - low < _MAX_ATOMS:
-                raise ModelError(f"{self} takes over {_MAX_ATOMS} values; use a continuous one")
-            values = np.arange(low, high + 1)
-            chances = self.distribution.pmf(values)
+                return None
+            whole = np.arange(low, high + 1)
+            values, chances = whole + loc, law.pmf(whole)
         return values[chances > 0], chances[chances > 0] / chances.sum()
+
+    def nodes(self, rarest: float = _RAREST) -> tuple[Floats, Floats] | None:
+        """Rising values and chances over which to average a discrete law; None if continuous.
+
+        They are the atoms, or else the lowest ones and the trapezoid rule in ln(−ln u), where u
+        is the share of the rest that is fitter, out to the fittest share `rarest` of the sites.
+        """
+        from continuum.model.laws import HEAD
+
+        if self._lattice is None or self.atoms is not None:
+            return self.atoms
+        law, loc = self._lattice
+        whole = law.support()[0] + np.arange(HEAD, dtype=float)
+        head = np.nan_to_num(law.pmf(whole))
+        rest = max(1 - head.sum(), 0)
+        shares = rest * np.exp(-_RARITIES)
+        tail = shares > max(rarest, _RAREST)
+        values = np.r_[whole + loc, self.distribution.isf(shares[tail])]
+        chances = np.r_[head, (shares * _RARITIES * _STEP)[tail]]
+        values, places = np.unique(values[chances > 0], return_inverse=True)
+        return values, np.bincount(places, chances[chances > 0] / chances.sum()).astype(float)
+
+    def draw(self, size: int, generator: np.random.Generator) -> Floats:
+        """Return the fitness of so many sites."""
+        law, loc = self._lattice or (self.distribution, 0.0)
+        values: Floats = law.rvs(size=size, random_state=generator) + loc
+        return values
+
+    @cached_property
+    def _lattice(self) -> tuple[Any, float] | None:
+        """A law of whole numbers and its shift, apart, since SciPy rounds a shifted draw."""
+        family, shapes = self.distribution.dist, dict(self.parameters)
+        if self.name == _LISTED or not hasattr(family, "pmf"):
+            return None
+        loc = shapes.pop("loc")
+        whole = {
+            name: int(x) if x.is_integer() else x for name, x in shapes.items()
+        }  # as binom's n
+        return family(**whole) if shapes or loc else self.distribution, loc
 
     def settings(self) -> dict[str, Any]:
         """Return the mapping that a model file holds."""
@@ -69,48 +125,58 @@ class Fitness:
         return repr(self.settings())
 
 
-def _shape_names(family: Any) -> list[str]:
-    return str(family.shapes or "").replace(",", " ").split()
-
-
 def _identity(frozen: Any) -> tuple[str, tuple[tuple[str, Any], ...]]:
     """Return the name and the named parameters of a frozen distribution."""
-    from scipy import stats
+    from continuum.model.laws import FAMILIES, shape_names
 
     family: Any = frozen.dist
     placement = {"loc": 0.0} if hasattr(family, "pmf") else {"loc": 0.0, "scale": 1.0}
-    names = [*_shape_names(family), *placement]
+    names = [*shape_names(family), *placement]
     given = placement | dict(zip(names, frozen.args, strict=False)) | frozen.kwds
     numbers = {name: real_number(f"fitness {name}", given[name]) for name in names}
     if hasattr(family, "xk"):
         values = tuple((family.xk + numbers["loc"]).tolist())
         return _LISTED, ((_LISTED, values), ("probabilities", tuple(family.pk.tolist())))
-    if isinstance(vars(stats).get(family.name), type(frozen.dist)):
+    if isinstance(FAMILIES.get(family.name), type(frozen.dist)):
         return family.name, tuple(numbers.items())
     # Two distributions of a user's own making are equal only if they are the same object.
-    return f"{type(family).__name__} at {id(frozen):#x}", tuple(numbers.items())
+    own = getattr(family, "law", frozen)
+    return f"{type(getattr(family, 'law', family)).__name__} at {id(own):#x}", tuple(
+        numbers.items()
+    )
+
+
+def _unquoted(value: Any) -> Any:
+    """Return numbers for those that a model file holds in quotes, such as "1/3"."""
+    if isinstance(value, list):
+        return list(map(_unquoted, value))
+    if isinstance(value, str):
+        top, _, bottom = value.partition("/")
+        return float(top) / float(bottom or 1)
+    return value
 
 
 def _from_settings(settings: dict[str, Any]) -> Any:
     from scipy import stats
 
+    from continuum.model.laws import FAMILIES, shape_names
+
     parameters = dict(settings)
     try:
         if set(parameters) == {_LISTED, "probabilities"}:
-            columns = [real_array(name, parameters[name]) for name in (_LISTED, "probabilities")]
+            columns = [
+                real_array(name, _unquoted(parameters[name])) for name in (_LISTED, "probabilities")
+            ]
             return stats.rv_discrete(values=(columns[0], columns[1]))
-        families = {
-            name: family
-            for name, family in vars(stats).items()
-            if isinstance(family, stats.rv_continuous | stats.rv_discrete)
-        }
         name = parameters.pop("distribution", None)
         if name is None:
             raise ModelError('give distribution = "uniform", or values and probabilities')
-        family = families[one_of("distribution", name, families)]
+        family = FAMILIES[one_of("distribution", name, FAMILIES)]
         for key in parameters:
-            one_of("key", key, [*_shape_names(family), "loc", "scale"])
-        return family(**{key: real_number(key, value) for key, value in parameters.items()})
-    except (TypeError, ValueError) as error:
+            one_of("key", key, [*shape_names(family), "loc", "scale"])
+        return family(
+            **{key: real_number(key, _unquoted(value)) for key, value in parameters.items()}
+        )
+    except (TypeError, ValueError, ZeroDivisionError) as error:
         reason = str(error).removeprefix("_parse_args() ")
         raise ModelError(f"cannot use the fitness {shown(settings)}: {reason}") from None

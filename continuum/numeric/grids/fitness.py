@@ -28,7 +28,7 @@ def fitness_nodes(
     """
     if fitness is None:
         return np.ones(1), np.ones(1)
-    if (atoms := fitness.atoms) is not None:
+    if (atoms := fitness.nodes(rarest)) is not None:
         return atoms
     low, high = np.arcsinh(-np.log([1e-16, rarest]) / np.pi)
     steps = np.linspace(-low, high, size)

@@ -54,7 +54,7 @@ class Kinds:
             values = law.distribution.isf(np.minimum(sites**-depth, 1 - 1e-16))
             chances = chances * sites**-depth
         coarse = chances.copy()
-        if law is not None and law.atoms is None:
+        if law is not None and law.nodes() is None:
             coarse[1::2] = 0
         tracers = [] if tracer is None else [tracer]
 

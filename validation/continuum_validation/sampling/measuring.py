@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,52 +15,7 @@ from continuum_validation.sampling.dispatch import spread
 from continuum_validation.sampling.requests import checked_plan, checked_runs, key_of
 from continuum_validation.simulation.engine import Key, blocks
 from continuum_validation.simulation.plan import plan_for
-from continuum_validation.simulation.state import Indexes
-
-
-@dataclass(frozen=True, eq=False)
-class Runs:
-    """A block of runs, as a statistic sees it.
-
-    Attributes
-    ----------
-    degrees : ndarray of int32, shape (runs, t)
-        By birth, and −1 for a removed site.
-    links, skipped : ndarray, shape (runs,)
-    edges : ndarray of int32, shape (runs, room, 2), or None
-        A row holds its `links` first, as positions in `degrees`, and then room that was not used.
-    """
-
-    degrees: Indexes
-    links: Integers
-    skipped: Integers
-    edges: Indexes | None
-
-    @cached_property
-    def loops(self) -> Integers:
-        """The links of each run that join a site to itself."""
-        if self.edges is None:
-            return np.zeros_like(self.links)
-        return self._count(self.edges[..., 0] == self.edges[..., 1])
-
-    @cached_property
-    def repeated(self) -> Integers:
-        """The links of each run that merging would remove: all but one of each pair's."""
-        if self.edges is None:
-            return np.zeros_like(self.links)
-        first, second = self.edges[..., 0], self.edges[..., 1]
-        pairs = np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
-        pairs = np.sort(np.where(self._used, pairs, 2**63 - 1))
-        return self._count(np.diff(pairs, prepend=-1) == 0)
-
-    def _count(self, marked: Any) -> Integers:
-        counts: Integers = (marked & self._used).sum(axis=1)
-        return counts
-
-    @cached_property
-    def _used(self) -> Any:
-        assert self.edges is not None
-        return np.arange(self.edges.shape[1]) < self.links[:, None]
+from continuum_validation.simulation.results import Runs
 
 
 def measure_runs(
@@ -127,10 +81,7 @@ def _measure(
 ) -> Floats:
     rows = []
     for block in blocks(plan_for(model, t), key, runs, stop, edges):
-        values = np.array(
-            statistic(Runs(block.degrees, block.links, block.skipped, block.edges)),
-            dtype=np.float64,
-        )
+        values = np.array(statistic(block), dtype=np.float64)
         if values.shape[:1] != block.links.shape or values.ndim > 2:
             raise ModelError(
                 f"the statistic gave the shape {values.shape} for {len(block.links)} runs; "

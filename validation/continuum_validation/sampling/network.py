@@ -14,7 +14,7 @@ from continuum.support.errors import ModelError
 from continuum.support.imports import optional
 from continuum.support.results import Result, Table
 from continuum_validation.sampling.ensemble import draw_degrees
-from continuum_validation.sampling.measuring import Runs
+from continuum_validation.simulation.results import Runs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,8 +9,9 @@ from continuum.support.progress import tracking
 from continuum_validation.sampling.dispatch import interruptibly
 from continuum_validation.sampling.network import Network
 from continuum_validation.sampling.requests import checked_plan, fitting_threads, key_of
-from continuum_validation.simulation.engine import Block, Engine, Key
+from continuum_validation.simulation.engine import Engine, Key
 from continuum_validation.simulation.plan import Plan
+from continuum_validation.simulation.results import Runs
 from continuum_validation.simulation.state import Indexes
 
 _PIECE = 2**16  # large arrays are converted in pieces, to save memory and to let Ctrl-C through
@@ -71,7 +72,7 @@ def sample(model: Model, t: float, *, rng: Any = None) -> Network:
     )
 
 
-def _run(plan: Plan, key: Key, degrees: Indexes) -> Block:
+def _run(plan: Plan, key: Key, degrees: Indexes) -> Runs:
     plan.prepare()
     stop = np.zeros(1, np.int64)
     engine = Engine(plan, key, stop)

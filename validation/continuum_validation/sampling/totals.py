@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from continuum.model import Model
 from continuum.support.arguments import Integers
 from continuum_validation.sampling.counting import count_band_links, count_clusters, count_degrees
-from continuum_validation.simulation.engine import Block, Key, blocks
+from continuum_validation.simulation.engine import Key, blocks
 from continuum_validation.simulation.plan import plan_for
+from continuum_validation.simulation.results import Runs
 
 MAX_BATCHES = 64
 
@@ -83,7 +84,7 @@ class Tally:
     def _batch(self, run: Any) -> Any:
         return run * self.batches // self.runs
 
-    def _add_degrees(self, totals: Totals, block: Block, group: Integers, mortal: bool) -> None:
+    def _add_degrees(self, totals: Totals, block: Runs, group: Integers, mortal: bool) -> None:
         np.add.at(totals.rows("runs"), group, 1)
         totals.rows("skipped", dtype=object)[0] += int(block.skipped.sum())
         count_degrees(
@@ -96,7 +97,7 @@ class Tally:
             totals.rows("counts", max(int(block.degrees.max()), 0) + 2),
         )
 
-    def _add_clusters(self, totals: Totals, block: Block, group: Integers) -> None:
+    def _add_clusters(self, totals: Totals, block: Runs, group: Integers) -> None:
         assert block.edges is not None
         by_size, by_run = totals.whole("sizes", 3, self.t + 1), np.empty((2, len(group)), np.int64)
         parent = np.empty(self.t, np.int32)
@@ -104,7 +105,7 @@ class Tally:
         # The squared sizes of a few huge runs add up to more than 64 bits hold.
         np.add.at(totals.rows("clusters", 2, dtype=object), group, by_run.T.astype(object))
 
-    def _add_band_links(self, totals: Totals, block: Block, group: Integers) -> None:
+    def _add_band_links(self, totals: Totals, block: Runs, group: Integers) -> None:
         assert block.edges is not None
         count = len(self.bands) - 1
         labels = np.array([-1, *range(count), -1], np.int32)

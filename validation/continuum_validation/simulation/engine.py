@@ -1,7 +1,6 @@
 """Blocks of runs. Run number r depends on the model, t, the key and r, and on nothing else."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from continuum.support.errors import ModelError, SolverError
 from continuum_validation.simulation import state
 from continuum_validation.simulation.moves import run_tracked
 from continuum_validation.simulation.plan import Plan, tree_size
+from continuum_validation.simulation.results import Runs
 from continuum_validation.simulation.state import Indexes, Move, Pool, State, TrackedState
 from continuum_validation.simulation.tables import UNIFORM, Fields, log_fitness
 
@@ -22,19 +22,7 @@ _BLOCK_SIZE = 2**18  # sites or links: enough to hide the cost of a call, few en
 _FITNESS_PAGE, _FITNESS_PIECE = 2**13, 2**17
 
 
-@dataclass(frozen=True)
-class Block:
-    """Consecutive runs, one in each row."""
-
-    first_run: int
-    degrees: Indexes  # by birth, and −1 for a removed site
-    links: Integers
-    skipped: Integers
-    edges: Indexes | None  # a row holds its links first, and then room that was not used
-    fitness: Floats | None
-
-
-def blocks(plan: Plan, key: Key, runs: range, stop: Integers, edges: bool) -> Iterator[Block]:
+def blocks(plan: Plan, key: Key, runs: range, stop: Integers, edges: bool) -> Iterator[Runs]:
     """Yield the runs in blocks. Setting `stop[0]` from another thread raises `Stopped` here."""
     engine = Engine(plan, key, stop)
     rows = max(_BLOCK_SIZE // max(plan.t, plan.capacity * edges), 1)
@@ -95,7 +83,7 @@ class Engine:
         """The births of the run under way."""
         return int(self._state.read("born"))
 
-    def run(self, first_run: int, degrees: Indexes, edges: bool) -> Block:
+    def run(self, first_run: int, degrees: Indexes, edges: bool) -> Runs:
         """Make a run for each row of `degrees`, and keep the links if `edges` says so."""
         plan, rows = self._plan, len(degrees)
         fitness = self._draw_fitness(first_run, rows)
@@ -112,7 +100,7 @@ class Engine:
             plan.kernel(self._state.address)
         except (state.BadWeight, state.Underflow, state.Overfull) as fault:
             raise self._explained(fault) from None
-        return Block(first_run, degrees, links, skipped, ends, fitness)
+        return Runs(degrees, links, skipped, ends, fitness, first_run)
 
     def _reserve(self, **sizes: int) -> None:
         self._state.write(**{name: np.empty(size, np.int32) for name, size in sizes.items()})
@@ -140,9 +128,7 @@ class Engine:
         for start in range(0, size, _FITNESS_PIECE):
             if self._stop[0]:
                 raise state.Stopped
-            yield law.distribution.rvs(
-                size=min(_FITNESS_PIECE, size - start), random_state=generator
-            )
+            yield law.draw(min(_FITNESS_PIECE, size - start), generator)
 
     def _explained(self, fault: Exception) -> Exception:
         read = self._state.read
