@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from rich.progress import Progress
 
+import continuum_validation
 from continuum import ModelError
 from continuum.support import progress
 from continuum.support.files import replacing
@@ -71,3 +72,10 @@ def test_progress_reaches_the_display_and_leaves_it():
         assert [task.percentage for task in bars.tasks] == [25]
     progress.display.reset(token)
     assert not bars.tasks
+
+
+def test_every_result_of_the_validator_is_at_its_top_level():
+    exported = [getattr(continuum_validation, name) for name in continuum_validation.__all__]
+    results = [c for c in Result.__subclasses__() if c.__module__.startswith("continuum_val")]
+    assert results
+    assert [result for result in results if result not in exported] == []

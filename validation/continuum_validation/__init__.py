@@ -5,23 +5,39 @@ from typing import TYPE_CHECKING
 from continuum.support.imports import lazy_names
 
 if TYPE_CHECKING:
-    from continuum_validation.checking import assert_follows, check, fit
-    from continuum_validation.sampling import sample, simulate
-    from continuum_validation.validating import validate
+    from continuum_validation.checking import Cause, CheckReport, Fit, assert_follows, check, fit
+    from continuum_validation.paper import Reproduction
+    from continuum_validation.sampling import Batches, Clusters, Ensemble, Network, sample, simulate
+    from continuum_validation.validating import Exponent, Report, validate
 else:
+    _NAMES = {
+        "checking": ("Cause", "CheckReport", "Fit", "assert_follows", "check", "fit"),
+        "paper": ("Reproduction",),
+        "sampling": ("Batches", "Clusters", "Ensemble", "Network", "sample", "simulate"),
+        "validating": ("Exponent", "Report", "validate"),
+    }
     __getattr__ = lazy_names(
-        __name__,
-        {
-            "assert_follows": "continuum_validation.checking",
-            "check": "continuum_validation.checking",
-            "fit": "continuum_validation.checking",
-            "sample": "continuum_validation.sampling",
-            "simulate": "continuum_validation.sampling",
-            "validate": "continuum_validation.validating",
-        },
+        __name__, {name: f"{__name__}.{home}" for home, names in _NAMES.items() for name in names}
     )
 
-__all__ = ["assert_follows", "check", "fit", "sample", "simulate", "validate"]
+__all__ = [
+    "Batches",
+    "Cause",
+    "CheckReport",
+    "Clusters",
+    "Ensemble",
+    "Exponent",
+    "Fit",
+    "Network",
+    "Report",
+    "Reproduction",
+    "assert_follows",
+    "check",
+    "fit",
+    "sample",
+    "simulate",
+    "validate",
+]
 
 
 def __dir__() -> list[str]:
