@@ -1,6 +1,10 @@
 """The `continuum` command. Its modules import nothing slow until a command runs."""
 
+import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
 from typing import Any
 
@@ -20,16 +24,44 @@ _COMMANDS = {
     "paper": "continuum_validation.commands:paper",
     "models": "continuum.cli.theory:models",
 }
-_BAD_INPUT, _FAULT, _INTERRUPTED = 2, 70, 130
+_BAD_INPUT, _FAULT, _INTERRUPTED, _CLOSED_PIPE = 2, 70, 130, 141
+
+
+@contextmanager
+def _exit_statuses() -> Iterator[None]:
+    """End any error with one message. Python and click would exit with 1, which is "disagrees"."""
+    try:
+        yield
+        return
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except BrokenPipeError:
+        with suppress(OSError, AttributeError):  # or Python's last flush would fail too
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise click.exceptions.Exit(_CLOSED_PIPE) from None
+    except (ModelError, Unsupported, SolverError, OSError) as error:
+        message, status = f"Error: {error}", _BAD_INPUT
+    except MemoryError:
+        message, status = "Error: out of memory; use fewer sites or workers", _BAD_INPUT
+    except KeyboardInterrupt:
+        message, status = "Interrupted.", _INTERRUPTED
+    except Exception as error:
+        message, status = f"Error: a fault in continuum itself: {error!r}", _FAULT
+    with suppress(OSError):
+        click.echo(message, err=True)
+    raise click.exceptions.Exit(status)
 
 
 class _Commands(click.Group):
     """Loads a command when it is asked for, and turns every error into one message."""
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        # A pipe on Windows would otherwise have no β.
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        return super().main(*arguments, **options)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows would have no β
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            return super().main(*arguments, **options)
+        except BrokenPipeError:  # while click told of a wrong usage
+            sys.exit(_BAD_INPUT)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -37,21 +69,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return resolve_name(_COMMANDS[cmd_name]) if cmd_name in _COMMANDS else None
 
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        with _exit_statuses():
+            return super().make_context(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _exit_statuses():
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
-            raise
-        except (ModelError, Unsupported, SolverError, OSError) as error:
-            message, status = f"Error: {error}", _BAD_INPUT
-        except MemoryError:
-            message, status = "Error: out of memory; use fewer sites or workers", _BAD_INPUT
-        except KeyboardInterrupt:
-            message, status = "Interrupted.", _INTERRUPTED
-        except Exception as error:  # Python would exit with 1, which here means "disagrees"
-            message, status = f"Error: a fault in continuum itself: {error!r}", _FAULT
-        click.echo(message, err=True)
-        raise click.exceptions.Exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

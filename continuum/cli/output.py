@@ -69,10 +69,12 @@ def print_text(sections: list["str | Table"]) -> None:
 
     from continuum.support.results import print_sections
 
-    console = Console()
+    console = Console(force_jupyter=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
-    print_sections(console, sections)
+    with console.capture() as captured:  # on a closed pipe, Rich itself would exit with 1
+        print_sections(console, sections)
+    click.echo(captured.get(), nl=False)
 
 
 @contextmanager

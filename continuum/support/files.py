@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -21,6 +21,17 @@ def as_path(path: object) -> Path:
     return Path(path)
 
 
+def open_descriptor(path: FilePath) -> int | None:
+    """Return the descriptor that a path such as /dev/stdout or /dev/fd/3 stands for, if any."""
+    target = as_path(path)
+    named = target.parent.name == "fd" and target.name.isdecimal()
+    for descriptor in [int(target.name)] if named else [1, 2]:
+        with suppress(OSError, OverflowError):
+            if os.path.samestat(target.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[Path]:
     """Yield a draft with the same name as `path`, and move it there if the block succeeds."""
@@ -31,12 +42,20 @@ def replacing(path: FilePath) -> Iterator[Path]:
         if target.exists() and not target.is_file():
             yield target  # a pipe or a device must be written, not replaced
             return
-        target = target.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".draft-") as folder:
-            draft = Path(folder, target.name)
+        descriptor, target = open_descriptor(target), target.resolve()
+        home = target.parent if descriptor is None else None
+        with tempfile.TemporaryDirectory(dir=home, prefix=".draft-") as folder:
+            draft = Path(folder, as_path(path).name)
             yield draft
+            if descriptor is not None:  # opening that file anew would empty it
+                print(end="", flush=True)  # what was printed comes first
+                with draft.open("rb") as source, os.fdopen(os.dup(descriptor), "wb") as sink:
+                    shutil.copyfileobj(source, sink)
+                return
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise ModelError(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,7 +1,11 @@
+import io
 import json
 import os
 import subprocess
 import sys
+import threading
+import time
+from contextlib import redirect_stdout
 
 import pytest
 from click.testing import CliRunner
@@ -149,10 +153,47 @@ def test_output_is_utf_8_whatever_the_locale():
     assert "γ" in subprocess.run(command, env=windows, capture_output=True).stdout.decode()
 
 
-def test_a_dask_cluster_gives_the_same_result():
+def test_main_prints_to_a_redirected_stdout():
+    with redirect_stdout(io.StringIO()) as text, pytest.raises(SystemExit, match="0"):
+        main(["derive", "developing"])
+    assert "Rate equation" in text.getvalue()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+def test_a_log_that_is_appended_to_keeps_its_lines(tmp_path):
+    (tmp_path / "log").write_text("# earlier\n")
+    job = "-m continuum simulate barabasi_albert --sites 50 --out /dev/stdout"
+    with (tmp_path / "log").open("a") as log:
+        done = subprocess.run([sys.executable, *job.split()], stdout=log, stderr=subprocess.PIPE)
+    assert b"50 births" in done.stderr
+    earlier, _, *links = (tmp_path / "log").read_text().splitlines()
+    assert (earlier, len(links)) == ("# earlier", 49)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+@pytest.mark.parametrize("job", ["--help", "models", "simulate barabasi_albert --out /dev/stdout"])
+def test_a_closed_pipe_is_no_verdict(job):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "continuum", *job.split()]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, b"Error" in done.stderr) == (141, False)
+
+
+def test_columns_are_names_or_positions(tmp_path):
+    run("simulate barabasi_albert m=2 --sites 300 --seed 1 --out edges.txt")
+    links = (tmp_path / "edges.txt").read_text().splitlines()[1:]
+    (tmp_path / "timed.txt").write_text("when a b\n" + "".join(f"9999 {link}\n" for link in links))
+    job = "check barabasi_albert m=2 --data timed.txt"
+    assert "--columns" in run(job, status=2).stderr
+    assert data(f"{job} --columns a,2")["verdict"] == "agrees"
+
+
+@pytest.fixture
+def cluster():
     from distributed import LocalCluster
 
-    job = "validate barabasi_albert --sites 300 --runs 200 --seed 1"
     with LocalCluster(
         n_workers=1,
         processes=False,
@@ -160,4 +201,22 @@ def test_a_dask_cluster_gives_the_same_result():
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
     ) as cluster:
-        assert data(f"{job} --scheduler {cluster.scheduler_address}") == data(f"{job} --workers 1")
+        yield cluster
+
+
+def test_a_dask_cluster_gives_the_same_result(cluster):
+    job = "validate barabasi_albert --sites 300 --runs 200 --seed 1"
+    assert data(f"{job} --scheduler {cluster.scheduler_address}") == data(f"{job} --workers 1")
+
+
+def test_a_lost_scheduler_is_named(cluster):
+    def close_when_busy():
+        while not cluster.scheduler.tasks:
+            time.sleep(0.01)
+        cluster.close()
+
+    job = f"simulate barabasi_albert --runs 1e6 --workers 1 --scheduler {cluster.scheduler_address}"
+    closer = threading.Thread(target=close_when_busy, daemon=True)
+    closer.start()
+    assert "scheduler or a worker has stopped" in run(job, status=2).stderr
+    closer.join()

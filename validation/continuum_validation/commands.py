@@ -1,8 +1,10 @@
 """The commands of the validator: simulate, validate, check, fit and paper."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -40,13 +42,21 @@ def _random_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextmanager
 def _dask_executor(address: str) -> Iterator[Executor]:
+    import logging
+
     distributed = optional("distributed", "dask")
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        yield client.get_executor(pure=False)
+    log = logging.getLogger("distributed.client")
+    level = log.level
+    log.setLevel(logging.CRITICAL)  # it would print tracebacks of what our message says
+    try:
+        with client:
+            yield client.get_executor(pure=False)
+    finally:
+        log.setLevel(level)
 
 
 @sites_option("1e4")
@@ -63,9 +73,12 @@ def simulate(
         return evidence.simulate(model, sites, clusters=clusters, **options)
     if options.get("runs", 1) != 1 or clusters:
         raise click.UsageError("--out writes one network; leave out --runs and --clusters")
+    from continuum.support.files import open_descriptor
     from continuum_validation.reading import network_format, write_network
 
     network_format(out)  # a wrong name is refused before the long work
+    if open_descriptor(out) == 1 and out != os.devnull:  # the summary is not for that reader
+        click.get_current_context().with_resource(redirect_stdout(sys.stderr))
     network = evidence.sample(model, sites, rng=options.get("rng"))
     write_network(network, out)
     return network

@@ -8,7 +8,15 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import ExitStack
 from itertools import islice
 from typing import Any, TypeVar
@@ -16,7 +24,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from continuum.support.arguments import Integers, shown, whole_number
-from continuum.support.errors import ModelError
+from continuum.support.errors import ModelError, SolverError
 from continuum.support.progress import tracking
 from continuum_validation.sampling.requests import fitting_threads
 from continuum_validation.simulation.plan import Plan
@@ -96,13 +104,22 @@ def _finished(
     window: int,
 ) -> Iterator[tuple[range, Outcome]]:
     """Yield outcomes as they come. Only a window of tasks is out at once, which bounds memory."""
-    while True:
-        for part in islice(parts, window - len(pending)):
-            pending[executor.submit(_task, job, part, stop)] = part
-        if not pending:
-            return
-        for future in wait(pending, _TICK, FIRST_COMPLETED).done:
-            yield pending.pop(future), future.result()
+    try:
+        while True:
+            for part in islice(parts, window - len(pending)):
+                pending[executor.submit(_task, job, part, stop)] = part
+            if not pending:
+                return
+            for future in wait(pending, _TICK, FIRST_COMPLETED).done:
+                yield pending.pop(future), future.result()
+    except Exception as error:
+        of_dask = type(error).__module__.startswith("distributed")
+        if not of_dask and not isinstance(error, CancelledError | BrokenExecutor):
+            raise
+        raise SolverError(
+            f"the executor lost the runs ({type(error).__name__}): its scheduler or a worker has "
+            "stopped; start it again, or run without it"
+        ) from error
 
 
 def _task(job: Callable[[range, Integers], Outcome], part: range, stop: Integers) -> Outcome:
