@@ -40,6 +40,15 @@ OTHERS = [
     Model(Rewire(0.5, "site", "sqrt(k)"), Grow(1, "log(2 + k)"), Grow(3)),
     Model(RemoveLinks(0.5), Grow(2, "fitness*sqrt(k)"), fitness=stats.expon()),
 ]
+FADING = "k*exp(-age/3)"
+FEW_YOUNG_SITES = [
+    models.aging(2, m=2),
+    models.aging(4, m=2),
+    Model(Grow(1), Grow(3, "k/age**2")),
+    Model(Grow(3, FADING), AddLinks(1, (FADING, FADING))),
+    Model(Rewire(0.5, "link", FADING), Grow(2, FADING), schedule="poisson"),
+    Model(Grow(1, "fitness*k/age**3"), fitness={"values": [1, 4], "probabilities": [0.5, 0.5]}),
+]
 
 
 def preset(name):
@@ -47,7 +56,8 @@ def preset(name):
 
 
 def distance(model, runs):
-    """Return the largest gap in P(0..10) between the infinite network and 10⁵ simulated sites."""
-    degrees = np.arange(11)
+    """Return the largest gap in P(k) between the infinite network and 10⁵ simulated sites."""
+    degrees = np.arange(100)
+    predicted = degree_distribution(model).pmf(degrees)
     simulated = simulate(model, 10**5, runs=runs, rng=1, workers=1).pmf(degrees)
-    return np.abs(simulated - degree_distribution(model).pmf(degrees)).max()
+    return np.abs(simulated - predicted).max()

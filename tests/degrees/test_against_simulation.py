@@ -3,7 +3,7 @@
 import pytest
 
 from continuum import models
-from tests.degrees.cases import OTHERS, distance, preset
+from tests.degrees.cases import FEW_YOUNG_SITES, OTHERS, distance, preset
 
 
 @pytest.mark.parametrize("name", models.PRESETS)
@@ -14,3 +14,8 @@ def test_presets(name):
 @pytest.mark.parametrize("model", OTHERS, ids=repr)
 def test_other_models(model):
     assert distance(model.replace(multilinks=True), runs=8) < 0.005
+
+
+@pytest.mark.parametrize("model", FEW_YOUNG_SITES, ids=repr)
+def test_weights_that_fade_fast(model):
+    assert distance(model, runs=4) < 0.0075

@@ -7,7 +7,16 @@ import mpmath
 import numpy as np
 import pytest
 
-from continuum import Grow, Model, ModelError, SolverError, Unsupported, degree_distribution, models
+from continuum import (
+    AddLinks,
+    Grow,
+    Model,
+    ModelError,
+    SolverError,
+    Unsupported,
+    degree_distribution,
+    models,
+)
 
 BA = models.barabasi_albert()
 
@@ -56,6 +65,10 @@ def test_refusals():
         degree_distribution(BA).mean_degree(1)
     with pytest.raises(Unsupported, match="pile up"):
         degree_distribution(Model(Grow(6, "max(10 - k, 0)"), multilinks=True)).pmf(12)
+    with pytest.raises(Unsupported, match="takes most of the links"):
+        degree_distribution(Model(Grow(1, "k**2*exp(-age/30)"))).pmf(1)
+    with pytest.raises(Unsupported, match="depend on each other"):
+        degree_distribution(Model(Grow(1, "k/age**5"), AddLinks(2, ["k/age**5"] * 2))).pmf(1)
     with pytest.raises(SolverError, match="too many"):
         degree_distribution(models.aging(2, 1000)).pmf(1000)
     with pytest.raises(SolverError, match="cannot take"):

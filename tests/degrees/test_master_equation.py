@@ -1,5 +1,7 @@
 """Models without a closed form, against plain solvers that know nothing of the rate terms."""
 
+import itertools
+
 import mpmath
 import numpy as np
 import pytest
@@ -129,6 +131,18 @@ def test_a_weight_of_age_alone_gives_independent_draws():
         pmf = np.convolve(pmf, [1 - chance, chance])
     found = degree_distribution(Model(Grow(1, "max(5 - age, 0)"))).pmf(np.arange(8))
     np.testing.assert_allclose(found, [*pmf, 0, 0], atol=1e-11)
+
+
+def test_distinct_targets_of_unequal_weight_follow_an_enumeration():
+    # Two draws without repeats among the weights 3, 2 and 1 leave out one site.
+    left_out = np.zeros(3)
+    for first, second, last in itertools.permutations([3, 2, 1]):
+        left_out[last - 1] += first / 6 * second / (6 - first)
+    pmf = np.array([0, 0, 1.0])
+    for chance in left_out:
+        pmf = np.convolve(pmf, [chance, 1 - chance])
+    found = degree_distribution(Model(Grow(2, "max(4 - age, 0)"))).pmf(np.arange(6))
+    np.testing.assert_allclose(found, pmf, atol=1e-9)
 
 
 def test_distinct_targets_take_every_site_that_has_weight():

@@ -55,7 +55,7 @@ class Nodes:
         last = np.abs(np.swapaxes(values, axis, -1) @ self.to_series[-2:].T)
         return np.swapaxes(last[..., :1] + last[..., 1:], axis, -1).squeeze(axis)
 
-    def _at_places(self, series: Floats) -> Floats:
+    def _at_places(self, series: NDArray[np.floating]) -> Floats:
         return np.asarray(chebyshev.chebvander(self.places, len(series) - 1) @ series, float)
 
 

@@ -5,6 +5,7 @@ from sympy import Expr, S
 
 from continuum.model import Model, evaluate, require_model
 from continuum.numeric.stationary.consistency import FixedPoint, candidates, solve
+from continuum.numeric.stationary.rates import long_time_rates
 from continuum.symbolic.stationary.limit import LongTime, Roots, limit_of, trusted
 from continuum.symbolic.stationary.site import SiteRates
 
@@ -24,18 +25,17 @@ def long_time(model: Model) -> LongTime:
 
 
 def _roots(rates: SiteRates) -> Roots:
-    solution = solve(rates)
+    solution = solve(long_time_rates(rates.model))
     saturated = bool(solution.kinetics.floors.any())
 
     def largest(rate: Expr) -> float:
         return float(np.nanmax(evaluate(rate, fitness=candidates(rates.model.fitness))))
 
-    return Roots(_constants(solution), largest, solution.condensed, saturated)
+    return Roots(_constants(rates, solution), largest, solution.condensed, saturated)
 
 
-def _constants(solution: FixedPoint) -> dict[Expr, Expr]:
+def _constants(rates: SiteRates, solution: FixedPoint) -> dict[Expr, Expr]:
     kinetics, constants = solution.kinetics, {}
-    rates = kinetics.rates
     for gain, strength in zip(rates.gains, kinetics.strengths, strict=True):
         if gain.known or gain.acts_on_old_sites == S.false:
             continue

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from continuum.model import linear_form
 from continuum.numeric.stationary.chain import Chain
 from continuum.numeric.stationary.kinetics import Kinetics
 from continuum.numeric.stationary.life import OLD, life
-from continuum.numeric.stationary.youth import first_steps
+from continuum.numeric.stationary.youth import youth
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
 
@@ -24,7 +23,7 @@ _MAX_CELLS = 2**17
 
 
 @dataclass(frozen=True, eq=False)
-class Cohorts:
+class AgeSums:
     """Sums over all ages, by row. `escaped` is the share of the sites beyond the last degree."""
 
     pmf: Floats
@@ -34,12 +33,12 @@ class Cohorts:
 
 def linear_means(kinetics: Kinetics) -> Floats:
     """Return the mean of each weight apart from its fitness, and last of the degree, by row."""
-    rates, renewal = kinetics.rates, kinetics.renewal
-    forms = np.array([linear_form(gain.parts.degree) for gain in rates.gains], dtype=float)
+    rates, renewal = kinetics.rates, kinetics.rates.renewal
+    forms = np.array([gain.line for gain in rates.gains], dtype=float)
     slopes, offsets = np.append(forms, [[1, 0]], axis=0).T[..., None]
     scales = kinetics.strengths[:, None] * kinetics.fitness_factors(kinetics.fitness[0])
     gain, source = slopes[:-1] * scales, offsets[:-1] * scales
-    drain = renewal + float(rates.loss)
+    drain = renewal + rates.loss
     # The degree of a cohort, times the share of the living sites that are at least as old.
     degree = np.full(scales.shape[1], kinetics.born @ np.arange(len(kinetics.born)))
     means, older = np.zeros((len(slopes), len(degree))), 1.0
@@ -57,8 +56,8 @@ def linear_means(kinetics: Kinetics) -> Floats:
             degree = stages[:, -1]
     gap = np.maximum(drain - kinetics.acts_on_old_sites @ gain, 1e-15 * drain)
     old_degree = (renewal * degree + older * kinetics.acts_on_old_sites @ source) / gap
-    lasting = np.append(kinetics.acts_on_old_sites, 1)[:, None]
-    return np.asarray(means + lasting * (slopes * old_degree + offsets * older))
+    old = np.append(kinetics.acts_on_old_sites, 1)[:, None]
+    return np.asarray(means + old * (slopes * old_degree + offsets * older))
 
 
 def last_degree(kinetics: Kinetics, least: int) -> int:
@@ -72,21 +71,21 @@ def last_degree(kinetics: Kinetics, least: int) -> int:
     return last
 
 
-def follow_cohorts(kinetics: Kinetics, chain: Chain, last: int, stages: int = STAGES) -> Cohorts:
+def follow_cohorts(kinetics: Kinetics, chain: Chain, last: int, stages: int = STAGES) -> AgeSums:
     """Integrate the master equation for the degrees up to `last`.
 
     Sites leave the last degree for good as often as they do in `chain`, the solution for old ones.
     """
-    course, renewal = life(kinetics.rates, stages), kinetics.renewal
+    course, renewal = life(kinetics.rates, stages), kinetics.rates.renewal
     degrees = np.arange(last + 1.0)
     gains, losses = kinetics.gains(degrees), kinetics.loss(degrees)
     old = kinetics.old_gain(degrees[-1:])[:, 0]
     with np.errstate(invalid="ignore"):
         leaving = renewal * np.exp(chain.log_sf[:, last] - chain.log_pmf[:, last]) / old
     gains[..., -1] *= np.where(leaving > 0, leaving, 1)
-    cohort = np.zeros(gains.shape[1:])
-    cohort[:, : len(kinetics.born)] = kinetics.born
-    cohort, delivered = first_steps(kinetics, cohort, gains, course.steps)
+    cohort, delivered = np.zeros(gains.shape[1:]), np.zeros(gains.shape[:2])
+    grown = youth(kinetics.rates, kinetics.nodes).pmf[:, : last + 1]
+    cohort[:, : grown.shape[1]] = grown
     pmf, escaped = np.zeros_like(cohort), 1 - cohort.sum(axis=1)
     escaped[escaped < 1e-14] = 0
     derivative = np.linalg.inv(course.integral).astype(float)
@@ -101,7 +100,7 @@ def follow_cohorts(kinetics: Kinetics, chain: Chain, last: int, stages: int = ST
         escaped += (values[:, -1] * gain[:, -1]) @ measure
         delivered += renewal * np.einsum("grk,rkg->gr", gains, values @ (clocks * measure).T)
         cohort = values[..., -1]
-    return Cohorts(pmf, np.maximum(escaped, 0), delivered)
+    return AgeSums(pmf, np.maximum(escaped, 0), delivered)
 
 
 def _collocate(start: Floats, gain: Floats, loss: Floats, derivative: Floats) -> Floats:

@@ -11,20 +11,17 @@ from functools import lru_cache
 
 import mpmath
 import numpy as np
-from numpy.typing import NDArray
-from sympy import S
 
 from continuum.model import Fitness
 from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.grids.panels import Mask
 from continuum.numeric.stationary.chain import Chain
 from continuum.numeric.stationary.cohort import follow_cohorts, last_degree, linear_means
 from continuum.numeric.stationary.kinetics import Kinetics
 from continuum.numeric.stationary.life import life
+from continuum.numeric.stationary.rates import LongTimeRates
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
-from continuum.symbolic.stationary.site import SiteRates
-
-Mask = NDArray[np.bool_]
 
 COHORT_NODES = 36
 _TOLERANCE = 1e-12
@@ -54,12 +51,12 @@ class _Trial:
 
 
 @lru_cache(maxsize=64)
-def solve(rates: SiteRates) -> FixedPoint:
+def solve(rates: LongTimeRates) -> FixedPoint:
     """Return the roots for a model whose parameters are numbers.
 
     >>> from continuum import models
-    >>> from continuum.symbolic.stationary.site import site_rates
-    >>> solve(site_rates(models.aging(0.5))).kinetics.strengths.round(7)
+    >>> from continuum.numeric.stationary.rates import long_time_rates
+    >>> solve(long_time_rates(models.aging(0.5))).kinetics.strengths.round(7)
     array([0.3036718])
     """
     kinetics = Kinetics.of(rates)
@@ -67,11 +64,11 @@ def solve(rates: SiteRates) -> FixedPoint:
         kinetics = replace(kinetics, nodes=COHORT_NODES)
     beta = _hub_growth(kinetics)
     if rates.stuck:
-        kept = sum(birth.share * birth.degree for birth in rates.births) / rates.mean_degree
+        kept = np.mean(rates.steps.birth_degrees) / rates.mean_degree
         return FixedPoint(replace(kinetics, strengths=0 * kinetics.strengths), float(1 - kept))
-    if rates.flat_loss != 0 and beta >= kinetics.renewal * (1 - 1e-14):
+    if rates.flat_loss != 0 and beta >= kinetics.rates.renewal * (1 - 1e-14):
         return _drained(kinetics)
-    if not rates.unknown and rates.flat_loss == 0:
+    if all(gain.strength is not None for gain in rates.gains) and rates.flat_loss == 0:
         return FixedPoint(kinetics, 0.0)
     while trial := _with_flat_loss(kinetics):
         if rates.linear_in_degree or (kinetics := resolved(trial.kinetics)[0]) is trial.kinetics:
@@ -80,7 +77,7 @@ def solve(rates: SiteRates) -> FixedPoint:
         return _drained(kinetics)
     found = trial.kinetics
     found = replace(found, floors=found.floors * (found.strengths * found.floors > _TOLERANCE))
-    condensed = 1 - trial.mean_degree / float(rates.mean_degree) if trial.hub_ends else 0.0
+    condensed = 1 - trial.mean_degree / rates.mean_degree if trial.hub_ends else 0.0
     # At the very threshold, the share is only the error of the root.
     return FixedPoint(found, condensed if condensed > _LEAST_CONDENSED else 0.0)
 
@@ -120,8 +117,8 @@ def candidates(law: Fitness | None) -> Floats:
 def _hub_slopes(kinetics: Kinetics) -> Floats:
     """Return the rate per link at which each gain feeds an old hub, for each possible fitness."""
     rates = kinetics.rates
-    slopes = kinetics.strengths * [float(gain.slope) for gain in rates.gains]
-    values = candidates(rates.model.fitness if rates.has_fitness else None)
+    slopes = kinetics.strengths * [gain.slope for gain in rates.gains]
+    values = candidates(rates.law)
     return np.asarray(slopes[:, None] * kinetics.fitness_factors(values))
 
 
@@ -179,7 +176,7 @@ def _root(excess: Callable[[float], float], highest: float) -> float | None:
 
 def _with_flat_loss(kinetics: Kinetics) -> _Trial | None:
     """Solve for all constants. Return None if the sites hold too few links for the flat loss."""
-    flat_loss, first = float(kinetics.rates.flat_loss), kinetics.flat
+    flat_loss, first = kinetics.rates.flat_loss, kinetics.flat
     if flat_loss == 0:
         return _with_gains(kinetics)
     trials: list[_Trial] = []
@@ -198,9 +195,9 @@ def _with_flat_loss(kinetics: Kinetics) -> _Trial | None:
 def _with_gains(kinetics: Kinetics) -> _Trial:
     """Solve for the constants of the gains: their common scale by bracketing, then their ratios."""
     gains = kinetics.rates.gains
-    runaway = np.array([gain.runaway == S.true for gain in gains])
-    free = ~runaway & [not gain.known for gain in gains]
-    wanted = np.array([float(gain.rate) for gain in gains])
+    runaway = np.array([gain.runaway for gain in gains])
+    free = ~runaway & [gain.strength is None and not gain.age_factor_summable for gain in gains]
+    wanted = np.array([gain.rate for gain in gains])
     source = float(wanted[runaway].sum())
     if not free.any():
         return replace(_try(kinetics), hub_ends=source)
@@ -225,12 +222,12 @@ def _first_guess(kinetics: Kinetics, free: Mask, wanted: Floats) -> Kinetics:
     """Return strengths that would be right if the degrees were spread around their mean."""
     rates = kinetics.rates
     unit = replace(kinetics, strengths=np.where(free, 1.0, kinetics.strengths))
-    degrees = np.round(np.linspace(len(kinetics.born) - 1, float(rates.mean_degree), 4))
+    degrees = np.round(np.linspace(len(kinetics.born) - 1, rates.mean_degree, 4))
     means = unit.gains(degrees).mean(axis=2) @ kinetics.fitness[1]
     if rates.ages:
         course = life(rates, 4)
-        measure = np.exp(-kinetics.renewal * course.tau) * course.integral[-1]
-        means *= kinetics.renewal * (np.tensordot(course.clocks, measure) + course.steps.sum(1))
+        measure = np.exp(-kinetics.rates.renewal * course.tau) * course.integral[-1]
+        means *= kinetics.rates.renewal * np.tensordot(course.clocks, measure)
     guess = wanted / np.maximum(means, 1e-100)
     return replace(kinetics, strengths=np.where(free, guess, kinetics.strengths))
 
@@ -238,7 +235,7 @@ def _first_guess(kinetics: Kinetics, free: Mask, wanted: Floats) -> Kinetics:
 def _with_scale(kinetics: Kinetics, free: Mask, wanted: float, source: float) -> _Trial:
     """Scale the free gains together, until they deliver their sum or the hubs reach β = ν."""
     slopes = _hub_slopes(kinetics)
-    room = kinetics.renewal + float(kinetics.rates.loss) - slopes[~free].sum(axis=0)
+    room = kinetics.rates.renewal + kinetics.rates.loss - slopes[~free].sum(axis=0)
     loads = slopes[free].sum(axis=0) / room
     top = loads.argmax()
     load = loads[top]

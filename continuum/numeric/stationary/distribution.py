@@ -11,9 +11,11 @@ import numpy as np
 
 from continuum.numeric.degrees.table import Table
 from continuum.numeric.stationary.chain import LOG_ZERO, Chain, solve_chain
-from continuum.numeric.stationary.cohort import STAGES, Cohorts, follow_cohorts, last_degree
+from continuum.numeric.stationary.cohort import STAGES, AgeSums, follow_cohorts, last_degree
 from continuum.numeric.stationary.consistency import COHORT_NODES, resolved, solve
 from continuum.numeric.stationary.kinetics import FLOOR, Kinetics
+from continuum.numeric.stationary.rates import LongTimeRates, long_time_rates
+from continuum.numeric.stationary.youth import youth
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import SolverError, Unsupported
 from continuum.symbolic.stationary.site import SiteRates
@@ -21,28 +23,50 @@ from continuum.symbolic.stationary.site import SiteRates
 _TOLERANCE = 1e-6
 _LEAST_TRUSTED = 1e-13
 _UNBOUNDED_NODES = 500
+# Beyond these, tests/studies/infinite_network.py finds errors above 0.015 in P(k).
+_MAX_CORRECTION, _MAX_DOMINANCE, _MAX_SUPERLINEAR_DOMINANCE = 0.025, 0.16, 0.035
 
 
 @lru_cache(maxsize=32)
-def stationary_table(rates: SiteRates) -> Table:
+def stationary_table(site: SiteRates) -> Table:
     """Return the distribution of the finite degrees."""
-    if rates.by_link:
+    if site.by_link:
         from continuum.numeric.pairs import stationary_pmf
 
-        return Table.of_pmf(stationary_pmf(rates.model))
-    solution = solve(rates)
-    kinetics, mean = solution.kinetics, float(rates.mean_degree * (1 - solution.condensed))
+        return Table.of_pmf(stationary_pmf(site.model))
+    solution = solve(rates := long_time_rates(site.model))
+    kinetics, mean = solution.kinetics, rates.mean_degree * (1 - solution.condensed)
     if rates.model.multilinks and kinetics.floors.any() and _overshoots(kinetics):
         raise Unsupported(
             "the sites fill up to a weight of zero, so all the links of a step pile up on the few "
             "that are not yet full, which no rate describes; set multilinks=False"
         )
-    if rates.ages and kinetics.strengths.any():
+    young = bool(rates.young_gains) and not rates.stuck and solution.condensed < 1
+    if young:
+        _require_weak_correlations(rates)
+    if rates.ages and (young or kinetics.strengths.any()):
         kinetics = replace(kinetics, nodes=COHORT_NODES)
         return Table.of_chain(_with_age(kinetics), kinetics.fitness[1], mean)
-    if not all(gain.spread.bounded for gain in rates.gains):
+    if not rates.bounded_fitness:
         kinetics = replace(kinetics, nodes=_UNBOUNDED_NODES)
     return Table.of_chain(resolved(kinetics)[1], kinetics.fitness[1], mean)
+
+
+def _require_weak_correlations(rates: LongTimeRates) -> None:
+    """Refuse young sites that depend on each other beyond a first-order correction."""
+    found = youth(rates, COHORT_NODES)
+    superlinear = any(gain.power > 1 for gain in rates.young_gains)
+    if found.dominance > (_MAX_SUPERLINEAR_DOMINANCE if superlinear else _MAX_DOMINANCE):
+        raise Unsupported(
+            "one of the last few sites takes most of the links for a while, which no mean field "
+            "follows; use a weight that varies less with degree and fitness, or simulate"
+        )
+    if found.correction > _MAX_CORRECTION:
+        raise Unsupported(
+            f"the last few sites depend on each other so much that P(k) shifts by "
+            f"{found.correction:.2g}, which no mean field follows; let the weight reach more ages, "
+            "set multilinks=True if links join such sites, or simulate"
+        )
 
 
 def _overshoots(kinetics: Kinetics) -> bool:
@@ -85,7 +109,7 @@ def _geometric(kinetics: Kinetics, pmf: Floats, joints: Integers) -> Chain:
     return solve_chain(gain, np.zeros_like, 1.0, np.ones(1), kinetics.panels)
 
 
-def _joined(cohorts: Cohorts, chain: Chain, joints: Integers) -> Chain:
+def _joined(cohorts: AgeSums, chain: Chain, joints: Integers) -> Chain:
     """Return the chain with the cohorts' P(k) up to each row's joint, and scaled to fit beyond."""
     rows, last = np.arange(len(joints)), cohorts.pmf.shape[1] - 1
     log_cohorts = np.log(np.maximum(cohorts.pmf, 0))

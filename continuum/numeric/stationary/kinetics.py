@@ -5,68 +5,51 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from sympy import S
 
-from continuum.model import evaluate
-from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.stationary.chain import Chain, solve_chain
 from continuum.numeric.stationary.large_degrees import LargeDegrees
+from continuum.numeric.stationary.rates import FITNESS_NODES, LongTimeRates
 from continuum.support.arguments import Floats
-from continuum.symbolic.stationary.site import SiteRates
 
 # A weight that falls to zero keeps this much, which stands for the uniform choice that is made
 # when every site is full.
 FLOOR = 1e-40
 _HEAD = 1024
-_NODES = 128
 
 
 @dataclass(frozen=True, eq=False)
 class Kinetics:
     """`strengths` are the inverse constants of the gains, and `flat` is flat_loss/(1 − P(0))."""
 
-    rates: SiteRates
+    rates: LongTimeRates
     strengths: Floats
     floors: Floats
     flat: float
     born: Floats
     panels: LargeDegrees
-    nodes: int = _NODES
+    nodes: int = FITNESS_NODES
 
     @classmethod
-    def of(cls, rates: SiteRates) -> Self:
+    def of(cls, rates: LongTimeRates) -> Self:
         """Return the rates with the constants that the sum rule gives, and no other gains."""
-        born = np.bincount(
-            [int(birth.degree) for birth in rates.births],
-            [float(birth.share) for birth in rates.births],
-        ).astype(float)
-        known = [1 / gain.constant if gain.known else 0 for gain in rates.gains]
-        floors = [FLOOR * (gain.growth.coefficient == 0) for gain in rates.gains]
-        strengths, panels = np.array(known, dtype=float), LargeDegrees(_HEAD + 2 * len(born))
-        return cls(rates, strengths, np.array(floors), float(rates.flat_loss), born, panels)
-
-    @property
-    def renewal(self) -> float:
-        return float(self.rates.renewal)
+        strengths = np.array([gain.strength or 0.0 for gain in rates.gains])
+        floors = np.array([FLOOR * (gain.coefficient == 0) for gain in rates.gains])
+        panels = LargeDegrees(_HEAD + 2 * len(rates.born))
+        return cls(rates, strengths, floors, rates.flat_loss, rates.born, panels)
 
     @property
     def fitness(self) -> tuple[Floats, Floats]:
         """The fitness of each row, and its share of the sites."""
-        law = self.rates.model.fitness if self.rates.has_fitness else None
-        heavy = any(gain.spread.power != 0 for gain in self.rates.gains)
-        rarest = 1e-16 if self.nodes < _NODES else 1e-200 if heavy else 1e-40
-        return fitness_nodes(law, self.nodes, rarest)
+        return self.rates.fitness(self.nodes)
 
     @property
     def acts_on_old_sites(self) -> Floats:
         """1 for each gain that still reaches old sites, and 0 for the others."""
-        return np.array(
-            [gain.acts_on_old_sites == S.true for gain in self.rates.gains], dtype=float
-        )
+        return np.array([gain.acts_on_old_sites for gain in self.rates.gains], dtype=float)
 
     def fitness_factors(self, values: Floats) -> Floats:
         """Return each gain's factor at each fitness, and 0 for a gain that reaches no site."""
-        factors = [evaluate(gain.parts.fitness, fitness=values) for gain in self.rates.gains]
+        factors = [gain.weight.fitness(fitness=values) for gain in self.rates.gains]
         table = np.reshape(factors, (len(factors), len(values)))
         return np.where(self.strengths[:, None] > 0, np.nan_to_num(table), 0)
 
@@ -75,11 +58,10 @@ class Kinetics:
         if self.strengths[index] == 0:
             return np.zeros_like(degrees)
         gain = self.rates.gains[index]
-        values = evaluate(gain.parts.degree, k=degrees)
+        values = gain.weight.degree(k=degrees)
         if (lost := ~np.isfinite(values) & (degrees > 0)).any():
-            leading = degrees[lost] ** float(gain.growth.power)
-            values[lost] = float(gain.growth.coefficient) * leading
-        least = 0 if self.rates.loses else np.flatnonzero(self.born)[0]
+            values[lost] = gain.coefficient * degrees[lost] ** gain.power
+        least = 0 if self.rates.steps.losses else np.flatnonzero(self.born)[0]
         return np.where(degrees < least, 0, np.where(values > 0, values, self.floors[index]))
 
     def gains(self, degrees: Floats) -> Floats:
@@ -96,16 +78,16 @@ class Kinetics:
 
     def loss(self, degrees: Floats) -> Floats:
         """Return the rate at which a site loses links."""
-        return np.asarray(float(self.rates.loss) * degrees + self.flat * (degrees > 0))
+        return np.asarray(self.rates.loss * degrees + self.flat * (degrees > 0))
 
     def chain(self) -> Chain:
         """Return the distribution that the rates of old sites would give at every age."""
-        return solve_chain(self.old_gain, self.loss, self.renewal, self.born, self.panels)
+        return solve_chain(self.old_gain, self.loss, self.rates.renewal, self.born, self.panels)
 
     def chain_means(self, chain: Chain, above: int = -1) -> Floats:
         """Return the mean of each degree factor, and last of the degree, by row."""
         means = [
-            chain.mean(partial(self.degree_factor, index), min(float(gain.growth.power), 1), above)
+            chain.mean(partial(self.degree_factor, index), min(gain.power, 1), above)
             for index, gain in enumerate(self.rates.gains)
         ]
         return np.array([*means, chain.mean(lambda degrees: degrees, 1, above)])

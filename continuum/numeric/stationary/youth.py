@@ -1,80 +1,135 @@
 """The first steps of a site, for weights that fade so fast that only the last few sites have any.
 
-In each step a site has several draws, and wins one with the chance w/W. The sum W of so few weights
-fluctuates however large the network, so this is a mean field: W is its mean, raised by the site's
-own excess over a typical site of its age. An excess from fitness counts in full. One from degree
-counts half, since those links would have gone to other young sites. Where a newborn site needs
-several distinct targets, each draw is against the weight that the earlier draws have left.
+All of this happens while ln(t/s) is still 0, before any other rate acts. The sum of so few weights
+fluctuates however large the network, so each draw is a `Race` among sites whose degrees have the
+law that the races themselves produce. The sites are first taken as independent, and then solved
+again with the corrections of `correlations`.
 """
 
 import math
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from continuum.numeric.stationary.kinetics import Kinetics
-from continuum.support.arguments import Floats
+from continuum.numeric.stationary.correlations import Outcome, Outcomes, corrected
+from continuum.numeric.stationary.draws import NEGLIGIBLE, Draw, Turn, turns
+from continuum.numeric.stationary.race import Race
+from continuum.numeric.stationary.rates import LongTimeRates
+from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import SolverError
 
-_ALMOST_ONE = 1 - 1e-16
-_MAX_WORK = 2**20
+_MAX_SWEEPS = 60
+_TOLERANCE = 1e-5
 
 
-def first_steps(
-    kinetics: Kinetics, cohort: Floats, gains: Floats, steps: Floats
-) -> tuple[Floats, Floats]:
-    """Return the cohort after its discrete steps, and the ends that each gain delivered in them."""
-    rates, delivered = kinetics.rates, np.zeros(gains.shape[:2])
-    ends = np.array(
-        [float(gain.rate / rates.renewal) * gain.age_factor_summable for gain in rates.gains]
-    )
-    if not ends.any():
-        return cohort, delivered
-    draws = math.ceil(ends.sum())
-    if draws * cohort.size > _MAX_WORK:
-        raise SolverError(
-            f"{draws} links a step to the last few sites are too many to follow; "
-            "use fewer, or a weight that fades more slowly than 1/age"
-        )
-    only_births = all(gain.only_births for gain in rates.gains if gain.age_factor_summable)
-    distinct = draws > 1 and only_births and not rates.model.multilinks
-    rivals = _rivals(ends @ steps / ends.sum(), draws)
-    for factors, others in zip(steps.T, rivals, strict=True):
-        offers = gains * factors[:, None, None] / draws
-        weight = np.maximum(offers.sum(axis=0), 1e-300)
-        if distinct:
-            misses = sum(np.log1p(-_chance(weight, weight + other)) for other in others)
-            chance, tries = -np.expm1(misses), 1
-        else:
-            by_fitness = (weight * cohort).sum(axis=1, keepdims=True)
-            excess = (weight - by_fitness) / 2 + by_fitness - kinetics.fitness[1] @ by_fitness
-            chance, tries = _chance(weight, 1 + excess), draws
-        delivered += kinetics.renewal * (offers * (cohort * tries * chance / weight)).sum(axis=2)
-        cohort = _gained(cohort, chance, tries)
-    return cohort, delivered
+@dataclass(frozen=True, eq=False)
+class Youth:
+    """The degrees that sites have when they stop being young, and how far to trust them.
 
-
-def _chance(weight: Floats, total: Floats) -> Floats:
-    return np.minimum(weight / np.maximum(total, weight), _ALMOST_ONE)
-
-
-def _rivals(shares: Floats, draws: int) -> Floats:
-    """Return, by age and draw, the share of the weight that the other sites still have.
-
-    Drawing without repeats is a race of exponential clocks, each with its weight as its rate.
+    Attributes
+    ----------
+    pmf : array by row and degree
+    correction : float
+        The most by which the correlations change a P(k).
+    dominance : float
+        The most by which differences of degree and fitness raise the chance that two draws take
+        the same site.
     """
-    times = np.append(0, np.geomspace(1e-2, 1e200, 4000))
-    older = 1 - shares.sum() if shares.sum() < 1 - 1e-12 else 0
-    others, waiting = 1 - np.eye(len(shares)), np.exp(-np.outer(shares, times))
-    drawn = others @ (1 - waiting) + older * times
-    left = others @ (shares[:, None] * waiting) + older
-    return np.array([np.interp(range(draws), *race) for race in zip(drawn, left, strict=True)])
+
+    pmf: Floats
+    correction: float = 0.0
+    dominance: float = 0.0
 
 
-def _gained(cohort: Floats, chance: Floats, tries: int) -> Floats:
-    """Return the cohort after each site has won a binomial number of links."""
-    result, size = np.zeros_like(cohort), cohort.shape[1]
-    log_hit, log_miss = np.log(chance), np.log1p(-np.minimum(chance, _ALMOST_ONE))
-    for won in range(min(tries + 1, size)):
-        log_share = math.log(math.comb(tries, won)) + won * log_hit + (tries - won) * log_miss
-        result[:, won:] += (cohort * np.exp(log_share))[:, : size - won]
-    return result
+@lru_cache(maxsize=16)
+def youth(rates: LongTimeRates, nodes: int) -> Youth:
+    """Return the outcome of the gains whose age factors have a finite sum."""
+    values, shares = rates.fitness(nodes)
+    if not rates.young_gains:
+        return Youth(np.tile(rates.born, (len(shares), 1)))
+    step, births = turns(rates, values), rates.steps.birth_degrees
+    independent, outcomes = _settle(step, births, shares, 100 * _TOLERANCE)
+    step = corrected(step, outcomes, len(births), rates.model)
+    copies = len(step[0].draws[0].weights) // len(shares)
+    pmf, outcomes = _settle(step, births, np.tile(shares, copies) / copies, _TOLERANCE)
+    pmf = pmf.reshape(copies, len(shares), -1).mean(axis=0)
+    dominance = max(outcome.dominance / draw.winners for draw, outcome in outcomes.items())
+    return Youth(pmf, float(np.abs(shares @ (pmf - independent)).max()), dominance)
+
+
+def _settle(
+    step: list[Turn], births: tuple[int, ...], shares: Floats, tolerance: float
+) -> tuple[Floats, Outcomes]:
+    """Return the final degrees, and each draw's outcome, once the races reproduce their rivals."""
+    races, silent = {}, {}
+    for draw in (draw for turn in step for draw in turn.draws):
+        at_birth = np.outer(draw.by_age, draw.weights[:, list(births)].mean(axis=1))
+        if not at_birth.any():
+            raise _too_few_sites()
+        races[draw], silent[draw] = Race.among(at_birth, shares, draw.winners)
+    pace, change = 0.8, math.inf
+    for _ in range(_MAX_SWEEPS):
+        pmf, outcomes, images = _grow_up(step, births, shares, races, silent)
+        gaps = {draw: images[draw] - silent[draw] for draw in races}
+        before, change = change, max(np.abs(gap.sum(axis=0)).max() for gap in gaps.values())
+        if change < tolerance:
+            if any(x.chance.sum() < 0.99 * draw.winners for draw, x in outcomes.items()):
+                raise _too_few_sites()
+            return pmf, outcomes
+        pace *= 1 if change < 0.7 * before or pace < 0.2 else 0.8
+        silent = {draw: silent[draw] + pace * gaps[draw] for draw in races}
+    raise SolverError(
+        "the degrees of the young sites do not settle, as one of them takes most links; "
+        "use a weight that grows more slowly with the degree, or simulate"
+    )
+
+
+def _grow_up(
+    step: list[Turn],
+    births: tuple[int, ...],
+    shares: Floats,
+    races: dict[Draw, Race],
+    rivals: dict[Draw, Floats],
+) -> tuple[Floats, Outcomes, dict[Draw, Floats]]:
+    """Take a site of each birth through all ages. Return also when it is silent in each race."""
+    first = step[0].draws[0]
+    final, ages = np.zeros_like(first.weights), len(first.by_age)
+    still_open = {draw: race.still_open(rivals[draw]) for draw, race in races.items()}
+    moments = {draw: np.zeros((5, ages)) for draw in races}
+    silent = {draw: np.ones_like(rivals[draw]) for draw in races}
+    for place, born in enumerate(births):
+        cohort = np.tile(np.arange(born + 1) == born, (len(shares), 1)).astype(float)
+        for age, index in np.ndindex(ages, len(step)):
+            if (turn := step[index]).phase != (place + age) % len(births):
+                continue
+            sites, degrees = cohort * shares[:, None], np.arange(cohort.shape[1])
+            live, extra = np.nonzero(sites > NEGLIGIBLE), degrees - sites.sum(axis=0) @ degrees
+            chances = np.zeros((len(turn.draws), len(live[0])))
+            for end, draw in enumerate(turn.draws):
+                weights = draw.effective(age, extra)
+                chances[end], silent[draw][age] = races[draw].run(
+                    weights[live], sites[live], still_open[draw][age]
+                )
+                moments[draw][:, age] = Outcome.moments(sites, weights, sites[live], chances[end])
+            cohort = _raised(cohort, live, turn.wins(age, chances))[:, : final.shape[1]]
+        final[:, : cohort.shape[1]] += cohort / len(births)
+    return final, {draw: Outcome(*by_age) for draw, by_age in moments.items()}, silent
+
+
+def _raised(cohort: Floats, live: tuple[Integers, ...], wins: Floats) -> Floats:
+    """Return a cohort after the sites in some of its cells have won links, by the law `wins`."""
+    (rows, degrees), moved = live, wins * cohort[live]
+    width = max(cohort.shape[1], degrees.max() + len(wins))
+    targets = rows * width + degrees + np.arange(len(wins))[:, None]
+    arrived = np.bincount(targets.ravel(), moved.ravel(), len(cohort) * width)
+    raised = np.pad(cohort, ((0, 0), (0, width - cohort.shape[1])))
+    raised[live] = 0
+    return np.asarray(raised + arrived.reshape(-1, width))
+
+
+def _too_few_sites() -> SolverError:
+    return SolverError(
+        "the young sites that have any weight cannot take all the new links; "
+        "let the weight reach more ages and degrees, or set multilinks=True"
+    )
