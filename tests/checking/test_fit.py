@@ -157,6 +157,25 @@ def test_a_whole_rate_is_covered_from_another_start():
     assert 0.96 < low < 1 < high < 1.04
 
 
+@pytest.mark.parametrize("start", [made.ring(20), made.clique(20), made.star(20)])
+def test_a_large_start_is_not_taken_for_another_rate_or_weight(start):
+    links = evolving(N, 1, 0.5, start=start)
+    assert_recovers(fit(links, models.developing(schedule="bernoulli")), "c", 0.5, 0.08)
+    assert_recovers(fit(made.growing(N, 1, 1, start), models.nonlinear()), "a", 1, 0.15)
+
+
+def test_tied_births():
+    links = sample(models.aging(0.5, m=2), N, rng=1).edges
+    links, years = made.relabelled(links, made.years(N), 1)
+    assert_recovers(fit(links, models.aging(m=2), births=years), "alpha", 0.5, 0.15)
+
+
+def test_a_wrong_wiring_is_rejected_though_the_degrees_fit():
+    result = fit(made.triadic(1000, 2, 1, chance=0.3), models.attractiveness(m=2))
+    assert (result.verdict, result.converged) == ("disagrees", True)
+    assert "triangles" in result.hint
+
+
 def test_an_interval_is_open_where_the_data_set_no_limit():
     low, high = fit([1] * 500 + [500], models.nonlinear()).interval("a", 0.99)
     assert low > 1.5

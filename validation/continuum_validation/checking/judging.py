@@ -36,7 +36,7 @@ def compare_from_starts(
         return pilots[0]
     others = list(others)
     if order_is_open and _order_may_matter(pilots[0]):
-        others += map(_reordered, [first, *others])
+        others += map(reordered, [first, *others])
     for model in _nearest(_telling(pilots[0]), others):
         pilots.append(pilot(evidence, model, alpha))
         if _passes(pilots[-1], alpha):
@@ -85,7 +85,7 @@ def _telling(found: Comparison) -> Comparison:
     return found.without_wiring if found.without_wiring.distance > FAR_SIGMAS else found
 
 
-def _reordered(model: Model) -> Model:
+def reordered(model: Model) -> Model:
     """Return the model with growth at the other end of a step, which acts like another start."""
     grew_first = isinstance(model.rules[0], Grow)
     rules = sorted(model.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)

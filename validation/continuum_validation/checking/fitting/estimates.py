@@ -1,7 +1,6 @@
 """Estimates of a model's free parameters, and a verdict on the fitted model."""
 
 import math
-from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any
@@ -25,8 +24,9 @@ from continuum_validation.checking.fitting.descent import (
 )
 from continuum_validation.checking.fitting.family import Family
 from continuum_validation.checking.fitting.result import Fit
-from continuum_validation.checking.fitting.search import best_start, search
+from continuum_validation.checking.fitting.search import best_start, minimum_from, search
 from continuum_validation.checking.fitting.symmetry import symmetries
+from continuum_validation.checking.judging import NEAR_SIGMAS, pilot
 from continuum_validation.checking.report import CheckReport
 from continuum_validation.checking.starts import only_grows
 
@@ -34,6 +34,9 @@ MAX_PARAMETERS = 4
 # Its events scatter most, so an interval that holds under it holds under the others.
 _WIDEST_SCHEDULE = "geometric"
 _MOST_ATTEMPTS = 4
+_DOUBTFUL = 0.03  # p-value
+# A fitted weight may come out uniform, which the data can then tell only from k.
+_RIVAL_WEIGHTS = [S.One, K]
 
 
 def fit(
@@ -71,16 +74,20 @@ def fit(
     _require_free(require_model(model))
     alpha = require_alpha(alpha)
     evidence = gather(data, model, sites, births, kind, merge, columns, rng, workers, executor)
-    is_open = model.declared_schedule is None and not only_grows(model)
-    widest = model.replace(schedule=_WIDEST_SCHEDULE) if is_open else model
-    best, belts = _estimated(Family(evidence, widest))
-    values, report = _judged(model, _under_each_schedule(best) if is_open else iter([best]), alpha)
+    widest = model.replace(schedule=_WIDEST_SCHEDULE) if _is_open(model) else model
+    best, belts = _with_belts(Family(evidence, widest))
+    values, report = _judged(model, best, alpha)
     images = list(symmetries(best.family, best.point.values)) if belts else []
     equals = {
         name: [(belts[source], sign) for source, sign in dict.fromkeys(i[index] for i in images)]
         for index, name in enumerate(model.parameters)
     }
     return Fit(values, report.model, report, best.converged, model, equals)
+
+
+def _is_open(model: Model) -> bool:
+    """Whether the schedule matters and is not declared."""
+    return model.declared_schedule is None and not only_grows(model)
 
 
 def _require_free(model: Model) -> None:
@@ -99,9 +106,14 @@ def _require_free(model: Model) -> None:
         )
 
 
-def _estimated(family: Family) -> tuple[Minimum, list[NeymanBelt]]:
+def _with_belts(family: Family) -> tuple[Minimum, list[NeymanBelt]]:
     """Return the best fit and a belt for each parameter, or no belts if the search fails."""
-    best, others = search(family)
+    # Several weights can give the same degrees, and only the wiring tells them apart. Where no
+    # values mend the wiring, those that fit the degrees show the fault more plainly.
+    wiring = family.evidence.has_links and len(family.model.parameters) > 1
+    best, others = search(replace(family, wiring=wiring))
+    if wiring and (best.is_poor or not best.converged):
+        best, others = search(family)
     for _ in range(_MOST_ATTEMPTS):
         if not best.converged:
             break
@@ -119,35 +131,40 @@ def _estimated(family: Family) -> tuple[Minimum, list[NeymanBelt]]:
     return replace(best, converged=False), []
 
 
-def _under_each_schedule(best: Minimum) -> Iterator[Minimum]:
-    """Yield the best fit under each schedule, the default first."""
-    for schedule in SCHEDULES:
-        family = Family(best.family.evidence, best.family.model.replace(schedule=schedule))
+def _judged(stated: Model, best: Minimum, alpha: float) -> tuple[dict[str, float], CheckReport]:
+    """Return the values and the report under the first schedule that passes, or the default."""
+    evidence = best.family.evidence
+    values = _rounded(_under(stated.schedule, best))
+    report = report_on(evidence, stated.bind(**values), alpha, _RIVAL_WEIGHTS)
+    if _is_open(stated) and report.verdict == "disagrees" and report.p_value > 0:
+        for schedule in (name for name in SCHEDULES if name != stated.schedule):
+            found = _under(schedule, best)
+            other = _rounded(found)
+            if fits(evidence, found.family.model.bind(**other)):
+                model = stated.replace(schedule=schedule).bind(**other)
+                passed = report_on(evidence, model, alpha, _RIVAL_WEIGHTS)
+                if passed.verdict != "disagrees":
+                    return other, passed
+    return values, report
+
+
+def _under(schedule: str, best: Minimum) -> Minimum:
+    """Return the values to be judged under a schedule, which may fix the rates more closely.
+
+    The wiring can tell apart values that the degrees cannot. It is fitted too if it differs, lest
+    the model be rejected for a free choice among them.
+    """
+    family = best.family.of(best.family.model.replace(schedule=schedule))
+    if family.model != best.family.model:
         point = visit(family, best.point.values, STEP_RUNS, best.point)
-        yield minimise(family, point) if point else best
-
-
-def _judged(
-    stated: Model, minima: Iterator[Minimum], alpha: float
-) -> tuple[dict[str, float], CheckReport]:
-    """Return the values and the report of the first fit that is not rejected, or of the first."""
-
-    def judged(best: Minimum, values: dict[str, float], model: Model) -> tuple[Any, CheckReport]:
-        # A fitted weight may come out uniform, which the data can then tell only from k.
-        return values, report_on(best.family.evidence, model, alpha, rivals=[S.One, K])
-
-    best = next(minima)
-    values = _rounded(best)
-    first = judged(best, values, stated.bind(**values))
-    if first[1].verdict == "disagrees" and first[1].p_value > 0:
-        for best in minima:
-            values = _rounded(best)
-            model = stated.replace(schedule=best.family.model.schedule).bind(**values)
-            if fits(best.family.evidence, model):
-                other = judged(best, values, model)
-                if other[1].verdict != "disagrees":
-                    return other
-    return first
+        best = minimise(family, point) if point else best
+    model, evidence = family.at(best.point.values), family.evidence
+    if model and evidence.has_links and not family.wiring and not best.is_poor:
+        found = pilot(evidence, model, _DOUBTFUL)
+        if found.p_value <= _DOUBTFUL or found.distance > NEAR_SIGMAS:
+            wired = minimum_from(replace(family, wiring=True), best.point.values)
+            return best if wired.is_poor else wired
+    return best
 
 
 def _rounded(best: Minimum) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """A model with free parameters: which values it can take, and how its runs differ from the data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,17 +29,22 @@ class Family:
 
     evidence: Evidence
     model: Model
+    wiring: bool = False  # whether its costly measures count too
     _members: dict[tuple[float, ...], Model | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def measures(self) -> Measures:
-        return self.evidence.measures(self.model)
+        return self.evidence.measures(self.model, self.wiring)
 
     @cached_property
     def observed(self) -> Floats:
         """The measures of the data, as totals over the networks."""
         observed: Floats = np.concatenate(self.evidence.measured(self.measures)).sum(axis=0)
         return observed
+
+    def of(self, model: Model) -> "Family":
+        """Return the family of another model, for the same data and measures."""
+        return replace(self, model=model)
 
     def named(self, values: Floats) -> dict[str, float]:
         """Return the values by the names of their parameters."""

@@ -8,7 +8,8 @@ from itertools import islice, product
 import numpy as np
 
 from continuum import ModelError
-from continuum.model import Grow, Model
+from continuum.model import Model
+from continuum.model.initial import InitialNetwork
 from continuum.support.arguments import Floats
 from continuum_validation.checking.fitting.descent import (
     STEP_RUNS,
@@ -19,13 +20,14 @@ from continuum_validation.checking.fitting.descent import (
 )
 from continuum_validation.checking.fitting.family import Family
 from continuum_validation.checking.invariants import possible_starts
+from continuum_validation.checking.judging import reordered
 from continuum_validation.checking.starts import only_grows, started
 
 # Large values can be slow to simulate, so they are tried only if no small one is possible.
 _GUESSES = ((-0.75, -0.3, 0.05, 0.2, 0.45, 0.85), (-8.5, -2.5, 0.45, 1.5, 2.5, 8.5))
 _MOST_GUESSES, _GUESS_RUNS = 30, 2
 _MOST_RESTARTS, _MOST_SWITCHES = 3, 3
-_SURVEYED = (2, 5, 9)  # places among the initial networks of one shape, besides the largest
+_SURVEYED = (5, 8, 12, 20)  # sites of an initial network
 _RULED_OUT = 8.0  # misfit above the least
 
 
@@ -76,7 +78,7 @@ def search(family: Family) -> tuple[Minimum, list[OtherStart]]:
     guesses = first_guesses(family)
     guessed = family.model.bind(**family.named(guesses[0]))
     first = next(started(guessed, possible_starts(guessed, family.evidence.networks)), guessed)
-    begun = Family(family.evidence, family.model.replace(initial=first.initial))
+    begun = family.of(family.model.replace(initial=first.initial))
     best, others = best_start(family.model, minimum_from(begun, guesses[0]))
     if best.converged and not best.is_poor:
         return best, others
@@ -103,7 +105,7 @@ def best_start(stated: Model, best: Minimum) -> tuple[Minimum, list[OtherStart]]
         rival = min(others, key=lambda other: other.misfit, default=None)
         if rival is None or not best.is_beaten_by(rival.misfit) or switches == _MOST_SWITCHES:
             break
-        family = Family(best.family.evidence, rival.model)
+        family = best.family.of(rival.model)
         point = visit(family, best.point.values + rival.shift, STEP_RUNS, best.point)
         if point is None:
             break
@@ -120,7 +122,7 @@ def _survey(stated: Model, best: Minimum) -> Iterator[OtherStart]:
     for models in _rival_starts(stated, best):
         last = np.inf
         for model in models:
-            point = visit(Family(best.family.evidence, model), values, STEP_RUNS, best.point)
+            point = visit(best.family.of(model), values, STEP_RUNS, best.point)
             if point is None:
                 continue
             shifted, residual = objective.step(point, np.ones(len(values), bool))
@@ -137,18 +139,15 @@ def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
     Growth at the other end of a step acts like one more start.
     """
     current = best.family.model
-    shapes = defaultdict(list)
+    shapes: dict[tuple[bool, ...], dict[int, InitialNetwork]] = defaultdict(dict)
     bound = stated.bind(**best.family.named(best.point.values))
     for start in possible_starts(bound, best.family.evidence.networks):
+        hubs = start.degrees == start.sites - 1
         if start != current.start:
-            hubs = start.degrees == start.sites - 1
-            shapes[hubs.any(), hubs.all()].append(start)
+            shapes[hubs[0], hubs[-1]].setdefault(start.sites, start)
     for starts in shapes.values():
-        starts.sort(key=lambda start: start.sites)
-        spread = [start for place, start in enumerate(starts[:-1]) if place in _SURVEYED]
-        chosen = starts if best.is_poor or len(starts) < 4 else [*spread, starts[-1]]
-        yield (current.replace(initial=start) for start in chosen)
+        spread = {min(starts, key=lambda sites: abs(sites - aim)) for aim in _SURVEYED}
+        sizes = sorted(starts if best.is_poor else spread)
+        yield (current.replace(initial=starts[sites]) for sites in sizes)
     if not only_grows(current):
-        grew_first = isinstance(current.rules[0], Grow)
-        rules = sorted(current.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)
-        yield iter([Model(*rules, **current.options)])
+        yield iter([reordered(current)])
