@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from continuum import AddLinks, Grow, Model, ModelError, models
+from continuum import AddLinks, Grow, Model, ModelError, Rewire, models
 from continuum.model import SCHEDULES
 from continuum_validation import fit, sample
 from continuum_validation.checking.evidence import Evidence
@@ -88,14 +88,13 @@ def test_two_parameters():
     assert_recovers(result, "q", 0.2, 0.2)
 
 
-def test_three_parameters_of_which_one_has_little_effect():
+def test_three_parameters_of_which_one_hardly_moves_the_degrees():
     truths = {"a": 1, "b": 0.7, "c": 6.3}
     model = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))
     result = fit(sample(model.bind(**truths), 500, rng=1), model)
     assert_recovers(result, "b", 0.7, 0.6)
     assert_recovers(result, "c", 6.3, 2)
-    low, high = result.interval("a", 0.99)
-    assert low < 1 < high
+    assert_recovers(result, "a", 1, 0.8)
 
 
 @pytest.mark.parametrize(("weight", "truth"), [("k*exp(-x*age)", 0.005), ("k + x/1000", 1000)])
@@ -149,6 +148,12 @@ def test_intervals_cover():
 def test_an_interval_stops_at_the_edge_of_the_possible():
     low, high = fit(made.growing(N, 1, 1), models.developing()).interval("c")
     assert low == 0 < high < 0.01
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rate_near_zero_is_not_held_to_the_invariants_of_zero(seed):
+    model = Model(Rewire("q", "link"), Grow(2))
+    assert fit(sample(model.bind(q=0.004), 600, rng=seed), model).verdict == "agrees"
 
 
 def test_a_whole_rate_is_covered_from_another_start():

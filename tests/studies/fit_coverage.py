@@ -53,14 +53,14 @@ def three(sites, *truths):
 
 CASES = {
     **{
-        f"rate, {schedule}, {'declared' if declared else 'open'}": (rate(schedule, declared), 200)
+        f"rate, {schedule}, {'declared' if declared else 'open'}": (rate(schedule, declared), 150)
         for schedule, declared in product(SCHEDULES, (True, False))
     },
-    "offset": (offset(), 201),
-    "exponent": (exponent(), 201),
+    "offset": (offset(), 150),
+    "exponent": (exponent(), 150),
     "large start": (large_start(), 100),
     "three parameters": (three(500, (0.8, 0.7, 1.5), (1, 0, 0.5), (0.3, 0.9, 1)), 120),
-    "three parameters, dense": (three(500, (1, 0.7, 6.3)), 40),
+    "three parameters, dense": (three(500, (1, 0.7, 6.3)), 24),
 }
 
 

@@ -26,6 +26,7 @@ from continuum_validation.checking.fitting.family import Family
 from continuum_validation.checking.fitting.result import Fit
 from continuum_validation.checking.fitting.search import best_start, minimum_from, search
 from continuum_validation.checking.fitting.symmetry import symmetries
+from continuum_validation.checking.invariants import possible_models
 from continuum_validation.checking.judging import NEAR_SIGMAS, pilot
 from continuum_validation.checking.report import CheckReport
 from continuum_validation.checking.starts import only_grows
@@ -134,12 +135,12 @@ def _with_belts(family: Family) -> tuple[Minimum, list[NeymanBelt]]:
 def _judged(stated: Model, best: Minimum, alpha: float) -> tuple[dict[str, float], CheckReport]:
     """Return the values and the report under the first schedule that passes, or the default."""
     evidence = best.family.evidence
-    values = _rounded(_under(stated.schedule, best))
+    values = _chosen(_under(stated.schedule, best))
     report = report_on(evidence, stated.bind(**values), alpha, _RIVAL_WEIGHTS)
     if _is_open(stated) and report.verdict == "disagrees" and report.p_value > 0:
         for schedule in (name for name in SCHEDULES if name != stated.schedule):
             found = _under(schedule, best)
-            other = _rounded(found)
+            other = _chosen(found)
             if fits(evidence, found.family.model.bind(**other)):
                 model = stated.replace(schedule=schedule).bind(**other)
                 passed = report_on(evidence, model, alpha, _RIVAL_WEIGHTS)
@@ -167,9 +168,15 @@ def _under(schedule: str, best: Minimum) -> Minimum:
     return best
 
 
-def _rounded(best: Minimum) -> dict[str, float]:
-    """Three digits past the least standard error keep the fitted model readable."""
-    has_rates = not only_grows(best.family.model)
+def _chosen(best: Minimum) -> dict[str, float]:
+    """Return the values to report, to three digits past the least standard error."""
+    family = best.family
+    has_rates = not only_grows(family.model)
     values = sizes_matched(best) if best.is_poor and has_rates else best.point.values
-    rounded = np.round(values, 3 - math.floor(math.log10(best.errors.min())))
-    return best.family.named(rounded if best.family.at(rounded) else values)
+    # At a rate of exactly 0 the model has invariants that it has at no other.
+    inside = [values + sign * nudge for nudge in np.diag(best.errors / 2) for sign in (1, -1)]
+    digits = 3 - math.floor(math.log10(best.errors.min()))
+    options = [np.round(values, digits), values, *np.round(inside, digits)]
+    models = [(option, model) for option in options if (model := family.at(option))]
+    legal = (v for v, model in models if any(possible_models(model, family.evidence.networks)))
+    return family.named(next(legal, models[0][0]))
