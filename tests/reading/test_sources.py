@@ -144,6 +144,7 @@ def test_the_edges_of_a_multigraph():
     edges = multigraph().edges
     for links in edges, edges(), edges(keys=True, data=True), edges(data="w"), list(edges):
         assert_whole(read(links, sites=6))
+    assert read(nx.grid_2d_graph(2, 3).edges).degrees.sum() == 14
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, dict])

@@ -153,6 +153,7 @@ REFUSED = {
     "lost column": ("source,target\n" + rows("{1}\n"), "only one column"),
     "counts alone": ("count\n" + rows("{1}\n", HISTOGRAM), "only one column"),
     "total": (rows("{},{}\n") + "Total,596\n", "line 597"),
+    "total among text": (rows("n{},n{}\n") + "Total,596\n", "line 597, .* a total"),
     "cut short": (rows("{},{}\n") + "17", "line 597"),
     "empty cell": (",1\n" + rows("{},{}\n"), "line 1,"),
     "spreadsheet error": (rows("{},{}\n") + "#REF!,3\n", "line 597"),
@@ -225,6 +226,11 @@ def test_the_remedy_that_is_offered_works(read, form):
     with pytest.raises(ModelError, match=f"{next(iter(remedy))}="):
         read(content, **options)
     assert sorted(read(content, **options, **remedy).degrees) == sorted(DEGREES)
+
+
+def test_chosen_columns_do_not_hide_further_labels(read):
+    with pytest.raises(ModelError, match=r"line 597, .* 4 cells"):
+        read(rows("g{} pp g{}\n") + "g1 pp g7 g8\n", columns=(0, 2))
 
 
 def test_a_doubt_shows_the_first_row(read):

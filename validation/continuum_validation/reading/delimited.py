@@ -27,8 +27,8 @@ _SEPARATORS = ("\t", ";", ",", "|", " ")  # the last stands for any run of white
 _BLANK = re.compile(r"""[\s,;|"'`=+:\x1a-]*$""")
 # A spreadsheet's error values, such as #N/A and #REF!, are damaged cells and not comments.
 _COMMENT = re.compile(r"""[\s,;"']*(#(?!N/A|NAME\?|[A-Z/0]+!)|%|//)(?P<joined>(?=\w))?""")
-_ATTRIBUTES = re.compile(r"\s\{.*\}\s*$")  # networkx's
-_REMARK = re.compile(r"\s+#\s.*$")
+_REMARK = re.compile(r"\s#\s")
+_ATTRIBUTES = re.compile(r"\s\{")  # networkx's
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]],?\s*$")
 _WORD = re.compile(r"\w")
 
@@ -68,9 +68,9 @@ class _Dialect:
     def split(self, line: str, below: Iterable[tuple[int, str]] | None = None) -> list[str]:
         """Return the cells of a line. A quoted cell may run on into the lines `below`."""
         if "#" in line and '"' not in line and (self.separator == " " or not self.text_width):
-            line = _REMARK.sub("", line)
-        if "{" in line:
-            line = _ATTRIBUTES.sub("", line)
+            line = _REMARK.split(line, 1)[0].rstrip()
+        if line.rstrip().endswith("}"):
+            line = _ATTRIBUTES.split(line, 1)[0]
         if bracketed := _BRACKETED.match(line):
             line = bracketed[1]
         line = line.rstrip(";,".replace(self.separator, ""))
@@ -96,7 +96,7 @@ class _Body:
     header: _Row | None
     width: int
     numeric: frozenset[int]
-    ragged: bool  # whether rows may differ in their number of cells
+    chosen: bool  # whether the user named the columns
 
     def read(self, columns: Sequence[int]) -> list[NDArray[Any]]:
         parts, number = [], self.sample[0].number
@@ -132,6 +132,10 @@ class _Body:
             number = object  # unless all labels are padded alike, 07 need not be 7
         return {at: number if at in numeric else object for at in columns}
 
+    def _ragged(self, types: dict[int, type]) -> bool:
+        """Whether rows may have more cells. Among text, they could be the rest of a label."""
+        return self.chosen and not self.header and self.numeric.issuperset(types)
+
     def _regular(
         self, block: str, lines: list[str], types: dict[int, type]
     ) -> dict[int, NDArray[Any]] | None:
@@ -146,7 +150,11 @@ class _Body:
         if not block.strip() or any(mark[-1] in block and mark in framed for mark in marks):
             return None
         # Every cell is read, if only its first letter, so that NumPy counts the cells of each row.
-        used = sorted(types) if self.ragged or "{" in self.sample[0].line else range(self.width)
+        used = (
+            sorted(types)
+            if self._ragged(types) or "{" in self.sample[0].line
+            else range(self.width)
+        )
         try:
             table = np.loadtxt(
                 lines,
@@ -167,12 +175,12 @@ class _Body:
     def _irregular(
         self, lines: list[str], start: int, types: dict[int, type]
     ) -> dict[int, NDArray[Any]]:
-        rows, needed = [], max(types) + 1
+        rows, needed, ragged = [], max(types) + 1, self._ragged(types)
         for row in self._rows(lines, start):
             cells = row.cells
             if len(cells) != self.width:
-                short = len(cells) < self.width and not (self.header or self.ragged)
-                if short or (any(cells[self.width :]) and not self.ragged):
+                short = len(cells) < self.width and not (self.header or self.chosen)
+                if short or (any(cells[self.width :]) and not ragged):
                     raise self._uneven(row)
                 cells = cells + [""] * (needed - len(cells))
             rows.append(cells)
@@ -188,8 +196,8 @@ class _Body:
         return ModelError(
             f"{row} has {counted(len(row.cells), 'cell')} where other rows have {self.width}; "
             "correct it, or start it with '# '. A label that holds the separator needs quotes, and "
-            "an adjacency list must be written as one link a line. If rows differ only in cells "
-            "that you do not need, name the others with columns= (--columns)"
+            "an adjacency list must be written as one link a line. Columns of numbers "
+            "before cells that you do not need can be chosen with columns= (--columns)"
         )
 
 

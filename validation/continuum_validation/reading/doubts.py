@@ -1,9 +1,10 @@
 """Where a table could mean two things, the reader asks.
 
-The main question is whether two columns hold labels of the same sites. The others are about the
-first row of a text without a header, which may itself be one.
+The main question is whether two columns hold labels of the same sites. The others are about
+rows that look like links and may be none: a header, a total or a comment.
 """
 
+import re
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _RIVALS = 2
 _MARGIN, _LEAST_SHARE = 1.25, 0.15
 _SAMPLE = 1000
 _COMMENT_MARKS = ("#", "%", "//")
+_TOTAL = re.compile(r"(grand )?(totals?|sum|count):?", re.IGNORECASE)
 _CHOOSE = (
     "choose the two that do with columns= (--columns), counting from 0; but if the row is split "
     "inside a label, put the labels in quotes or separate them with tabs"
@@ -151,18 +153,24 @@ def no_site_mark(sheet: Sheet, network: Network) -> None:
         )
 
 
-def comment_marks(sheet: Sheet, network: Network) -> None:
-    """Ask about a mark that only ever starts a row, or that follows a label known without it."""
+def other_rows(sheet: Sheet, network: Network) -> None:
+    """Ask about a total or a comment among text labels, which looks like one more link."""
     assert network.edges is not None
     assert network.labels is not None
     if network.labels.dtype != object:
         return
     labels = network.labels.tolist()
+    last = network.edges[-1, 0]
+    if network.degrees[last] == 1 and _TOTAL.fullmatch(labels[last]):
+        raise ModelError(
+            f"{sheet.where(len(network.edges) - 1)} may be a total; remove it, "
+            'or give kind="links" (--kind) if it is a link'
+        )
     joined = "".join(labels)
     if not any(mark in joined for mark in _COMMENT_MARKS):
         return
     marked = [at for at, label in enumerate(labels) if label.startswith(_COMMENT_MARKS)]
-    if np.isin(network.edges[:, 1], marked).any():
+    if np.isin(network.edges[:, 1], marked).any():  # so labels do start with such marks
         marked = []
     if bare := {
         label.split(" # ")[0].strip(): at for at, label in enumerate(labels) if " # " in label

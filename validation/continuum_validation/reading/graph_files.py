@@ -21,13 +21,13 @@ _OPENINGS = {
     "mtx": r"\A\s*%{1,2} ?MatrixMarket",
     "graphml": r"<graphml\b",
     "gexf": r"<gexf\b",
-    "gml": r"^\s*graph\s*\[",
-    "pajek": r"^\s*\*vertices\s",
+    "gml": r"^[ \t]*graph\s*\[",
+    "pajek": r"^[ \t]*\*vertices\s",
 }
 _EXPORT = "export the network as GraphML, GEXF or a list of links"
 _NOT_READ = {
     "GDF": r"\A\s*nodedef>",
-    "DOT": r"^\s*(strict\s+)?(di)?graph\b[^\n{,;]*\s*\{\s*($|.*-[->])",
+    "DOT": r"^[ \t]*(strict )?(di)?graph\b[^\n{,;]*+\s*+\{[ \t]*+($|.*-[->])",
     "JSON": r'\A\s*(\{\s*"|\[\s*\{|\[\s*\[[^\n]*\]\s*,\s*\[)',
     "UCINET's DL": r"\A\s*dl\s+n\s*=",
     "XML of another kind than GraphML and GEXF": r"\A\s*<[?!]",
@@ -38,14 +38,15 @@ _SHEET_OPENINGS = {
     r"\A\s*%\s*\w+\s+dynamic\b": "KONECT's '% dynamic' says that a row with -1 removes a link; "
     "keep only the links that remain, and remove that line",
 }
-_LGL = re.compile(r"\A\s*# \S+\s*\n(\w\S*( \S+)?\s*\n)+# \S+\s*\n\w")
+_LGL = re.compile(r"\A\s*# \S++ *\n++(\w\S*+( \S++)? *\n++)++# \S+ *\n+\w")
 _HEAD = 2**16
 
 
 def graph_format(text: str, name: str, kind: str | None) -> str | None:
     """Return the graph format of a file, or None for a table. Refuse any other that is known."""
-    head = re.sub(r"(?m)^.*continuum-births.*\n", "", text) if "-births" in text else text
-    head = head[:_HEAD]
+    head = text[:_HEAD]
+    if "continuum-births" in head:  # these lines can fill it
+        head = re.sub(r"(?m)^.*continuum-births.*\n", "", text)[:_HEAD]
 
     def found(patterns: dict[str, str]) -> str | None:
         flags = re.IGNORECASE | re.MULTILINE

@@ -13,7 +13,7 @@ from continuum.support.errors import ModelError, suggestion
 
 Columns = tuple[str | int, ...]
 
-NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 # What programs write for a value that they lack, a spreadsheet's errors included.
 MISSING = re.compile(r"\W*|<?n/?a>?|nan|nat|-?inf|null|none|#n/a|#name\?|#[a-z/0]+!", re.IGNORECASE)
 _SHOWN_CELLS = 6
@@ -106,7 +106,7 @@ class Sheet:
             row = int(fine.argmin())
             raise ModelError(
                 f"{self.where(row)} has the {noun} {shown(values[row])}, which is not {wanted}; "
-                "correct it, or remove the row"
+                "correct or remove the row" + ", or choose other columns=" * (len(self.first) > 2)
             )
 
 

@@ -110,7 +110,13 @@ def _read(data: Any, sites: Any, births: Any, kind: str | None, columns: Columns
     elif is_graph(data):
         network = from_graph(data)
     else:
-        network = interpret(_rows([edge[:2] for edge in data]), "links", sites, ())
+        pairs = [edge[:2] for edge in data]
+        pairs = (
+            [(str(u), str(v)) for u, v in pairs]
+            if pairs and isinstance(pairs[0][0], tuple)
+            else pairs
+        )
+        network = interpret(_rows(pairs), "links", sites, ())
     if sites is not None:
         network = padded(network, sites)
     if not network.sites:

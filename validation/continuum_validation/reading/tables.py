@@ -31,7 +31,7 @@ def interpret(
     if len(chosen) == 2 and kind in (None, "links"):
         network = _links(sheet, chosen, rest, kind, typed and not sheet.names)
         if typed and stated is None:
-            doubts.comment_marks(sheet, network)
+            doubts.other_rows(sheet, network)
     elif rest:
         raise ModelError(
             f"there are {len(sheet.filled)} columns, and {sheet.opening()}; choose those of the "
