@@ -171,6 +171,7 @@ REFUSED = {
     "one name with a space": (rows("n{} n{}\n") + "New York n1\n", "line 597, .* 3 cells"),
     "thousands": (rows("{},{}\n") + "1,024,7\n", "line 597, .* 3 cells"),
     "open quote": ("u,v,note\n" + rows("{},{},x\n").replace("x", '"5 in', 2), "line 2, .* quote"),
+    "endless quote": (rows("n{},n{}\n", LINKS[:5]) + f'"{"a" * 10**6}",b\n', "quote"),
     "emptied column": (rows("{},\n"), "only one column"),
     "no site": (rows("{} {} 1\n") + "300 -1 1\n", "line 597, .*sites=301"),
     "link commented out": (rows("n{} n{}\n") + "#n1 n7\n", "line 597, .* comment"),

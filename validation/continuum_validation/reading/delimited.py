@@ -52,18 +52,14 @@ class _Dialect:
     def rows(self, lines: Iterable[str], start: int = 0) -> Iterator[_Row]:
         numbered = enumerate(lines, start)
         for number, line in numbered:
-            comment = _COMMENT.match(line)
-            if comment:
-                may_be_label = self.text_width and comment["joined"] is not None
-                if not may_be_label or len(self.split(line)) != self.text_width:
-                    continue
-            if not _BLANK.match(line):
-                try:
-                    yield _Row(number, line, self.split(line, numbered))
-                except csv.Error as error:
-                    raise ModelError(
-                        f"{_Row(number, line, [])} has a quote that does not close: {error}"
-                    ) from None
+            if not _may_be_row(line):
+                continue
+            if _COMMENT.match(line) and len(self.split(line)) != self.text_width:
+                continue
+            try:
+                yield _Row(number, line, self.split(line, numbered))
+            except ModelError as error:
+                raise ModelError(f"line {number + 1}, {error}") from None
 
     def split(self, line: str, below: Iterable[tuple[int, str]] | None = None) -> list[str]:
         """Return the cells of a line. A quoted cell may run on into the lines `below`."""
@@ -76,14 +72,17 @@ class _Dialect:
         line = line.rstrip(";,".replace(self.separator, ""))
         if '"' not in line:
             cells = line.split(None if self.separator == " " else self.separator)
-        else:
-            runs_on = below is not None and line.count('"') % 2 == 1
-            first = " ".join(line.split()) if self.separator == " " else line
-            lines = chain([first], ("\n" + more for _, more in below or ()))
-            cells = next(
-                csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=runs_on)
-            )
-        return [cell.strip() for cell in cells]
+            return [cell.strip() for cell in cells]
+        below = below if line.count('"') % 2 else None
+        first = " ".join(line.split()) if self.separator == " " else line
+        lines = chain([first], ("\n" + more for _, more in below or ()))
+        reader = csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=True, strict=bool(below)
+        )
+        try:
+            return [cell.strip() for cell in next(reader)]
+        except csv.Error as error:
+            raise ModelError(f"{shown(line)}, has a quote that does not close: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -103,17 +102,15 @@ class _Body:
         start = sum(len(line) + 1 for line in islice(_lines(self.text), number))
         for block in _blocks(self.text, start, _BLOCK_CHARACTERS):
             lines, types = block.split("\n"), self._types(block, columns)
-            parts.append(
-                self._regular(block, lines, types) or self._irregular(lines, number, types)
-            )
+            regular = self._regular(block, lines, types)
+            parts.append(regular or self._irregular(lines, number, types))
             number += len(lines)
         return [np.concatenate([part[at] for part in parts]) for at in columns]
 
     def where(self, row: int) -> str:
         start = self.sample[0].number
-        return str(
-            next(islice(self._rows(islice(_lines(self.text), start, None), start), row, None))
-        )
+        rows = self._rows(islice(_lines(self.text), start, None), start)
+        return str(next(islice(rows, row, None)))
 
     def _rows(self, lines: Iterable[str], start: int) -> Iterator[_Row]:
         header = self.header and self.header.cells  # it recurs in files that were joined
@@ -124,10 +121,8 @@ class _Body:
         number: type = float if any(mark in block for mark in ".eEnN") else np.int64
         numeric = self.numeric.intersection(columns)
         lengths = {len(row.cells[at]) for row in self.sample for at in numeric if row.cells[at:]}
-        marks = [
-            mark for mark in self.dialect.separator.replace(" ", " \t") + '\n"' if mark in block
-        ]
-        padded = (re.escape(mark) + r'0\d+(?![^\s,;|"])' for mark in marks)
+        marks = self.dialect.separator.replace(" ", " \t") + '\n"'
+        padded = (re.escape(mark) + r'0\d+(?![^\s,;|"])' for mark in marks if mark in block)
         if len(lengths) > 1 and any(re.search(pattern, "\n" + block) for pattern in padded):
             number = object  # unless all labels are padded alike, 07 need not be 7
         return {at: number if at in numeric else object for at in columns}
@@ -150,18 +145,15 @@ class _Body:
         if not block.strip() or any(mark[-1] in block and mark in framed for mark in marks):
             return None
         # Every cell is read, if only its first letter, so that NumPy counts the cells of each row.
-        used = (
-            sorted(types)
-            if self._ragged(types) or "{" in self.sample[0].line
-            else range(self.width)
-        )
+        counts_cells = not self._ragged(types) and "{" not in self.sample[0].line
+        used = range(self.width) if counts_cells else sorted(types)
         try:
             table = np.loadtxt(
                 lines,
                 [(str(at), types.get(at, "U1")) for at in used],
                 comments=None,
                 delimiter=self.dialect.separator.strip(" ") or None,
-                usecols=used if isinstance(used, list) else None,
+                usecols=None if counts_cells else used,
                 quotechar='"',
                 ndmin=1,
             )
@@ -277,9 +269,8 @@ def _named_header(
         cells = row.cells
         if wanted and wanted <= {cell.casefold() for cell in cells}:
             return row
-        if (
-            cells == ["", *map(str, range(width - 1))] and width > 1 and rows[-1].cells[0]
-        ):  # pandas' unnamed columns
+        of_pandas = cells == ["", *map(str, range(width - 1))]  # an index and unnamed columns
+        if of_pandas and width > 1 and rows[-1].cells[0]:
             return row
         known = {cells[at] for at in named_columns(cells, None)[1]}
         labels = (cell for other in rows if other.line != row.line for cell in other.cells)

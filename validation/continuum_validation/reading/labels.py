@@ -32,49 +32,47 @@ def numbered_sites(
     """Return the site of each cell, the label of each site, and notes. Whole labels rise."""
     if all(column.dtype != object for column in columns):
         return *_rising(np.column_stack([sheet.whole("label", c) for c in columns])), ()
-    cells = np.column_stack([column.astype(object, copy=False) for column in columns])
+    cells = np.column_stack([column.astype(object, copy=False) for column in columns]).ravel()
     try:
-        sites, labels = _in_order(cells.ravel().tolist())
-    except TypeError:  # a cell that is a list, say
-        sites, labels = _in_order(list(map(str, cells.ravel())))
-    try:
+        sites, labels = _in_order(cells.tolist())
         joined = "\n".join(["", *labels, ""])
-    except TypeError:
-        joined = " \n"
-    edges = [side for mark in _PADDING for side in (mark + "\n", "\n" + mark) if mark in joined]
-    if not joined.isascii() or any(edge in joined for edge in edges):
+    except TypeError:  # not all are text
+        sites, labels = _in_order(list(map(as_text, cells)))
+        joined = "\n".join(["", *labels, ""])
+    padding = [end for mark in _PADDING if mark in joined for end in (mark + "\n", "\n" + mark)]
+    if not joined.isascii() or any(end in joined for end in padding):
         renumbered, labels = _in_order(list(map(as_text, labels)))
         sites = renumbered[sites]
-    sites = sites.reshape(cells.shape)
-    texts = np.fromiter(labels, object, len(labels))
-    initials = texts.astype("U1")  # they spare most labels a closer look
-    is_number = np.isin(initials, list("0123456789+-."))
-    is_number[is_number] = list(map(bool, map(NUMBER.fullmatch, texts[is_number])))
-    damaged, wanted = initials == "", "a label"
-    if 2 * is_number.sum() >= len(labels) and not is_number.all():
-        # Among numbers, text is a label only if some of it recurs. A total or a slip does not.
-        damaged, wanted = (
-            np.array([bool(MISSING.fullmatch(label)) for label in labels]),
-            "a number like the others",
-        )
-        if not (np.bincount(sites.ravel())[~is_number & ~damaged] > 1).any():
-            damaged = ~is_number
-    if damaged.any():
-        marked = damaged[sites]
-        worst = texts[sites[np.arange(len(sites)), marked.argmax(axis=1)]]
-        sheet.require(~marked.any(axis=1), "label", worst, wanted)
-    if is_number.all() and (numbers := _numbers(sheet, sites, labels)) is not None:
+    sites, texts = sites.reshape(-1, len(columns)), np.fromiter(labels, object, len(labels))
+    if _all_numbers(sheet, sites, texts) and (numbers := _numbers(sheet, sites, texts)) is not None:
         return *_rising(numbers[sites]), ()
-    odd = (label for label in _ODD_LABELS if f"\n{label}\n" in joined)
+    odd = (label for label in _ODD_LABELS if label[0] in joined and f"\n{label}\n" in joined)
     return sites, texts, tuple(f"took {shown(label)} for a label" for label in odd)
 
 
-def _numbers(sheet: Sheet, sites: Integers, labels: list[str]) -> Integers | None:
+def _all_numbers(sheet: Sheet, sites: Integers, labels: NDArray[Any]) -> bool:
+    """Say whether the labels are numbers, and refuse a cell that is empty or out of place."""
+    initials = labels.astype("U1")  # they spare most labels a closer look
+    is_number = np.isin(initials, list("0123456789+-."))
+    is_number[is_number] = list(map(bool, map(NUMBER.fullmatch, labels[is_number])))
+    damaged, wanted = initials == "", "a label"
+    if 2 * is_number.sum() >= len(labels) and not is_number.all():
+        wanted = "a number like the others"
+        damaged = np.array([bool(MISSING.fullmatch(label)) for label in labels])
+        # Among numbers, text is a label only if some of it recurs. A total or a slip does not.
+        if not (np.bincount(sites.ravel())[~is_number & ~damaged] > 1).any():
+            damaged = ~is_number
+    for column in sites.T if damaged.any() else ():
+        sheet.require(~damaged[column], "label", labels[column], wanted)
+    return bool(is_number.all())
+
+
+def _numbers(sheet: Sheet, sites: Integers, labels: NDArray[Any]) -> Integers | None:
     """Return labels as integers, unless they are too long, or a column holds both 07 and 7."""
     exact = list(map(Decimal, labels))
     whole = np.array([number == number.to_integral_value() for number in exact])
     for column in sites.T:
-        sheet.require(whole[column], "label", np.array(labels, object)[column], "a whole number")
+        sheet.require(whole[column], "label", labels[column], "a whole number")
     if max(map(abs, exact)) >= 2**63:
         return None
     numbers = np.array(list(map(int, exact)), np.int64)
@@ -94,8 +92,7 @@ def _in_order(cells: Sequence[Any]) -> tuple[Integers, list[Any]]:
 def _rising(cells: Integers) -> tuple[Integers, Integers]:
     if cells.min() >= 0 and cells.max() < 4 * cells.size:  # dense labels need no sorting
         present = np.bincount(cells.ravel()) > 0
-        return (cells if present.all() else (np.cumsum(present) - 1)[cells]), np.flatnonzero(
-            present
-        )
+        sites = cells if present.all() else (np.cumsum(present) - 1)[cells]
+        return sites, np.flatnonzero(present)
     labels, sites = np.unique(cells.ravel(), return_inverse=True)
     return sites.reshape(cells.shape), labels
