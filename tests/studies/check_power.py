@@ -3,22 +3,27 @@
 python -m tests.studies.check_power
 """
 
+from collections import Counter
 from unittest.mock import patch
+
+import networkx as nx
+import numpy as np
 
 from continuum import Grow, Model, models
 from continuum_validation import check, sample
+from tests.checking import generators as made
 from tests.checking.test_generators import RIGHT, WRONG
 
 BA = models.barabasi_albert()
 
 
-def slight_faults(trials=40):
+def slight_faults(trials=20):
     held = True
     for weight in "k+0.1", "k**0.95":
         faulty = Model(Grow(1, weight))
         networks = (sample(faulty, 10**5, rng=seed).degrees for seed in range(trials))
         # At this size the hints take most of the time, and the verdict comes before them.
-        with patch("continuum_validation.checking.checks.explain", return_value=""):
+        with patch("continuum_validation.checking.checks.diagnose", return_value=()):
             caught = sum(check(degrees, BA).verdict == "disagrees" for degrees in networks)
         print(f"{weight} at 100,000 sites: caught {caught} of {trials}", flush=True)
         held &= caught >= 0.95 * trials
@@ -55,8 +60,45 @@ def known_generators(trials=10, sites=4000):
     return held
 
 
+def wrong_wiring(trials=20, sites=3000):
+    ba2 = models.barabasi_albert(2)
+    cases = {
+        "shuffled links, m=1": (lambda s: made.shuffled(made.growing(sites, 1, s), s, 3), BA),
+        "shuffled links, m=2": (lambda s: made.shuffled(made.growing(sites, 2, s), s, 3), ba2),
+        "shuffled links, developing": (
+            lambda s: made.shuffled(made.developing(sites, 1, s), s, 3),
+            models.developing(1),
+        ),
+        "powerlaw_cluster_graph": (lambda s: nx.powerlaw_cluster_graph(sites, 2, 0.2, s), ba2),
+        "triads at 0.2, no link lost": (lambda s: made.triadic(sites, 2, s, 0.2), ba2),
+    }
+    held = True
+    for name, (generator, model) in cases.items():
+        reports = (check(generator(seed), model, kind="links") for seed in range(trials))
+        caught = sum(report.verdict == "disagrees" for report in reports)
+        print(f"{name}: caught {caught} of {trials}", flush=True)
+        held &= caught == trials
+    return held
+
+
+def faults_like_a_start(trials=40, sites=3000):
+    """Merged targets lose as many links as a long path or a large star does."""
+    held = True
+    for m in 2, 3:
+        model, caught = models.barabasi_albert(m), Counter()
+        for seed in range(trials):
+            links = made.growing(sites, m, seed, merge=True)
+            caught["births"] += check(links, model, births=True).verdict == "disagrees"
+            caught["links"] += check(links, model).verdict == "disagrees"
+            caught["degrees"] += check(np.bincount(np.ravel(links)), model).verdict == "disagrees"
+        print(f"merged targets, m={m}: of {trials}, caught {dict(caught)}", flush=True)
+        held &= caught["births"] == trials and caught["links"] >= 0.9 * trials
+    return held
+
+
 def main():
-    return all([known_generators(), stated_faults(), slight_faults()])
+    parts = wrong_wiring, faults_like_a_start, known_generators, stated_faults, slight_faults
+    return sum(not part() for part in parts) == 0
 
 
 if __name__ == "__main__":

@@ -45,8 +45,10 @@ def compare_from_starts(
     for near in sorted(pilots, key=lambda near: min(near.distance, FAR_SIGMAS))[:_FULL_TESTS]:
         if tests and (tests[-1].p_value > alpha or near.distance > FAR_SIGMAS):
             break
-        # Twice the runs keep a single freak run from saving data that are only fairly far out.
-        runs = full_runs(alpha) if near.distance > FAR_SIGMAS else full_runs(alpha / 2)
+        # Twice the runs keep one freak from saving the data: a run, if they are only fairly far
+        # out, or a choice from the pool that holds some of an ensemble's own networks.
+        unrivalled = near.distance > FAR_SIGMAS and not evidence.networks[1:]
+        runs = full_runs(alpha if unrivalled else alpha / 2)
         tests.append(Comparison(evidence, near.model, runs, wiring=_telling(near) is near))
     return max(tests, key=lambda test: test.p_value)
 

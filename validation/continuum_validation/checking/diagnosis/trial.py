@@ -6,10 +6,10 @@ from continuum.model import Model
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.invariants import possible_models
-from continuum_validation.checking.judging import FAR_SIGMAS, SCREEN_RUNS, pilot
+from continuum_validation.checking.judging import FAR_SIGMAS, NEAR_SIGMAS, SCREEN_RUNS, pilot
 
 _FITS = 0.01  # p-value
-_NEAR = 3.8  # standard deviations
+_CONFIRMING_RUNS = 500
 _STARTS_TRIED = 4
 
 
@@ -21,8 +21,8 @@ def fits(evidence: Evidence, model: Model) -> Comparison | None:
             break
         if distance < FAR_SIGMAS / 2:
             found = pilot(evidence, candidate, _FITS)
-            # So few runs give no p-value below 0.01; the distance reaches further.
-            close = not evidence.networks[1:] and found.distance < _NEAR
-            if close or (found.p_value > _FITS and found.distance < FAR_SIGMAS / 2):
+            if NEAR_SIGMAS <= found.distance < FAR_SIGMAS / 2:
+                found = Comparison(evidence, candidate, _CONFIRMING_RUNS, True, earlier=found)
+            if found.p_value > _FITS and found.distance < FAR_SIGMAS / 2:
                 return found
     return None
