@@ -29,6 +29,11 @@ def rows():
         (seconds,) = best_times(job, repeats=3)
         yield Row(f"check of 10⁴ sites: {name}", "", seconds, 1, "s", verdict)
 
+    for name, model in ("BA, m=3", ba), ("developing, c=1", developing):
+        job = partial(check, sample(model, 10**6, rng=1).edges, model, workers=1)
+        (seconds,) = best_times(job, repeats=1)
+        yield Row(f"check of 10⁶ sites, one thread: {name}", "", seconds, unit="s")
+
     network = sample(models.developing(0.5), SITES, rng=1)
     (seconds,) = best_times(partial(fit, network, models.developing()), repeats=2)
     yield Row("fit of c, 10⁴ sites", "", seconds, unit="s")

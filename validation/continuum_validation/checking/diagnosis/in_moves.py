@@ -32,6 +32,8 @@ from continuum_validation.checking.starts import (
 )
 from continuum_validation.checking.variants import site_weights
 
+_SITES_FOR_SHARES = 500
+
 
 def coins(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """A coin for each old site gives a newcomer a Poisson number of links, with the right mean.
@@ -49,14 +51,14 @@ def coins(rejected: Comparison, model: Model) -> Iterator[Cause]:
     rates = m * weights * sites / max(counts @ weights, 1e-300)
     expected, inflow = np.zeros(m + 4), 0.0
     for k in range(m + 4):
-        expected[k] = (inflow + sites * math.exp(k * math.log(m) - m - math.lgamma(k + 1))) / (
-            1 + rates[k]
-        )
+        born = sites * math.exp(k * math.log(m) - m - math.lgamma(k + 1))
+        expected[k] = (inflow + born) / (1 + rates[k])
         inflow = rates[k] * expected[k]
     seen = slice(0 if counts[0] else 1, m + 4)
     found = np.append(counts[seen], len(degrees))
     expected = np.append(expected[seen], sites - (0 if counts[0] else expected[0]))
-    short = m == 1 or counts[:m].sum() > LARGEST_START
+    # At m = 1 the sites that are short of links may be lost, and the shares alone must tell.
+    short = counts[:m].sum() > LARGEST_START or (m == 1 and len(degrees) >= _SITES_FOR_SHARES)
     if short and np.all(np.abs(found - expected) < 4 * np.sqrt(expected) + 2 * m):
         finding = f"new sites have a Poisson number of links, {m} only on average"
         yield Cause("coins", finding, "each old site gets an independent coin")
