@@ -8,7 +8,7 @@ from collections import Counter
 from continuum_validation import check
 from tests.checking.faults import FAULTS, as_given, contradictions
 
-SIZES = (1000, 1000, 2000, 2000, 4000, 8000)
+SIZES = (300, 600, 1000, 2000, 4000, 8000)
 COLUMNS = ("checks", "rejected", "with a cause", "a true one", "the first true", "refuted")
 
 
@@ -22,7 +22,7 @@ def outcome(fault, sites, seed, form):
     return report, Counter(name for name, fact in zip(COLUMNS, facts, strict=True) if fact)
 
 
-def main(first_seed=100):
+def main(first_seed=200):
     print("fault", *COLUMNS, sep=" | ")
     known, unknown = Counter(), Counter()
     for name, fault in FAULTS.items():

@@ -70,7 +70,7 @@ def count_clusters(
     """Find the clusters by union and find, in which a root holds minus its cluster's size.
 
     The rows of `by_size` get the sum of each run's count, the sum of its square, and scratch.
-    Those of `by_run` get the sum of the squared sizes, and the largest size.
+    Those of `by_run` get the sum of the squared sizes, the largest size and the number of clusters.
     """
     for run in range(len(edges)):
         for site in range(len(parent)):
@@ -82,16 +82,17 @@ def count_clusters(
                     first, second = second, first
                 parent[first] += parent[second]
                 parent[second] = first
-        squares = largest = 0
+        squares = largest = clusters = 0
         for site in range(len(parent)):
             if parent[site] < 0 and degrees[run, site] >= 0:
                 size = -parent[site]
                 by_size[2, size] += 1
                 squares += size * size
+                clusters += 1
                 largest = max(largest, size)
         for size in range(largest + 1):
             if by_size[2, size]:
                 by_size[0, size] += by_size[2, size]
                 by_size[1, size] += by_size[2, size] ** 2
                 by_size[2, size] = 0
-        by_run[0, run], by_run[1, run] = squares, largest
+        by_run[0, run], by_run[1, run], by_run[2, run] = squares, largest, clusters

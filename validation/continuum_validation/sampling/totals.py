@@ -99,11 +99,11 @@ class Tally:
 
     def _add_clusters(self, totals: Totals, block: Runs, group: Integers) -> None:
         assert block.edges is not None
-        by_size, by_run = totals.whole("sizes", 3, self.t + 1), np.empty((2, len(group)), np.int64)
+        by_size, by_run = totals.whole("sizes", 3, self.t + 1), np.empty((3, len(group)), np.int64)
         parent = np.empty(self.t, np.int32)
         count_clusters(block.edges, block.links, block.degrees, parent, by_size, by_run)
         # The squared sizes of a few huge runs add up to more than 64 bits hold.
-        np.add.at(totals.rows("clusters", 2, dtype=object), group, by_run.T.astype(object))
+        np.add.at(totals.rows("clusters", 2, dtype=object), group, by_run[:2].T.astype(object))
 
     def _add_band_links(self, totals: Totals, block: Runs, group: Integers) -> None:
         assert block.edges is not None

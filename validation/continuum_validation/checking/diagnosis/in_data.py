@@ -11,7 +11,7 @@ from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.diagnosis.trial import fits
 from continuum_validation.checking.measures import FIRST_TAIL, LINKS, SITES
-from continuum_validation.checking.starts import LARGEST_START, least_degree
+from continuum_validation.checking.starts import least_degree
 from continuum_validation.reading.building import MAX_SITES
 from continuum_validation.sampling import Network
 
@@ -114,7 +114,8 @@ def birth_order(rejected: Comparison, model: Model) -> Iterator[Cause]:
 def _out_of_order(network: Network, model: Model) -> bool:
     if network.edges is not None and (least := least_degree(model)):
         wrong = structure.misborn(network, least, None, model.multilinks)
-        return bool(wrong.size and wrong[-1] >= LARGEST_START)
+        assert network.births is not None
+        return len(wrong) > len(np.unique(network.births)) / 5
     return _fall_with_birth(network.degrees) < 3
 
 

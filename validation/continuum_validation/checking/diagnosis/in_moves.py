@@ -68,7 +68,7 @@ def frozen_weights(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """If new sites never enter the weights, the initial ones share all the links."""
     network, m = rejected.evidence.networks[0], max(new_links(model))
     gainers = network.degrees[network.degrees > m]
-    shared = gainers.size > m and gainers.min() > network.sites / (10 * gainers.size)
+    shared = gainers.size > m and gainers.min() > gainers.mean() / 4
     few = gainers.size <= min(max(2 * m + 2, LARGEST_START), network.sites / 10)
     if only_grows(model) and shared and few:
         finding = f"only {gainers.size} sites ever gain links"

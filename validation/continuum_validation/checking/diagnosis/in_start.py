@@ -28,7 +28,7 @@ from continuum_validation.checking.starts import (
 )
 from continuum_validation.sampling import Network
 
-_MOST_SITES = 1000  # of an initial network that is tried, and a fifth of the data's at most
+_MOST_SITES = 1000  # of an initial network that is tried, and half of the data's at most
 _TREES = (40, 100)  # sites
 _MOST_STRAYS = 2
 _HUBS = 0.05  # the share of the sites, by age or by degree, that may be initial ones
@@ -104,7 +104,7 @@ def start_by_the_count(rejected: Comparison, model: Model) -> Iterator[Cause]:
 def large_tree(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """At m = 1 a star or a path of any size leaves the number of links as it is."""
     if only_grows(model) and new_links(model) == [1]:
-        most = rejected.evidence.groups[0][0].sites // 5
+        most = rejected.evidence.groups[0][0].sites // 2
         trees = (shapes(n)[shape] for n in _TREES if n <= most for shape in ("star", "path"))
         yield from _first_fitting(rejected, model, trees)
 
@@ -130,12 +130,12 @@ def _first_fitting(
 def _guesses(rejected: Comparison, model: Model) -> Iterator[InitialNetwork]:
     """Yield initial networks that are built to give the data's number of links."""
     network = rejected.evidence.networks[0]
-    most = min(network.sites // 5, _MOST_SITES)
+    most = min(network.sites // 2, _MOST_SITES)
     m, grows = max(new_links(model)), only_grows(model)
     if grows and network.births is not None and network.edges is not None:
         wrong = structure.misborn(network, min(new_links(model)), m, model.multilinks)
         sites = int(np.searchsorted(network.births, network.births[wrong.max(initial=0)] + 1))
-        if sites <= most:
+        if sites <= min(most, network.sites // 5):  # a fault that stops so early is the start's
             yield structure.lowest_numbered(network, sites)
             return
     if not grows and abs(rejected.scores.of(rejected.observed)[LINKS]) < NEAR_SIGMAS:

@@ -10,38 +10,16 @@ import numpy as np
 
 from continuum.support.arguments import Floats, Integers
 from continuum.support.compiled import compiled, inlined
+from continuum_validation.sampling.counting import count_clusters
 from continuum_validation.simulation.state import Indexes
 
 
-@inlined
-def _root(parents: Indexes, site: int) -> int:
-    while parents[site] >= 0:
-        if parents[parents[site]] >= 0:
-            parents[site] = parents[parents[site]]
-        site = parents[site]
-    return site
-
-
-@compiled
 def components(degrees: Indexes, edges: Indexes, links: Integers) -> Floats:
     """Return the number of components and the sites in the largest; shape (runs, 2)."""
-    rows = np.zeros((len(degrees), 2))
-    parents = np.empty(degrees.shape[1], np.int32)  # at a root, minus the size of its component
-    for run in range(len(degrees)):
-        parents[:] = -1
-        for link in range(links[run]):
-            u, v = _root(parents, edges[run, link, 0]), _root(parents, edges[run, link, 1])
-            if u != v:
-                if parents[u] > parents[v]:
-                    u, v = v, u
-                parents[u] += parents[v]
-                parents[v] = u
-        count = largest = 0
-        for site in range(len(parents)):
-            count += (parents[site] < 0) & (degrees[run, site] >= 0)
-            largest = max(largest, -parents[site])
-        rows[run, 0], rows[run, 1] = count, largest * (count > 0)
-    return rows
+    runs, sites = degrees.shape
+    by_size, by_run = np.zeros((3, sites + 1), np.int64), np.empty((3, runs), np.int64)
+    count_clusters(edges, links, degrees, np.empty(sites, np.int32), by_size, by_run)
+    return by_run[[2, 1]].T.astype(float)
 
 
 @compiled
