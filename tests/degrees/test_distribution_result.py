@@ -69,6 +69,8 @@ def test_refusals():
         degree_distribution(Model(Grow(1, "k**2*exp(-age/30)"))).pmf(1)
     with pytest.raises(Unsupported, match="depend on each other"):
         degree_distribution(Model(Grow(1, "k/age**5"), AddLinks(2, ["k/age**5"] * 2))).pmf(1)
+    with pytest.raises(Unsupported, match="rare streak"):
+        degree_distribution(Model(Grow(2, "k**2/age**1.7"))).pmf(2)
     with pytest.raises(SolverError, match="too many"):
         degree_distribution(models.aging(2, 1000)).pmf(1000)
     with pytest.raises(SolverError, match="cannot take"):

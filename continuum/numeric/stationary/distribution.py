@@ -41,6 +41,11 @@ def stationary_table(site: SiteRates) -> Table:
             "the sites fill up to a weight of zero, so all the links of a step pile up on the few "
             "that are not yet full, which no rate describes; set multilinks=False"
         )
+    if any(gain.age_factor_summable and gain.runaway for gain in rates.gains):
+        raise Unsupported(
+            "a condensate forms only when a young site outruns its age by a rare streak of links, "
+            "which can take any number of births; give a finite t, or simulate"
+        )
     young = bool(rates.young_gains) and not rates.stuck and solution.condensed < 1
     if young:
         _require_weak_correlations(rates)
