@@ -24,7 +24,7 @@ from continuum_validation.checking.fitting.descent import (
 )
 from continuum_validation.checking.fitting.family import Family
 from continuum_validation.checking.fitting.result import Fit
-from continuum_validation.checking.fitting.search import best_start, minimum_from, search
+from continuum_validation.checking.fitting.search import OtherStart, best_start, search
 from continuum_validation.checking.fitting.symmetry import symmetries
 from continuum_validation.checking.invariants import possible_models
 from continuum_validation.checking.judging import NEAR_SIGMAS, pilot
@@ -76,8 +76,20 @@ def fit(
     alpha = require_alpha(alpha)
     evidence = gather(data, model, sites, births, kind, merge, columns, rng, workers, executor)
     widest = model.replace(schedule=_WIDEST_SCHEDULE) if _is_open(model) else model
-    best, belts = _with_belts(Family(evidence, widest))
-    values, report = _judged(model, best, alpha)
+    family = Family(evidence, widest)
+    # Several weights can give the same degrees, and only the wiring tells them apart. Where no
+    # values mend the wiring, those that fit the degrees show the fault more plainly.
+    wired = _search_with_wiring(family) if model.parameters[1:] else None
+    best, belts = _with_belts(widest, *(wired or search(family)))
+    default = _under(model.schedule, best)
+    if (
+        not model.parameters[1:]
+        and _is_in_doubt(default)
+        and (wired := _search_with_wiring(family))
+    ):
+        best, belts = _with_belts(widest, *wired)
+        default = _under(model.schedule, best)
+    values, report = _judged(model, default, best, alpha)
     images = list(symmetries(best.family, best.point.values)) if belts else []
     equals = {
         name: [(belts[source], sign) for source, sign in dict.fromkeys(i[index] for i in images)]
@@ -107,14 +119,27 @@ def _require_free(model: Model) -> None:
         )
 
 
-def _with_belts(family: Family) -> tuple[Minimum, list[NeymanBelt]]:
+def _search_with_wiring(family: Family) -> tuple[Minimum, list[OtherStart]] | None:
+    """Return what `search` finds with the measures of wiring, if it is a good fit."""
+    if not family.evidence.has_links:
+        return None
+    best, others = search(replace(family, wiring=True))
+    return (best, others) if best.converged and not best.is_poor else None
+
+
+def _is_in_doubt(best: Minimum) -> bool:
+    """Whether a short test with the wiring fails, as it does from a clique of the wrong size."""
+    model, evidence = best.family.at(best.point.values), best.family.evidence
+    if not model or not evidence.has_links:
+        return False
+    found = pilot(evidence, model, _DOUBTFUL)
+    return found.p_value <= _DOUBTFUL or found.distance > NEAR_SIGMAS
+
+
+def _with_belts(
+    stated: Model, best: Minimum, others: list[OtherStart]
+) -> tuple[Minimum, list[NeymanBelt]]:
     """Return the best fit and a belt for each parameter, or no belts if the search fails."""
-    # Several weights can give the same degrees, and only the wiring tells them apart. Where no
-    # values mend the wiring, those that fit the degrees show the fault more plainly.
-    wiring = family.evidence.has_links and len(family.model.parameters) > 1
-    best, others = search(replace(family, wiring=wiring))
-    if wiring and (best.is_poor or not best.converged):
-        best, others = search(family)
     for _ in range(_MOST_ATTEMPTS):
         if not best.converged:
             break
@@ -128,14 +153,16 @@ def _with_belts(family: Family) -> tuple[Minimum, list[NeymanBelt]]:
                 for index, value in enumerate(best.point.values)
             ]
         except LowerMisfit as lower:
-            best, others = best_start(family.model, minimise(best.family, lower.point))
+            best, others = best_start(stated, minimise(best.family, lower.point))
     return replace(best, converged=False), []
 
 
-def _judged(stated: Model, best: Minimum, alpha: float) -> tuple[dict[str, float], CheckReport]:
+def _judged(
+    stated: Model, default: Minimum, best: Minimum, alpha: float
+) -> tuple[dict[str, float], CheckReport]:
     """Return the values and the report under the first schedule that passes, or the default."""
     evidence = best.family.evidence
-    values = _chosen(_under(stated.schedule, best))
+    values = _chosen(default)
     report = report_on(evidence, stated.bind(**values), alpha, _RIVAL_WEIGHTS)
     if _is_open(stated) and report.verdict == "disagrees" and report.p_value > 0:
         for schedule in (name for name in SCHEDULES if name != stated.schedule):
@@ -150,22 +177,12 @@ def _judged(stated: Model, best: Minimum, alpha: float) -> tuple[dict[str, float
 
 
 def _under(schedule: str, best: Minimum) -> Minimum:
-    """Return the values to be judged under a schedule, which may fix the rates more closely.
-
-    The wiring can tell apart values that the degrees cannot. It is fitted too if it differs, lest
-    the model be rejected for a free choice among them.
-    """
+    """Return the best fit under a schedule, which may fix the rates more closely."""
+    if schedule == best.family.model.schedule:
+        return best
     family = best.family.of(best.family.model.replace(schedule=schedule))
-    if family.model != best.family.model:
-        point = visit(family, best.point.values, STEP_RUNS, best.point)
-        best = minimise(family, point) if point else best
-    model, evidence = family.at(best.point.values), family.evidence
-    if model and evidence.has_links and not family.wiring and not best.is_poor:
-        found = pilot(evidence, model, _DOUBTFUL)
-        if found.p_value <= _DOUBTFUL or found.distance > NEAR_SIGMAS:
-            wired = minimum_from(replace(family, wiring=True), best.point.values)
-            return best if wired.is_poor else wired
-    return best
+    point = visit(family, best.point.values, STEP_RUNS, best.point)
+    return minimise(family, point) if point else best
 
 
 def _chosen(best: Minimum) -> dict[str, float]:

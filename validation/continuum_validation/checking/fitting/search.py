@@ -1,5 +1,6 @@
 """The search over first guesses and initial networks for the least misfit."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -117,7 +118,7 @@ def best_start(stated: Model, best: Minimum) -> tuple[Minimum, list[OtherStart]]
 
 
 def _survey(stated: Model, best: Minimum) -> Iterator[OtherStart]:
-    """Yield the effect of initial networks of each shape, up to a size that the data rule out."""
+    """Yield the effect of initial networks of each shape, until the data rule a size out."""
     objective, values = best.objective, best.point.values
     for models in _rival_starts(stated, best):
         last = np.inf
@@ -134,9 +135,9 @@ def _survey(stated: Model, best: Minimum) -> Iterator[OtherStart]:
 
 
 def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
-    """Yield the models from each shape of initial network, by size: all of them if the fit is poor.
+    """Yield the models from each shape of initial network, outwards from the present size.
 
-    Growth at the other end of a step acts like one more start.
+    A poor fit gets every size. Growth at the other end of a step acts like one more start.
     """
     current = best.family.model
     shapes: dict[tuple[bool, ...], dict[int, InitialNetwork]] = defaultdict(dict)
@@ -148,6 +149,8 @@ def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
     for starts in shapes.values():
         spread = {min(starts, key=lambda sites: abs(sites - aim)) for aim in _SURVEYED}
         sizes = sorted(starts if best.is_poor else spread)
-        yield (current.replace(initial=starts[sites]) for sites in sizes)
+        place = bisect_left(sizes, current.start.sites)
+        for outwards in sizes[place:], sizes[:place][::-1]:
+            yield (current.replace(initial=starts[sites]) for sites in outwards)
     if not only_grows(current):
         yield iter([reordered(current)])
