@@ -209,9 +209,10 @@ def contradictions(report, data, options):
         return (degrees < m).any() and network.links < m * network.sites - m * (m + 1) / 2
 
     def is_shuffled():
-        swapped = nx.Graph(made.shuffled(graph.edges, 1, swaps=3))
+        swapped = nx.Graph(made.shuffled(graph.edges(), 1, swaps=3))
         counts = [
-            sum(max(degrees[u], degrees[v]) <= m + 1 for u, v in g.edges) for g in (graph, swapped)
+            sum(max(degrees[u], degrees[v]) <= m + 1 for u, v in g.edges())
+            for g in (graph, swapped)
         ]
         return abs(counts[0] - counts[1]) < 6 * np.sqrt(max(counts))
 

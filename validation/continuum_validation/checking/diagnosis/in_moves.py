@@ -154,10 +154,13 @@ def shuffled_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
         float(network.degrees[network.degrees <= small].sum()) ** 2 / (4 * max(network.links, 1))
         for network in evidence.networks
     )
+    count = len(evidence.networks)
     # Without repeated links, hubs take a few more of the small sites' ends.
-    off = abs(found.observed * len(evidence.networks) - by_chance)
+    allowed = min(
+        4 * math.sqrt(by_chance) + by_chance / 10, abs(found.expected * count - by_chance) / 3
+    )
     bare = [replace(network, edges=None) for network in evidence.networks]
-    if off < 4 * math.sqrt(by_chance) + by_chance / 10 and fits(evidence.of(bare), model):
+    if abs(found.observed * count - by_chance) < allowed and fits(evidence.of(bare), model):
         finding = "the degrees fit the model, but the sites are paired as if by chance"
         yield Cause("shuffled links", finding, "links are shuffled, or drawn from given degrees")
 
