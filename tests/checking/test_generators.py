@@ -134,11 +134,16 @@ def test_the_order_of_the_rules_is_open_like_the_start():
 
 
 @pytest.mark.parametrize("m", [4, 7])
-@pytest.mark.parametrize("sequential", [True, False])
-def test_networkit_passes(m, sequential):
-    graph = by_networkit(1000, m, 1, sequential=sequential)
-    report = assert_follows(graph, models.barabasi_albert(m), births=True)
-    assert report.start == (f"a ring of {m} sites" if sequential else f"a star of {m + 1} sites")
+def test_networkit_passes_from_its_ring(m):
+    report = assert_follows(by_networkit(1000, m, 1), models.barabasi_albert(m), births=True)
+    assert report.start == f"a ring of {m} sites"
+
+
+@pytest.mark.parametrize("centre", [0, 4, 11])
+def test_the_centre_of_a_star_may_be_born_at_any_time(centre):
+    star = [(centre, site) for site in range(12) if site != centre]
+    data = [made.growing(200, 3, seed, star) for seed in range(20)]
+    assert assert_follows(data, BA3, births=True).start == "a star of 12 sites"
 
 
 def test_one_end_redrawn_is_named_although_an_early_hub_loses_links():
@@ -168,6 +173,8 @@ def test_the_first_sites_have_measures_of_their_own():
     report = check(wrong, BA, births=True, kind="links")
     assert [cause.kind for cause in report.causes] == ["first sites"]
     assert max(report.measures, key=lambda m: abs(m.score)).name.startswith("ln(1+k) of site")
+    degrees = [np.bincount(np.ravel(links)) for links in wrong]
+    assert check(degrees, BA, births=True, alpha=0.01).verdict == "disagrees"
 
 
 def test_the_count_of_missing_links_is_exact():
