@@ -84,11 +84,11 @@ def unknowns(family, model, point):
     roots = {sympy.Symbol(name): root for name, root in long_time(model).constants.items()}
     bound = {gain.weight: gain for gain in site_rates(model).gains}
     values = {sympy.Symbol("P_0"): roots.get(sympy.Symbol("P_0"), sympy.S.Zero)}
+    values[sympy.Symbol("overflow")] = sympy.S(int("fill up" in str(long_time(model).notes)))
     for gain in site_rates(family).unknown:
         rate, same = gain.rate.subs(point), bound.get(substitute(gain.weight, point))
         # A gain that no hub shares in has no finite constant.
         value = same.constant.subs(roots) * same.rate / rate if same and rate else sympy.oo
-        value = sympy.S.Zero if value.is_Float and value < 1e-30 else value
         (name,) = gain.constant.free_symbols
         values[name] = value if gain.constant == name else 1 / value
     if (by_fitness := long_time(model).beta_by_fitness) is not None:
@@ -108,9 +108,6 @@ def check(family, point):
         return False
     general = derive(family)
     roots = unknowns(family, model, point)
-    drained = bound.tail == "condensate" and roots[sympy.Symbol("P_0")] == 1
-    if drained and site_rates(family).unknown:
-        return False  # no site keeps a link, so the constants have no values to put in
 
     def at(expression):
         return expression.subs(point).subs(roots)
@@ -157,7 +154,8 @@ def test_symbolic_results_hold_for_the_bound_model(family, some_points):
         (Model(RemoveLinks("r"), Grow(2, "sqrt(k)")), "r", [0, 1]),
         (Model(RemoveLinks("r"), Grow(2, "k + 1")), "r", [0, "1/2"]),
         (Model(RemoveLinks("r", "k1*k2"), Grow(2)), "r", [0, 1]),
-        (Model(Grow(2, "max(a - k, 0)")), "a", [3, 9]),
+        (Model(Rewire("c", "site", "k + sqrt(k)"), Grow(1)), "c", [0, "1/3", 3]),
+        (Model(Grow(2, "max(a - k, 0)")), "a", [3, 4, 9]),
         (models.aging(), "alpha", [-1, 0, "1/2", 1, 2]),
     ],
     ids=repr,

@@ -29,7 +29,7 @@ from continuum.symbolic.stationary.regimes import (
 from continuum.symbolic.stationary.site import SiteRates, site_rates
 
 _DIGITS = 11
-_FITTEST = "eta_max"
+_FITTEST, _OVERFLOW = "eta_max", "overflow"
 
 
 @dataclass(frozen=True)
@@ -195,25 +195,24 @@ def _condensed(rates: SiteRates, beta: Expr, roots: Roots | None) -> Basic:
     few_values = law and law.atoms and np.isfinite(law.distribution.support()).all()
     by_fitness = rates.beta_by_fitness.has(FITNESS) and not few_values
     at_risk = rates.flat_loss != 0 or bool(rates.by_link or by_fitness)
-    return sympy.And(at_risk, has_linear_gain(rates), beta >= rates.renewal)
+    # Once rewiring has stripped the sites, the unknown constants say nothing of the hubs.
+    stripped = rates.symbol("P_0") >= 1 if rates.flat_loss != 0 and rates.unknown else S.false
+    outgrown = sympy.And(at_risk, has_linear_gain(rates), beta >= rates.renewal)
+    return outgrown if rates.by_link else outgrown | stripped
 
 
 def _saturated(rates: SiteRates, roots: Roots | None) -> Basic:
-    """Return when the sites fill up to a weight of zero, so that the mean weight vanishes."""
+    """Return when the sites fill up to a weight of zero, and some links find all of them full."""
     if roots:
         return S(roots.saturated)
-    full = [gain for gain in rates.unknown if gain.growth.coefficient == 0]
-    return sympy.Or(*(sympy.Eq(gain.constant, 0) for gain in full if rates.model.parameters))
+    fills = any(gain.growth.coefficient == 0 for gain in rates.unknown)
+    return rates.symbol(_OVERFLOW) > 0 if fills and rates.model.parameters else S.false
 
 
 def _possible(rates: SiteRates) -> list[Basic]:
-    """Return the signs that the slopes of linear weights and the unknown constants must have."""
+    """Return the signs that the slopes of linear weights and the unknowns must have."""
     slopes = [form[0] >= 0 for gain in rates.gains if (form := linear_form(gain.weight))]
-    constants = [
-        gain.constant >= 0 if gain.growth.coefficient == 0 else gain.constant > 0
-        for gain in rates.unknown
-    ]
-    return [*slopes, *constants]
+    return [*slopes, *(gain.constant > 0 for gain in rates.unknown), rates.symbol(_OVERFLOW) >= 0]
 
 
 def _gamma(
@@ -269,6 +268,8 @@ def _notes(
         notes.append(f"The exponents and the tail are told for {', '.join(map(str, given))}.")
     if beta.has(fittest := rates.symbol(_FITTEST)):
         notes.append(f"{fittest} is the fitness, among those of the law, that makes β largest.")
+    if _saturated(rates, roots).free_symbols:
+        notes.append(f"{rates.symbol(_OVERFLOW)} is the share of links that find every site full.")
     for index in (gain.spread.power for gain in gains if gain.spread.power.is_Symbol):
         if index.name not in rates.model.parameters:
             notes.append(f"A share u of the sites has a fitness factor above u^(-{index}).")
