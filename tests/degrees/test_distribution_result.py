@@ -12,6 +12,7 @@ from continuum import (
     Grow,
     Model,
     ModelError,
+    RemoveSites,
     SolverError,
     Unsupported,
     degree_distribution,
@@ -71,6 +72,8 @@ def test_refusals():
         degree_distribution(Model(Grow(1, "k/age**5"), AddLinks(2, ["k/age**5"] * 2))).pmf(1)
     with pytest.raises(Unsupported, match="rare streak"):
         degree_distribution(Model(Grow(2, "k**2/age**1.7"))).pmf(2)
+    with pytest.raises(Unsupported, match="several links from one neighbour"):
+        degree_distribution(Model(RemoveSites(0.5), Grow(2, "k/age**3"), multilinks=True)).pmf(2)
     with pytest.raises(SolverError, match="too many"):
         degree_distribution(models.aging(2, 1000)).pmf(1000)
     with pytest.raises(SolverError, match="cannot take"):

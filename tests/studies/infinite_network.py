@@ -16,7 +16,7 @@ from continuum import (
 )
 from tests.degrees.cases import distance, preset
 
-RUNS, DRAWN, SEED = 4, 100, 3
+RUNS, DRAWN, SEED = 4, 100, 4
 PROMISE = 0.015
 DEGREE_FACTORS = [
     "k",

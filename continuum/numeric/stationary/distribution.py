@@ -25,6 +25,7 @@ _LEAST_TRUSTED = 1e-13
 _UNBOUNDED_NODES = 500
 # Beyond these, tests/studies/infinite_network.py finds errors above 0.015 in P(k).
 _MAX_CORRECTION, _MAX_DOMINANCE, _MAX_SUPERLINEAR_DOMINANCE = 0.025, 0.16, 0.035
+_MAX_LOST_TOGETHER = 0.06
 
 
 @lru_cache(maxsize=32)
@@ -65,6 +66,11 @@ def _require_weak_correlations(rates: LongTimeRates) -> None:
         raise Unsupported(
             "one of the last few sites takes most of the links for a while, which no mean field "
             "follows; use a weight that varies less with degree and fitness, or simulate"
+        )
+    if found.repeated * rates.steps.deaths / (1 + rates.steps.deaths) > _MAX_LOST_TOGETHER:
+        raise Unsupported(
+            "the last few sites link to each other repeatedly, so a removed site takes several "
+            "links from one neighbour at once, which no rate describes; set multilinks=False"
         )
     if found.correction > _MAX_CORRECTION:
         raise Unsupported(

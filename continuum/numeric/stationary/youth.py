@@ -12,6 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from continuum.numeric.rates import Kind
 from continuum.numeric.stationary.correlations import Outcome, Outcomes, corrected
 from continuum.numeric.stationary.draws import NEGLIGIBLE, Draw, Turn, turns
 from continuum.numeric.stationary.race import Race
@@ -35,11 +36,14 @@ class Youth:
     dominance : float
         The most by which differences of degree and fitness raise the chance that two draws take
         the same site.
+    repeated : float
+        With multilinks, about how many other links join the same two sites as a given one.
     """
 
     pmf: Floats
     correction: float = 0.0
     dominance: float = 0.0
+    repeated: float = 0.0
 
 
 @lru_cache(maxsize=16)
@@ -55,7 +59,22 @@ def youth(rates: LongTimeRates, nodes: int) -> Youth:
     pmf, outcomes = _settle(step, births, np.tile(shares, copies) / copies, _TOLERANCE)
     pmf = pmf.reshape(copies, len(shares), -1).mean(axis=0)
     dominance = max(outcome.dominance / draw.winners for draw, outcome in outcomes.items())
-    return Youth(pmf, float(np.abs(shares @ (pmf - independent)).max()), dominance)
+    correction = float(np.abs(shares @ (pmf - independent)).max())
+    return Youth(pmf, correction, dominance, rates.model.multilinks * _repeated(step, outcomes))
+
+
+def _repeated(step: list[Turn], outcomes: Outcomes) -> float:
+    """Estimate the repeats of a link from how often two draws take the same site."""
+    ends = by_births = by_pairs = 0.0
+    for turn in step:
+        draw = turn.draws[0]
+        same_site = outcomes[draw].chance_square.sum() / draw.winners**2
+        ends += (made := turn.count * draw.winners * len(turn.draws))
+        if turn.kind is Kind.BIRTH:
+            by_births += made * same_site * (turn.count - 1)
+        elif made > turn.count:  # both ends are young
+            by_pairs += made * same_site
+    return by_births / ends + by_pairs
 
 
 def _settle(
