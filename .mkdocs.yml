@@ -12,9 +12,9 @@ nav:
   - Theory:
       - derivation.md
       - integration.md
-      - exclusion.md
       - degree-distribution.md
       - finite-size.md
+      - master-equation.md
   - Evidence:
       - simulation.md
       - verdicts.md

@@ -7,11 +7,11 @@ from continuum.support.imports import lazy_names
 
 if TYPE_CHECKING:
     from continuum import models
-    from continuum.derivation import derive
+    from continuum.derivation import Derivation, Step, derive
     from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire
-    from continuum.numeric.degrees import degree_distribution
-    from continuum.numeric.links import integrate_links
-    from continuum.numeric.mean_degree import integrate
+    from continuum.numeric.degrees import DegreeDistribution, degree_distribution
+    from continuum.numeric.links.solution import LinkSolution, integrate_links
+    from continuum.numeric.mean_degree.solution import Solution, integrate
     from continuum.symbolic.clusters import mean_cluster_size
 else:
     __getattr__ = lazy_names(
@@ -25,8 +25,13 @@ else:
             "Rewire": "continuum.model",
             "degree_distribution": "continuum.numeric.degrees",
             "derive": "continuum.derivation",
-            "integrate": "continuum.numeric.mean_degree",
-            "integrate_links": "continuum.numeric.links",
+            "integrate": "continuum.numeric.mean_degree.solution",
+            "Solution": "continuum.numeric.mean_degree.solution",
+            "integrate_links": "continuum.numeric.links.solution",
+            "LinkSolution": "continuum.numeric.links.solution",
+            "DegreeDistribution": "continuum.numeric.degrees",
+            "Derivation": "continuum.derivation",
+            "Step": "continuum.derivation",
             "mean_cluster_size": "continuum.symbolic.clusters",
             "models": "continuum.models",
         },
@@ -34,13 +39,18 @@ else:
 
 __all__ = [
     "AddLinks",
+    "DegreeDistribution",
+    "Derivation",
     "Grow",
+    "LinkSolution",
     "Model",
     "ModelError",
     "RemoveLinks",
     "RemoveSites",
     "Rewire",
+    "Solution",
     "SolverError",
+    "Step",
     "Unsupported",
     "degree_distribution",
     "derive",

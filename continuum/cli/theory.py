@@ -47,8 +47,8 @@ def _print_roots(roots: list[dict[str, Any]], *, as_json: bool) -> None:
 
 @sites_option("1e6")
 @click.option("--links", is_flag=True, help="Solve for n(s,s',t) instead of k(s,t).")
-@click.option("--closure", help="asymptotic, distinct, exclusion or pairs; by default the model's.")
-@click.option("--rtol", type=float, help="The relative tolerance.")
+@click.option("--closure", help="asymptotic, distinct, master or exact; by default the best.")
+@click.option("--rtol", type=float, help="The relative error allowed in solving the equation.")
 @model_command
 def solve(model: "Model", sites: int, links: bool, **options: Any) -> "Result":
     """Integrate the mean degree k(s,t), or the links."""

@@ -1,12 +1,13 @@
 """The network from which a model starts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 
-from continuum.support.arguments import Integers, shown, whole_array, whole_number
+from continuum.support.arguments import Floats, Integers, shown, whole_array, whole_number
 from continuum.support.errors import ModelError
 
 MAX_INITIAL_SIZE = 10**6
@@ -52,6 +53,16 @@ class InitialNetwork:
     def degrees(self) -> Integers:
         """The degree of each site. A loop counts twice."""
         return np.bincount(np.array(self.links, dtype=np.int64).ravel(), minlength=self.sites)
+
+    def links_between(self, first: Floats, second: Floats) -> Integers:
+        """Return the number of links between sites with these labels. A loop counts twice."""
+        keys = first * self.sites + second
+        return self._keys.searchsorted(keys, "right") - self._keys.searchsorted(keys, "left")
+
+    @cached_property
+    def _keys(self) -> Floats:
+        ends = np.array(self.links, dtype=np.float64).reshape(-1, 2)
+        return np.sort(np.concatenate([ends, ends[:, ::-1]]) @ [self.sites, 1])
 
     def __repr__(self) -> str:
         return f"{{'sites': {self.sites}, 'links': {shown(list(self.links))}}}"

@@ -1,15 +1,64 @@
-"""What a finite-size solver predicts for a network of t births."""
+"""What the solvers hand to the views: k(s,t), and the degrees of a network of t births."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from continuum.numeric.grids.degrees import on_whole_degrees
 from continuum.support.arguments import Floats
 
 MAX_PMF_LENGTH = 2**22
 _HUB_DEGREES = np.geomspace(MAX_PMF_LENGTH - 1, 1e19, 600)
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """Why a result may be further from simulation than is promised; None where it is not.
+
+    The promise is for bands of a decade in s; `narrow_bands` is why narrower ones may miss it. A
+    `strain` is a reason for errors within the promise, but above a method's usual ones.
+    """
+
+    pmf: str | None = None
+    mean_degree: str | None = None
+    links: str | None = None
+    narrow_bands: str | None = None
+    strain: str | None = None
+    few_sites: bool = False
+
+
+class MeanDegrees(ABC):
+    """k(s,t) by one method, as a function of flat arrays.
+
+    A subclass names its `closure`, and gives the numerical `error` of k, relative to k.
+    """
+
+    if TYPE_CHECKING:
+
+        @property
+        def closure(self) -> str: ...
+        @property
+        def error(self) -> float: ...
+
+    @abstractmethod
+    def __call__(self, s: Floats, t: Floats) -> Floats:
+        """Return the mean degree at time t of the site born at s, if it lives."""
+
+    @property
+    @abstractmethod
+    def notes(self) -> tuple[str, ...]:
+        """What the method assumes of this model."""
+
+    @abstractmethod
+    def of_fitness(self, fitness: float) -> Callable[[Floats, Floats], Floats]:
+        """Return k(s,t) of a site that has this fitness."""
+
+    @abstractmethod
+    def links(self) -> Callable[[Floats, Floats, Floats], Floats]:
+        """Return n(s,s′,t)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +101,8 @@ class Prediction:
     pmf : array
         P(k,t) for k = 0, 1, ... up to where the rest is negligible, or to `MAX_PMF_LENGTH`
         entries. It sums to 1.
-    mean_degree : callable
-        The mean degree of the site born s-th, if it lives, for an array of s from 1 to t.
+    degrees : MeanDegrees
+    t : int
     method : str
         "exact", "master equation", "master equation, few sites", "pair closure" or
         "exclusion closure".
@@ -62,6 +111,30 @@ class Prediction:
     """
 
     pmf: Floats
-    mean_degree: Callable[[Floats], Floats]
+    degrees: MeanDegrees
+    t: int
     method: str
     hubs: Hubs | None = None
+    doubts: Doubts = Doubts()
+
+    @classmethod
+    def on_nodes(
+        cls,
+        nodes: Floats,
+        counts: Floats,
+        degrees: MeanDegrees,
+        t: int,
+        method: str,
+        doubts: Doubts,
+    ) -> Self:
+        """Return the prediction of these numbers of sites on a grid of degrees."""
+        # Between wide nodes, the last traces are those of the stepper and not of the network.
+        wide = np.append(False, np.diff(nodes) > 1)
+        size = np.flatnonzero(counts > np.where(wide, 1e-14, 1e-100))[-1] + 1
+        pmf = on_whole_degrees(nodes, counts, min(int(nodes[size - 1]) + 1, MAX_PMF_LENGTH))
+        return cls(pmf / pmf.sum(), degrees, t, method, Hubs.of(nodes, counts), doubts)
+
+    def mean_degree(self, s: Floats) -> Floats:
+        """Return the mean degree of the site born s-th, if it lives, for an array of s."""
+        births = np.asarray(s, dtype=np.float64)
+        return self.degrees(births, np.full_like(births, self.t))

@@ -6,6 +6,7 @@
 rule by rule, per event and in firing order, for the solvers that follow the steps.
 """
 
+import math
 from dataclasses import dataclass, replace
 from enum import Enum
 from fractions import Fraction
@@ -126,6 +127,43 @@ class Event:
     losses: tuple[Flow, ...]
     birth_degree: int = 0
 
+    def draws(self, model: Model) -> int:
+        """Return how often one event can fall on the same site."""
+        if self.kind is Kind.LINK:
+            return 1 + model.loops
+        return max(self.birth_degree, 1) if model.multilinks else 1
+
+    def variance(self, schedule: str) -> float:
+        """Return the variance of the number of events in a step."""
+        rate = float(self.count) * (self.kind is not Kind.BIRTH)
+        by_coin = rate % 1 * (1 - rate % 1)
+        return {"poisson": rate, "geometric": rate * (1 + rate)}.get(schedule, by_coin)
+
+    def regularity(self, model: Model) -> float:
+        """Return 1/n if a step's hits on one site vary as those of n independent draws do."""
+        draws = self.draws(model)
+        return (
+            1 / draws / float(self.count) - self.variance(model.schedule) / float(self.count) ** 2
+        )
+
+    def chances(self, schedule: str, step: int) -> Floats:
+        """Return the chances of 0, 1, 2, ... events in a step. The steps count from 0."""
+        if schedule == "even":
+            fired = (step + 1) * self.count // 1 - step * self.count // 1
+            return np.eye(1, math.ceil(self.count) + 1, fired).ravel()
+        return _count_law(float(self.count), "bernoulli" if self.kind is Kind.BIRTH else schedule)
+
+
+@lru_cache(maxsize=256)
+def _count_law(rate: float, schedule: str) -> Floats:
+    if schedule == "bernoulli":
+        return np.asarray(np.maximum(1 - np.abs(np.arange(math.ceil(rate) + 1) - rate), 0))
+    events = np.arange(1, 40 * (1 + rate))
+    ratios = rate / (events if schedule == "poisson" else np.full_like(events, 1 + rate))
+    logs = np.cumsum(np.log(np.append(1, ratios)))
+    law = np.exp(logs - logs.max())
+    return np.trim_zeros(np.where(law > 1e-17, law / law.sum(), 0), "b")
+
 
 @dataclass(frozen=True)
 class Rates:
@@ -180,9 +218,15 @@ class Rates:
         """Return whether events of any of these kinds take place."""
         return any(event.kind in kinds for event in self.events)
 
-    def per_step(self, kind: Kind) -> float:
-        """Return the mean number of events of one kind in a step."""
-        return float(sum(event.count for event in self.events if event.kind is kind))
+    def link_variance(self, schedule: str) -> float:
+        """Return the variance of the number of links that are added and removed, per birth."""
+        events = [event for event in self.events if event.kind in (Kind.LINK, Kind.CUT)]
+        return sum(event.variance(schedule) for event in events) / len(self.birth_degrees)
+
+    def moved_ends(self, t: float, mean_k: float) -> tuple[float, float]:
+        """Return the link ends per birth that old sites gain, and that they lose."""
+        rates = [flow.sign * float(flow.rate(t, mean_k)) for flow in self.flows]
+        return sum(rate for rate in rates if rate > 0), -sum(rate for rate in rates if rate < 0)
 
     def turns_until(self, births: int) -> int:
         """Return the turns that rules take for so many births: a birth beyond them ends the run."""

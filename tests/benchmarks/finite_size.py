@@ -4,7 +4,9 @@ import time
 from functools import partial
 
 from continuum import models
-from continuum.numeric.finite import finite_size
+from continuum.numeric.exact.chain import solve_chain
+from continuum.numeric.master.solution import _solve
+from continuum.numeric.methods import finite_size
 from tests.benchmarks.timing import Row, best_times
 
 # The name, the model, its size and the ceiling in seconds.
@@ -16,6 +18,8 @@ CASES = [
     ("BA, m=3", models.barabasi_albert(3), 10**6, 1),
     ("BA, m=3", models.barabasi_albert(3), 10**12, None),
     ("decaying, c=-1, m=2", models.decaying(-1, m=2), 10**6, None),
+    ("developing, c=1", models.developing(1), 10**4, None),
+    ("developing, c=1", models.developing(1), 10**12, None),
     ("weight k^0.5", models.nonlinear(0.5), 10**6, 1),
     ("site removal", models.site_removal(0.5, m=2), 10**6, 1),
     ("fitness", models.fitness(), 10**6, 1),
@@ -25,10 +29,16 @@ CASES = [
 ]
 
 
+def solve_afresh(model, t):
+    solve_chain.cache_clear()
+    _solve.cache_clear()
+    return finite_size(model, t)
+
+
 def rows():
     for name, model, t, ceiling in CASES:
         method = finite_size(model, t).method
-        (seconds,) = best_times(partial(finite_size, model, t), repeats=2, clock=time.process_time)
+        (seconds,) = best_times(partial(solve_afresh, model, t), repeats=2, clock=time.process_time)
         yield Row(
             f"finite-size P(k) and k(s), {name}, t={t:.0e}", "", seconds, ceiling, "s", method
         )

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from continuum import AddLinks, Grow, Model, RemoveLinks, integrate, integrate_links, models
-from continuum.numeric.closures import default_closure
 from continuum.support.errors import ModelError, SolverError, Unsupported
 
 BA = models.barabasi_albert()
@@ -26,14 +25,18 @@ both = pytest.mark.parametrize("solver", [integrate, integrate_links])
         (models.developing(0), "asymptotic"),
         (models.decaying(-0.5), "asymptotic"),
         (models.albert_barabasi(0, 0.7, 2), "exclusion"),
-        (models.albert_barabasi(0, 0.7, 2, "link"), "asymptotic"),
+        (models.albert_barabasi(0, 0.7, 2, "link"), "exclusion"),
         (models.product_removal(-0.5), "pairs"),
-        (Model(AddLinks(2), RemoveLinks(0.5, "k1*k2"), Grow(1)), "exclusion"),
+        (Model(AddLinks(2), RemoveLinks(0.5, "k1*k2"), Grow(1)), "pairs"),
+        (models.developing(30, multilinks=True), "master"),
+        (models.attractiveness(-2.5, 3), "master"),
+        (models.barabasi_albert(initial=[(0, 1), (0, 2)]), "exact"),
+        (models.nonlinear(0.5), "master"),
         (models.product_removal(-0.5, multilinks=True), "pairs"),
     ],
 )
 def test_the_default_closure_follows_the_model(model, closure):
-    assert default_closure(model) == closure
+    assert integrate(model, 300).closure == closure
 
 
 def test_the_exclusion_closure_keeps_the_hubs_from_linking_twice():
@@ -115,7 +118,9 @@ def test_a_bad_query_is_refused(arguments, message):
 
 def test_a_solution_says_that_it_evens_out_the_initial_degrees():
     assert not integrate(BA, 100).notes
-    (note,) = integrate(models.barabasi_albert(initial=[(0, 1), (0, 2)]), 100).notes
+    (note,) = integrate(
+        models.barabasi_albert(initial=[(0, 1), (0, 2)]), 100, closure="asymptotic"
+    ).notes
     assert "initial site" in note
 
 
@@ -152,7 +157,7 @@ def test_unsupported_views_say_why():
 @pytest.mark.parametrize("model", [models.decaying(-0.25), models.aging(0.5), Model(Grow(0))])
 def test_results_print_export_and_plot(solver, model):
     solution = solver(model, 1000)
-    assert "asymptotic" in str(solution)
+    assert solution.closure in str(solution)
     data = json.loads(json.dumps(solution.to_dict(), allow_nan=False))
     assert data["k"] == solution.k(data["s"]).tolist()
     figure = Figure()

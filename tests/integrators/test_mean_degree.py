@@ -153,6 +153,6 @@ def test_two_methods_agree_on_any_linear_model(growth, adding, cutting, dying, m
 
 def test_the_initial_mean_degree_is_spread_evenly():
     star = models.barabasi_albert(initial=[(0, 1), (0, 2), (0, 3)])
-    solution = integrate(star, 103)
+    solution = integrate(star, 103, closure="asymptotic")
     assert solution.k([0, 1, 4], 4) == pytest.approx([1.5] * 3)
     assert solution.k([0, 1, 4]) == pytest.approx([1.5 * (204 / 6) ** 0.5] * 3, rel=1e-8)

@@ -1,10 +1,13 @@
 """k(s,t) for weights that are not linear, or that depend on age or fitness."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
 from scipy.integrate import quad
 
+import continuum
 from continuum import (
     AddLinks,
     Grow,
@@ -13,7 +16,6 @@ from continuum import (
     RemoveSites,
     Rewire,
     Unsupported,
-    integrate,
     integrate_links,
     models,
 )
@@ -22,6 +24,8 @@ from tests.integrators import lines
 from tests.integrators.quadrature import over_births
 
 LATE = 1e24
+
+integrate = partial(continuum.integrate, closure="asymptotic")
 
 
 def mean_degree(solution, t):
@@ -73,7 +77,7 @@ def test_a_superlinear_weight_condenses_on_the_initial_sites(a):
 
 
 def test_a_condensate_that_cannot_be_resolved_is_refused():
-    with pytest.raises(SolverError, match="degree_distribution"):
+    with pytest.raises(SolverError, match="leave closure out"):
         integrate(Model(Grow(1, "exp(k)")), 1e6)
 
 
@@ -213,7 +217,9 @@ def test_a_weight_of_zero_for_all_sites_makes_the_choice_uniform():
 
 
 def test_a_lone_first_site_gets_the_first_link():
-    lone = integrate_links(models.barabasi_albert(initial={"sites": 1, "links": []}), 101)
+    lone = integrate_links(
+        models.barabasi_albert(initial={"sites": 1, "links": []}), 101, closure="asymptotic"
+    )
     assert lone.k(1, [1, 2, 101]) == pytest.approx([0, 1, 10], rel=1e-6)
     assert lone.n(1, 1, [1, 2]) == pytest.approx([0, 0.5])
 

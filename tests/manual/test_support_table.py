@@ -16,8 +16,8 @@ SITES = 300
 
 
 def links_give_the_degree(model):
-    from_links = integrate_links(model, SITES, rtol=1e-4).k(30)
-    return from_links == pytest.approx(integrate(model, SITES, rtol=1e-4).k(30), rel=0.02)
+    from_links = integrate_links(model, SITES).k(30)
+    return from_links == pytest.approx(integrate(model, SITES).k(30), rel=0.02)
 
 
 VIEWS = [

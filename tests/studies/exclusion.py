@@ -3,7 +3,7 @@
 import numpy as np
 
 from continuum import AddLinks, Grow, Model, RemoveLinks, models
-from tests.exclusion.comparison import degree_errors, link_errors
+from tests.master.comparison import degree_errors, link_errors
 
 TARGETS = {"beta": 0.005, "gamma": 0.02, "bands": 0.04}
 PAPER = [(f"c={c}", models.developing(c), 10_000, 10_000) for c in (0.5, 1, 2, 5)]

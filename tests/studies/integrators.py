@@ -50,25 +50,15 @@ def main():
         held &= bool(error <= target)
     print(f"\nTheory over simulation, in bands of birth up to {BANDS[1:]}")
     s = np.arange(1, BANDS[-1] + 1)
-    for name, model, closures in (
-        ("barabasi_albert()", models.barabasi_albert(), ["asymptotic"]),
-        ("nonlinear(0.5)", models.nonlinear(0.5), ["asymptotic"]),
-        ("aging(0.5)", models.aging(0.5), ["asymptotic"]),
-        ("fitness()", models.fitness(), ["asymptotic"]),
-        (
-            "albert_barabasi(0, 0.4, 2)",
-            models.albert_barabasi(0, 0.4, 2),
-            ["asymptotic", "exclusion"],
-        ),
-        ("product_removal(-0.25)", models.product_removal(-0.25), ["asymptotic", "pairs"]),
-        (
-            "product_removal(-0.5)",
-            models.product_removal(-0.5),
-            ["asymptotic", "exclusion", "pairs"],
-        ),
+    for name, model in (
+        ("barabasi_albert()", models.barabasi_albert()),
+        ("nonlinear(0.5)", models.nonlinear(0.5)),
+        ("aging(0.5)", models.aging(0.5)),
+        ("fitness()", models.fitness()),
+        ("site_removal(0.25, 2)", models.site_removal(0.25, 2)),
+        ("albert_barabasi(0, 0.4, 2)", models.albert_barabasi(0, 0.4, 2)),
     ):
         simulated = by_band(simulate(model, BANDS[-1], runs=2000, rng=1).mean_degree)
-        for closure in closures:
-            ratios = by_band(integrate(model, BANDS[-1], closure=closure).k(s)) / simulated
-            print(f"{name:28}{closure:12}", *(f"{ratio:6.2f}" for ratio in ratios))
+        ratios = by_band(integrate(model, BANDS[-1], closure="asymptotic").k(s)) / simulated
+        print(f"{name:28}", *(f"{ratio:6.2f}" for ratio in ratios))
     return held

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 from scipy import stats
 
-from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, RemoveSites, Rewire
+from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, RemoveSites, Rewire, models
 
 SIZES = (300, 1000, 2000, 5000)
 LAWS = (
@@ -17,6 +17,30 @@ LAWS = (
     stats.pareto(4),
     stats.rv_discrete(values=([1, 3], [0.8, 0.2])),
 )
+
+
+def ordinary_presets():
+    """Yield each preset across its ordinary range, with a size."""
+    for m in 1, 3:
+        chosen = [
+            models.barabasi_albert(m),
+            *(models.developing(c, m) for c in (0.3, 2, 10)),
+            *(models.developing(c, m, multilinks=True) for c in (1, 5, 10)),
+            *(models.decaying(round(share * m, 2), m) for share in (-0.3, -0.6, -0.9)),
+            *(models.uniform_addition(c, m) for c in (0.5, 5)),
+            *(models.product_removal(share * m, m) for share in (-0.25, -0.5, -0.75)),
+            *(models.attractiveness(A, m) for A in (-0.75 * m, 1, 10)),
+            *(models.nonlinear(a, m) for a in (0, 0.5, 1.2, 1.5, 2, 3)),
+            *(models.aging(alpha, m) for alpha in (-1, 0.5, 1, 1.5, 2, 3)),
+            *(models.fitness(m, fitness=law) for law in LAWS[:4]),
+            *(models.mixed(u, m) for u in (0.3, 0.9)),
+            *(models.site_removal(r, m) for r in (0.2, 0.5, 0.8)),
+            *(models.albert_barabasi(p, q, m) for p, q in ((0.5, 0), (0.3, 0.3), (0.1, 0.7))),
+            models.albert_barabasi(0.2, 0.4, m, "link"),
+            *(models.chung_lu(0.5, *rest, m) for rest in ((0.3, 0.1, 0.1), (0.1, 0.2, 0.2))),
+            models.callaway(0.2 * m),
+        ]
+        yield from ((model, t) for model in chosen for t in (300, 10_000))
 
 
 def plausible_model(seed):

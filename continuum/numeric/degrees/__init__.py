@@ -3,8 +3,9 @@
 import math
 from numbers import Real
 
-from continuum.model import Model, require_model, require_numbers
+from continuum.model import Model, require_model
 from continuum.numeric.degrees.distribution import DegreeDistribution
+from continuum.numeric.methods import finite_size, refusal
 from continuum.support.arguments import whole_number
 from continuum.support.errors import Unsupported
 from continuum.symbolic.stationary.closed_forms import Linear
@@ -38,7 +39,8 @@ def degree_distribution(
     Raises
     ------
     Unsupported
-        If a weight does not factor into degree, age and fitness, or `dps` has no closed form.
+        If a weight does not factor into degree, age and fitness, `dps` has no closed form, or
+        no method can vouch for the result.
 
     Examples
     --------
@@ -61,7 +63,7 @@ def degree_distribution(
     if infinite:
         site_rates(model)  # refuses at once a weight that does not factor
         return DegreeDistribution(model, math.inf, dps)
-    from continuum.numeric.finite import finite_size
-
-    prediction = finite_size(require_numbers(model), t)
-    return DegreeDistribution(model, int(t), None, prediction)
+    prediction = finite_size(model, t)
+    if prediction.doubts.pmf:
+        raise refusal("P(k,t)", prediction.doubts.pmf)
+    return DegreeDistribution(model, prediction.t, None, prediction)

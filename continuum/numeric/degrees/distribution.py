@@ -14,6 +14,7 @@ from sympy import Expr
 from continuum.model import Model, require_numbers
 from continuum.numeric.degrees.precise import Precise
 from continuum.numeric.degrees.table import Table
+from continuum.numeric.methods import refusal
 from continuum.numeric.prediction import Prediction
 from continuum.numeric.stationary import long_time
 from continuum.numeric.stationary.distribution import stationary_table
@@ -80,6 +81,8 @@ class DegreeDistribution(results.Result):
         """Return the mean degree of the site born s-th, if it lives, at a finite t."""
         if self._finite is None:
             raise Unsupported("an infinite network has no s-th site; give a finite t")
+        if self._finite.doubts.mean_degree:
+            raise refusal("k(s,t)", self._finite.doubts.mean_degree)
         births = real_array("s", s)
         if ((births < 1) | (births > self.t)).any():
             raise ModelError(f"s must be from 1 to t={self.t}, not {shown(s)}")

@@ -9,7 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.model import FITNESS, Fitness, Model
+from continuum.model import Fitness, Model
+from continuum.numeric.rates import rates_of
 from continuum.support.arguments import Floats
 
 
@@ -43,15 +44,29 @@ def fitness_nodes(
 
 
 def fitness_classes(model: Model, t: int, most: int) -> tuple[Floats, Floats]:
-    """Return up to `most` values and their chances, with close values pooled at their mean."""
-    used = any(FITNESS in rule.symbols for rule in model.rules)
-    values, chances = fitness_nodes(model.fitness if used else None, most, 1e-3 / t)
+    """Return up to `most` values and their chances. Those that weigh much the same are pooled.
+
+    The rules see a fitness only through the factors of their weights, so a pool stands at the value
+    where the factor that varies most has its mean.
+    """
+    factors = {flow.weight.fitness for flow in rates_of(model).gains}
+    factors = {factor for factor in factors if not factor.is_one}
+    values, chances = fitness_nodes(model.fitness if factors else None, most, 1e-3 / t)
     if len(values) <= most // 2:
         return values, chances
-    offsets = values - values[np.searchsorted(np.cumsum(chances), 0.5)]
-    places = 32 * np.arcsinh(offsets / (chances @ np.abs(offsets) + 1e-300))
+    weights = np.nan_to_num([factor(fitness=values) for factor in sorted(factors, key=str)])
+    typical = weights[:, [np.searchsorted(np.cumsum(chances), 0.5)]]
+    spread = np.minimum(np.abs(weights - typical), 4 * typical + (typical == 0)) @ chances
+    steps = np.abs(np.diff(np.arcsinh((weights - typical) / (spread[:, None] + 1e-300))))
+    places = 32 * np.append(0, np.cumsum(steps.max(axis=0)))
     while len(np.unique(np.round(places))) > most:
         places /= 1.2
     pools = np.unique(np.round(places), return_inverse=True)[1]
-    pooled = np.bincount(pools, chances).astype(np.float64)
-    return np.bincount(pools, chances * values) / pooled, pooled
+    leading, pooled = weights[steps.sum(axis=1).argmax()], np.bincount(pools, chances)
+    means = np.bincount(pools, chances * leading) / pooled
+    members = (np.flatnonzero(pools == pool) for pool in range(len(pooled)))
+    orders = (own[np.argsort(leading[own])] for own in members)
+    centres = [
+        np.interp(x, leading[own], values[own]) for x, own in zip(means, orders, strict=True)
+    ]
+    return np.array(centres), pooled.astype(np.float64)

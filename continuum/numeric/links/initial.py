@@ -11,6 +11,7 @@ for. The default network, which has no structure, is spread evenly: n = k̄/t₀
 
 import numpy as np
 
+from continuum.model import InitialNetwork
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.support.arguments import Floats
 
@@ -20,16 +21,15 @@ class InitialLinks:
 
     def __init__(self, equations: Equations) -> None:
         network, self.sites = equations.model.start, int(equations.start)
-        declared = network.links if equations.model.initial else ()
-        ends = np.array(declared, dtype=np.int64).reshape(-1, 2)
-        degrees = np.bincount(ends.ravel(), minlength=self.sites)
+        self.declared = network if equations.model.initial else InitialNetwork(self.sites, ())
+        degrees = np.pad(self.declared.degrees, (0, self.sites - self.declared.sites))
         self.kept = equations.start_degree / max(int(degrees.max()), 1)
         self.lacking = equations.start_degree * (1 - degrees / max(int(degrees.max()), 1))
-        self.keys = np.sort(np.concatenate([ends, ends[:, ::-1]]) @ [self.sites, 1])
 
     def __call__(self, s: Floats, s2: Floats) -> Floats:
-        i, j = (np.ceil(births).clip(1, self.sites).astype(np.int64) - 1 for births in (s, s2))
-        keys = i * self.sites + j
-        counts = self.keys.searchsorted(keys, "right") - self.keys.searchsorted(keys, "left")
-        spread = self.lacking[i] * self.lacking[j] / (self.lacking.sum() or 1)
+        i, j = (np.ceil(births).clip(1, self.sites) - 1 for births in (s, s2))
+        counts = self.declared.links_between(i, j) * (np.maximum(i, j) < self.declared.sites)
+        spread = (
+            self.lacking[i.astype(int)] * self.lacking[j.astype(int)] / (self.lacking.sum() or 1)
+        )
         return np.asarray(self.kept * counts + spread)

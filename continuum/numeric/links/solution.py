@@ -2,26 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from continuum.model import Model
-from continuum.numeric.links.pairs import PairHistories
-from continuum.numeric.mean_degree.equations import equations_of
-from continuum.numeric.mean_degree.solution import (
-    Solution,
-    checked_request,
-    degrees_of,
-    evaluated,
-    solve,
-)
+from continuum.numeric.mean_degree.solution import Solution, evaluated, solved
 from continuum.support.arguments import Floats
-from continuum.support.errors import Unsupported
 from continuum.support.results import Table
-from continuum.symbolic.rates import Channel, rate_terms
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -84,14 +73,14 @@ class LinkSolution(Solution):
 
 
 def integrate_links(
-    model: Model, t: float, *, closure: str | None = None, rtol: float = 1e-6
+    model: Model, t: float, *, closure: str | None = None, rtol: float | None = None
 ) -> LinkSolution:
-    """Integrate the continuum equations for the links n(s,s′,t) between two sites.
+    """Solve for the links n(s,s′,t) between two sites.
 
     Parameters
     ----------
     model, t, closure, rtol
-        As in `integrate`.
+        As in `integrate`. By default the continuum equations are solved to 1e-6.
 
     Returns
     -------
@@ -111,24 +100,5 @@ def integrate_links(
     >>> print(f"{links.n(1e4, 1e5):.4g}")
     1e-06
     """
-    model, t, closure, rtol = checked_request(model, t, closure, rtol)
-    if any(flow.channel is not Channel.PAIR for flow in rate_terms(model).losses):
-        raise Unsupported(
-            "n(s,s′,t) is not available under site removal or rewiring; integrate gives k(s,t)"
-        )
-    if closure == "exclusion":
-        from continuum.numeric.exclusion import solve_exclusion
-
-        solved = solve_exclusion(model, t, rtol)
-        return LinkSolution(model, t, closure, rtol, solved.notes, solved.k, solved.n)
-    if closure == "pairs":
-        from continuum.numeric.exclusion import links_of_degrees
-        from continuum.numeric.pairs import PairDegrees
-
-        degrees = PairDegrees(model, t)
-        fitted = partial(links_of_degrees, model, degrees)
-        return LinkSolution(model, t, closure, rtol, degrees.notes, degrees, fitted)
-    # n holds a product of two degrees and a normalisation.
-    profile = solve(equations_of(model, closure), t, rtol / 4)
-    links = PairHistories(profile, rtol)
-    return LinkSolution(model, t, closure, rtol, tuple(profile.notes()), degrees_of(profile), links)
+    model, t, rtol, degrees = solved(model, t, closure, rtol, links=True)
+    return LinkSolution(model, t, rtol, degrees, degrees.links())

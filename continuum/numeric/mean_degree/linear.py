@@ -17,7 +17,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS, Mask, Mesh, tail
+from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS, Mesh, tail
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.profile import SMALL_DEGREE, Profile, clock, out_of_reach
 from continuum.support.arguments import Floats
@@ -53,7 +53,7 @@ class LinearProfile(Profile):
         return np.where(born > 0, self.equations.birth_degrees.mean(), self.equations.start_degree)
 
 
-Method = Callable[[Equations, Mesh, float], tuple[LinearProfile, Mask]]
+Method = Callable[[Equations, Mesh, float], tuple[LinearProfile, Floats]]
 
 
 def linear_method(equations: Equations) -> Method | None:
@@ -70,14 +70,14 @@ def solve_linear(method: Method, equations: Equations, duration: float, rtol: fl
     """Apply a method, and halve the panels that it finds too coarse until none is left."""
     mesh = Mesh.logarithmic(duration)
     while len(mesh) <= _MAX_PANELS:
-        profile, fine = method(equations, mesh, rtol)
-        if fine.all():
+        profile, errors = method(equations, mesh, rtol)
+        if (fine := errors < rtol).all():
             return profile
         mesh = mesh.split(~fine)
     raise out_of_reach(rtol, f"the rates need more than {_MAX_PANELS} panels in time")
 
 
-def _affine(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearProfile, Mask]:
+def _affine(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearProfile, Floats]:
     elapsed = np.exp(mesh.nodes)
     mean_k, living = equations.mean_k(elapsed), equations.living(elapsed)
     slope, offset = np.zeros((2, *elapsed.shape))
@@ -97,7 +97,9 @@ def _affine(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearProfil
     particular = _bounded_solution(mesh, slope, offset, growing=growth[-1, -1] > 0)
     size = np.abs(particular).max(axis=1) + SMALL_DEGREE
     errors = np.maximum(tail(growth), tail(particular) / size)
-    return LinearProfile(equations, mesh, scales, np.array([growth, particular])), errors < rtol
+    return LinearProfile(
+        equations, mesh, scales, errors.max(), np.array([growth, particular])
+    ), errors
 
 
 def _bounded_solution(mesh: Mesh, slope: Floats, offset: Floats, growing: bool) -> Floats:
@@ -117,7 +119,7 @@ def _bounded_solution(mesh: Mesh, slope: Floats, offset: Floats, growing: bool) 
     return np.asarray((edges[:-1] * free + forced).T)
 
 
-def _bernoulli(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearProfile, Mask]:
+def _bernoulli(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearProfile, Floats]:
     elapsed = np.exp(mesh.nodes)
     total = equations.living(elapsed) * equations.mean_k(elapsed)
     rates = np.array([flow.rate(equations.start + elapsed) for flow in equations.flows])
@@ -144,7 +146,7 @@ def _bernoulli(equations: Equations, mesh: Mesh, rtol: float) -> tuple[LinearPro
     scales = rates / np.where(paired[:, None, None], total**2 * (1 - overlap), total)
     integrals = np.array([growth, remainder / factor])
     errors = np.maximum(tail(growth), first[-1] * tail(integrals[1]))
-    return LinearProfile(equations, mesh, scales, integrals), errors < rtol
+    return LinearProfile(equations, mesh, scales, max(errors.max(), change), integrals), errors
 
 
 def _masses(mesh: Mesh, initial: float) -> Floats:

@@ -93,13 +93,14 @@ class _March:
         state = self._first_state(kinds, grid.initial)
         edges, pending = [grid.times.edges[0]], grid.times.edges[:0:-1].tolist()
         slabs, scales, errors = [], [], np.zeros(len(grid.initial))
-        self.reach = np.inf
+        self.reach, worst = np.inf, 0.0
         while pending:
             step, cohort_errors = self._step(kinds, state, edges[-1], pending)
             if step.fitness_error() > self.rtol:
                 if 2 * grid.fitness_nodes > _MAX_FITNESS_NODES:
                     raise out_of_reach(self.rtol, "the links condense on too few fitness values")
                 return replace(grid, fitness_nodes=2 * grid.fitness_nodes - 1)
+            worst = max(worst, step.time_error(), step.fitness_error())
             advance(pending[-1] - edges[-1])
             edges.append(pending.pop())
             state = step.final()
@@ -108,7 +109,15 @@ class _March:
             scales.append(np.reshape(step.scales, (-1, ORDER)))
         times = Mesh(np.array(edges))
         if errors.max() <= self.rtol:
-            return CohortProfile(equations, times, np.stack(scales, 1), kinds, grid.initial, slabs)
+            return CohortProfile(
+                equations,
+                times,
+                np.stack(scales, 1),
+                max(worst, errors.max()),
+                kinds,
+                grid.initial,
+                slabs,
+            )
         initial, later = np.split(errors > self.rtol, [len(grid.initial)])
         return replace(grid, times=times.split(later), initial=grid.initial.split(initial))
 
@@ -159,5 +168,5 @@ class _March:
         return SolverError(
             f"cannot reach rtol={self.rtol:g}: {reason} near "
             f"t={self.equations.start + np.exp(start):.6g}; use a larger rtol or a smaller t, or "
-            "degree_distribution(model, t).mean_degree(s)"
+            "leave closure out"
         )

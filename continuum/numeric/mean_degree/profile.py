@@ -32,11 +32,15 @@ def out_of_reach(rtol: float, reason: str) -> SolverError:
 
 @dataclass(frozen=True, eq=False)
 class Profile(ABC):
-    """A solution. `scales` holds, for each flow, its rate over its normalisation on the mesh."""
+    """A solution. `scales` holds, for each flow, its rate over its normalisation on the mesh.
+
+    `error` is the largest estimate of a panel's relative error.
+    """
 
     equations: Equations
     mesh: Mesh
     scales: Floats
+    error: float
 
     @abstractmethod
     def degree(self, born: Floats, age: Floats) -> Floats:
@@ -56,20 +60,19 @@ class Profile(ABC):
         if not equations.linear:
             yield (
                 "The weights are applied to the mean degree, which is an approximation where they "
-                "are not linear; degree_distribution(model, t).mean_degree(s) resolves the "
-                "fluctuations."
+                "are not linear; the default closure resolves the fluctuations."
             )
         if np.ptp(equations.model.start.degrees):
             yield (
                 "Every initial site starts with their mean degree here; "
-                "degree_distribution(model, t).mean_degree(s) keeps their own."
+                "the default closure keeps their own."
             )
         if not equations.model.multilinks and any(
             t.channel is Channel.MOVE for t in equations.flows
         ):
             yield (
                 "A rewired link may repeat another here, so under fast rewiring the hubs come out "
-                'too large; closure="exclusion" forbids that.'
+                "too large; the default closure forbids that."
             )
         if equations.smoothed:
             yield "The solution passes through a min or a max of a weight; that corner is rounded."

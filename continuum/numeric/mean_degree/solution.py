@@ -1,20 +1,18 @@
-"""`integrate`: the choice of closure and solver, and the result."""
+"""`integrate` and its result."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from continuum.model import FITNESS, Model, require_numbers, require_size
-from continuum.numeric.closures import CLOSURES, default_closure, removes_by_weight
-from continuum.numeric.mean_degree.equations import Equations, equations_of
-from continuum.numeric.mean_degree.linear import linear_method, solve_linear
-from continuum.numeric.mean_degree.profile import Profile
+from continuum.model import Model, require_numbers, require_size
+from continuum.numeric.methods import CLOSURES, mean_degrees
+from continuum.numeric.prediction import MeanDegrees
+from continuum.numeric.rates import rates_of
 from continuum.support.arguments import Floats, one_of, real_array, real_number
-from continuum.support.errors import ModelError, SolverError, Unsupported
+from continuum.support.errors import ModelError, SolverError
 from continuum.support.results import Result, Table
 
 if TYPE_CHECKING:
@@ -26,40 +24,18 @@ _SHOWN_SITES = 9
 _DRAWN_SITES = 200
 
 
-def checked_request(model: Any, t: Any, closure: Any, rtol: Any) -> tuple[Model, float, str, float]:
-    """Return the arguments that both integrators take, checked and with the default closure."""
+def solved(
+    model: Any, t: Any, closure: Any, rtol: Any, links: bool = False
+) -> tuple[Model, float, float | None, MeanDegrees]:
+    """Check the arguments that both integrators take, and return them with the mean degrees."""
     model = require_numbers(model)
     time = real_number("t", t, low=1, high=MAX_TIME)
     require_size(model, int(time), MAX_TIME)
-    closure = default_closure(model) if closure is None else one_of("closure", closure, CLOSURES)
-    if closure == "pairs" and not removes_by_weight(model):
-        raise Unsupported('closure="pairs" is for removal by a link weight; leave closure out')
-    if closure in ("asymptotic", "distinct") and removes_by_weight(model):
-        raise Unsupported(
-            "removal by a link weight depends on the degrees of a site's neighbours, which the "
-            "continuum equation does not have; leave closure out"
-        )
-    tolerance = real_number("rtol", rtol, high=0.1)
-    if tolerance <= 0:
+    closure = None if closure is None else one_of("closure", closure, CLOSURES)
+    tolerance = None if rtol is None else real_number("rtol", rtol, high=0.1)
+    if tolerance is not None and tolerance <= 0:
         raise ModelError(f"rtol={rtol} is not positive; use a value such as 1e-8")
-    return model, time, closure, tolerance
-
-
-def solve(equations: Equations, t: float, rtol: float, tracer: float | None = None) -> Profile:
-    """Return the solution up to time t, by the fastest method that applies."""
-    duration = t - equations.start
-    # A trial step may leave the range of floats; it then fails its error test.
-    with np.errstate(all="ignore"):
-        if method := linear_method(equations):
-            try:
-                return solve_linear(method, equations, duration, rtol)
-            except SolverError:
-                # The iteration for Eq. 1 spans all times at once, and fails at very large rates.
-                if not equations.distinct:
-                    raise
-        from continuum.numeric.mean_degree.marching import solve_cohorts
-
-        return solve_cohorts(equations, duration, rtol, tracer)
+    return model, time, tolerance, mean_degrees(model, time, closure, tolerance, links)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,19 +47,29 @@ class Solution(Result):
     model : Model
     t : float
         The final time.
-    closure : {"asymptotic", "distinct", "exclusion", "pairs"}
-    rtol : float
-        The tolerance to which the equations are solved.
-    notes : tuple of str
-        What the equations of this model assume, beyond the continuum limit and the closure.
+    rtol : float or None
+        The tolerance that was asked for.
     """
 
     model: Model
     t: float
-    closure: str
-    rtol: float
-    notes: tuple[str, ...]
-    _degrees: Callable[[Floats, Floats], Floats]
+    rtol: float | None
+    _degrees: MeanDegrees
+
+    @property
+    def closure(self) -> str:
+        """The equation that was solved, by the name that `integrate` takes for it."""
+        return self._degrees.closure
+
+    @property
+    def error(self) -> float:
+        """The estimated relative error made in solving that equation."""
+        return float(self._degrees.error)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the equation assumes of this model."""
+        return self._degrees.notes
 
     def k(self, s: ArrayLike, t: ArrayLike | None = None, *, fitness: float | None = None) -> Any:
         """Return the mean degree of the site born at s, if it lives, at time t.
@@ -106,13 +92,9 @@ class Solution(Result):
         if self.model.fitness is None:
             raise ModelError(f"fitness={fitness} has no meaning, as the model has no fitness law")
         value = real_number("fitness", fitness, *self.model.fitness.distribution.support())
-        if not any(FITNESS in rule.symbols for rule in self.model.rules):
-            return self._degrees
-        if self.closure == "exclusion":
-            raise Unsupported(
-                'the closure "exclusion" gives only the mean over fitness; use closure="distinct"'
-            )
-        return _traced(equations_of(self.model, self.closure), self.t, self.rtol, value)
+        return (
+            self._degrees.of_fitness(value) if rates_of(self.model).uses_fitness else self._degrees
+        )
 
     def _checked(self, t: ArrayLike | None, **sites: ArrayLike) -> list[Floats]:
         """Return birth times and then a time as arrays of one shape, within this solution."""
@@ -140,7 +122,11 @@ class Solution(Result):
         return np.unique(np.geomspace(1, self.t, count).round().clip(max=self.t))
 
     def _heading(self, quantity: str) -> list[str | Table]:
-        facts = [("model", repr(self.model)), ("closure", self.closure), ("rtol", self.rtol)]
+        facts = [
+            ("model", repr(self.model)),
+            ("closure", self.closure),
+            ("numerical error", f"{self.error:.0e}"),
+        ]
         return [f"{quantity} at t = {self.t:g}", Table(facts)]
 
     def _sections(self) -> list[str | Table]:
@@ -151,7 +137,7 @@ class Solution(Result):
     def _data(self) -> Mapping[str, object]:
         sites = self._sites(_DRAWN_SITES)
         facts = {"model": self.model, "t": self.t, "closure": self.closure, "rtol": self.rtol}
-        return facts | {"notes": self.notes, "s": sites, "k": self.k(sites)}
+        return facts | {"error": self.error, "notes": self.notes, "s": sites, "k": self.k(sites)}
 
     def _draw(self, ax: "Axes") -> None:
         sites = self._sites(_DRAWN_SITES)
@@ -175,32 +161,10 @@ def evaluated(function: Callable[..., Floats], *arrays: Floats) -> Any:
     return found.reshape(shape) if shape else float(found[0])
 
 
-def degrees_of(profile: Profile) -> Callable[[Floats, Floats], Floats]:
-    """Return k(s,t) of a solution."""
-    equations = profile.equations
-    start = equations.start
-
-    def degrees(s: Floats, t: Floats) -> Floats:
-        k = np.maximum(profile.degree(s - start, t - s), 0)
-        k[(s == t) & (s > start)] = equations.birth_degrees.mean()
-        if (early := t <= start).any():
-            k[early] = equations.start_degree * equations.opening(t[early])
-        return k
-
-    return degrees
-
-
-@lru_cache(maxsize=4)
-def _traced(
-    equations: Equations, t: float, rtol: float, fitness: float
-) -> Callable[[Floats, Floats], Floats]:
-    return degrees_of(solve(equations, t, rtol, tracer=fitness))
-
-
 def integrate(
-    model: Model, t: float, *, closure: str | None = None, rtol: float = 1e-8
+    model: Model, t: float, *, closure: str | None = None, rtol: float | None = None
 ) -> Solution:
-    """Integrate the continuum equation for the mean degree k(s,t).
+    """Solve for the mean degree k(s,t).
 
     Parameters
     ----------
@@ -208,12 +172,15 @@ def integrate(
         With numbers for all its parameters.
     t : float
         The final time, in births, up to 1e30.
-    closure : {"asymptotic", "distinct", "exclusion", "pairs"}, optional
-        Which pairs a new link between old sites may join: all (Eq. 2 of the paper), two different
-        sites (Eq. 1), or two that are not linked yet. By default, those that the model allows.
-        "pairs" is for removal by a link weight, and follows the degrees at both ends of each link.
-    rtol : float
-        The relative error allowed in the solution of the equation.
+    closure : str, optional
+        The equation to solve. "asymptotic" is the continuum equation (Eq. 2 of the paper), and
+        "distinct" the same with no link from a site to itself (Eq. 1). "master" is the master
+        equation, which is named "exclusion" or "pairs" where it also follows the pairs of sites,
+        and "exact" the exact chain. The default is the most accurate one, or the continuum
+        equation where that is close.
+    rtol : float, optional
+        The relative error allowed in solving it. By default the continuum equation is solved to
+        1e-8, and the master equation on its usual grids.
 
     Returns
     -------
@@ -224,7 +191,7 @@ def integrate(
     SolverError
         If the tolerance cannot be met.
     Unsupported
-        For a weight that does not factor, or a link weight together with age or fitness.
+        If no method can vouch for the result, or the closure does not fit the model.
 
     Examples
     --------
@@ -233,15 +200,4 @@ def integrate(
     >>> round(solution.k(1e8), 4)
     100.0
     """
-    model, t, closure, rtol = checked_request(model, t, closure, rtol)
-    if closure == "exclusion":
-        from continuum.numeric.exclusion import solve_exclusion
-
-        solved = solve_exclusion(model, t, rtol)
-        return Solution(model, t, closure, rtol, solved.notes, solved.k)
-    if closure == "pairs":
-        from continuum.numeric.pairs import PairDegrees
-
-        return Solution(model, t, closure, rtol, PairDegrees.notes, PairDegrees(model, t))
-    profile = solve(equations_of(model, closure), t, rtol)
-    return Solution(model, t, closure, rtol, tuple(profile.notes()), degrees_of(profile))
+    return Solution(*solved(model, t, closure, rtol))

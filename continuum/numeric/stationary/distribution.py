@@ -32,9 +32,7 @@ _MAX_LOST_TOGETHER = 0.06
 def stationary_table(site: SiteRates) -> Table:
     """Return the distribution of the finite degrees."""
     if site.by_link:
-        from continuum.numeric.pairs import stationary_pmf
-
-        return Table.of_pmf(stationary_pmf(site.model))
+        return _with_link_weight(long_time_rates(site.model))
     solution = solve(rates := long_time_rates(site.model))
     kinetics, mean = solution.kinetics, rates.mean_degree * (1 - solution.condensed)
     if rates.model.multilinks and kinetics.floors.any() and _overshoots(kinetics):
@@ -56,6 +54,16 @@ def stationary_table(site: SiteRates) -> Table:
     if not rates.bounded_fitness:
         kinetics = replace(kinetics, nodes=_UNBOUNDED_NODES)
     return Table.of_chain(resolved(kinetics)[1], kinetics.fitness[1], mean)
+
+
+def _with_link_weight(rates: LongTimeRates) -> Table:
+    from continuum.numeric.master.limit import settled_rates
+
+    settled, panels = settled_rates(rates.model), Kinetics.of(rates).panels
+    chain = solve_chain(
+        lambda k: settled.gain(k)[None], settled.loss, rates.renewal, rates.born, panels
+    )
+    return Table.of_chain(chain, np.ones(1), rates.mean_degree)
 
 
 def _require_weak_correlations(rates: LongTimeRates) -> None:

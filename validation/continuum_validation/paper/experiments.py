@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from continuum import Model, degree_distribution, models
+from continuum import Model, models
+from continuum.numeric.methods import finite_size
 from continuum.support.progress import tracking
 from continuum_validation.sampling import Ensemble, age_bands, simulate
 from continuum_validation.sampling.requests import key_of
@@ -66,7 +67,8 @@ def run_experiments(
         return ensemble
 
     def against_theory(ensemble: Ensemble) -> Report:
-        return compare(ensemble, degree_distribution(ensemble.model, ensemble.t), WINDOW, K_MIN)
+        model = ensemble.model
+        return compare(ensemble, model, finite_size(model, ensemble.t), WINDOW, K_MIN)
 
     with tracking("the paper", 2 * len(REMOVAL) + len(ADDITION) + 2) as advance:
         small = {c: run(paper_model(c), _DECAYING, clusters=True) for c in REMOVAL}

@@ -3,8 +3,8 @@
 from concurrent.futures import Executor
 from typing import Any
 
-from continuum import degree_distribution
 from continuum.model import Model, require_numbers
+from continuum.numeric.methods import finite_size
 from continuum.support.arguments import whole_number
 from continuum_validation.sampling import age_bands, simulate
 from continuum_validation.validating.comparison import compare
@@ -47,7 +47,8 @@ def validate(
     Returns
     -------
     Report
-        Its `verdict` is "agrees", "disagrees" or, with too little data, "inconclusive".
+        Its `verdict` is "agrees", "disagrees" or "inconclusive". The last means too little data,
+        or a difference that the theory's own error may explain.
 
     Examples
     --------
@@ -61,8 +62,8 @@ def validate(
     runs, k_min = whole_number("runs", runs, low=1), whole_number("k_min", k_min, low=1)
     t = whole_number("t", t, low=1)
     bands = age_bands(t, window)
-    prediction = degree_distribution(theory, t)
+    prediction = finite_size(theory, t)
     ensemble = simulate(
         model, t, runs=runs, rng=rng, workers=workers, executor=executor, bands=bands
     )
-    return compare(ensemble, prediction, window, k_min)
+    return compare(ensemble, theory, prediction, window, k_min)

@@ -5,12 +5,14 @@
 The quantile keeps the chance of a false alarm, over all measurements together, below `ALPHA`.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import stdtrit
 
-from continuum import derive
+from continuum import Model, derive
+from continuum.numeric import methods
+from continuum.numeric.prediction import Doubts, Prediction
 from continuum.support.arguments import Floats, Integers
 from continuum_validation.sampling.jackknife import jackknife, replicates
 from continuum_validation.validating.allowances import allowance
@@ -24,7 +26,6 @@ from continuum_validation.validating.scaling import power_law_shift
 from continuum_validation.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from continuum.numeric.degrees import DegreeDistribution
     from continuum_validation.sampling import Ensemble
 
 ALPHA = 1e-3
@@ -38,17 +39,20 @@ _ROUNDING = 1e-9
 
 
 def compare(
-    ensemble: "Ensemble", prediction: "DegreeDistribution", window: tuple[float, float], k_min: int
+    ensemble: "Ensemble",
+    theory: Model,
+    prediction: Prediction,
+    window: tuple[float, float],
+    k_min: int,
 ) -> Report:
     """Hold an ensemble against a prediction for the same size."""
-    theory = prediction.model
     derivation, shift = derive(theory), power_law_shift(theory) or 0.0
     counts = replicates(ensemble.batches.degree_counts)
-    pmf = prediction.pmf(np.arange(max(prediction.largest_degree + 1, counts.shape[1])))
+    pmf = np.pad(prediction.pmf, (0, max(counts.shape[1] - len(prediction.pmf), 0)))
 
-    degrees, beta = _mean_degrees(ensemble, prediction, float(derivation.beta), shift, window)
+    degrees, beta = _mean_degrees(ensemble, prediction, _number(derivation.beta), shift, window)
     distribution = _distribution(counts, pmf)
-    gamma = _gamma(counts, pmf, derivation.gamma, k_min, shift)
+    gamma = _gamma(counts, pmf, _number(derivation.gamma), k_min, shift)
 
     allowed = allowance(theory, prediction.method, ensemble.t, window, degrees.at)
     measurements = 2 + len(degrees.at) + len(distribution.at)
@@ -56,20 +60,23 @@ def compare(
     steepness = ((gamma.finite or 1) - 1) ** 2
     beta_test = _exponent_test("β", beta, allowed.beta, quantile)
     pmf_tests = _tests(distribution, allowed.pmf, quantile)
-    groups = [
-        beta_test,
-        _exponent_test("γ", gamma, allowed.gamma * steepness, quantile),
-        _tests(degrees, allowed.degree * degrees.predicted, quantile, hub=counts.shape[1] - 1),
-        pmf_tests,
-    ]
+    degree_tests = _tests(
+        degrees, allowed.degree * degrees.predicted, quantile, counts.shape[1] - 1
+    )
+    gamma_test = _exponent_test("γ", gamma, allowed.gamma * steepness, quantile)
+    groups = [beta_test, gamma_test, degree_tests, pmf_tests]
     tests = [max(group, key=lambda test: test.margin_used) for group in groups if group]
+    verdict, excuse = _verdict(tests, beta_test, pmf_tests), None
+    if verdict == "disagrees":
+        excuse = _excuse(prediction.doubts, ensemble.t, degrees.at, degree_tests, pmf_tests)
     return Report(
         model=ensemble.model,
         theory=theory,
         t=ensemble.t,
         runs=ensemble.runs,
         method=prediction.method,
-        verdict=_verdict(tests, beta_test, pmf_tests),
+        verdict="inconclusive" if excuse else verdict,
+        excuse=excuse,
         beta=beta,
         gamma=gamma,
         shift=shift,
@@ -81,10 +88,15 @@ def compare(
     )
 
 
+def _number(exponent: Any) -> float | None:
+    """Return a derived exponent as a number, or None if it has none or rests on an unknown."""
+    return None if getattr(exponent, "free_symbols", exponent is None) else float(exponent)
+
+
 def _mean_degrees(
     ensemble: "Ensemble",
-    prediction: "DegreeDistribution",
-    asymptotic: float,
+    prediction: Prediction,
+    asymptotic: float | None,
     shift: float,
     window: tuple[float, float],
 ) -> tuple[Profile, Exponent]:
@@ -162,6 +174,26 @@ def _tests(profile: Profile, allowed: Floats | float, quantile: float, hub: int 
     )
     columns = np.broadcast_arrays(profile.predicted, profile.measured, allowed, noise)
     return [Test(*row) for row in zip(profile.labels, *(x.tolist() for x in columns), strict=True)]
+
+
+def _excuse(
+    doubts: Doubts, t: int, births: Floats, degree_tests: list[Test], pmf_tests: list[Test]
+) -> str | None:
+    """Return why the theory may be at fault for a difference, or None if it cannot be.
+
+    A theory that doubts itself still answers for each quantity that it does not refuse, as far as
+    the promise of the default views goes.
+    """
+    scale = 3 if t < methods.SMALL_NETWORK else 1
+    shares = np.where(births <= 10, methods.FIRST_SITES_SHARE, methods.DEGREE_SHARE)
+    promised = [(test, methods.PMF_ERROR) for test in pmf_tests if not doubts.pmf]
+    if not (doubts.mean_degree or doubts.narrow_bands):
+        for test, share in zip(degree_tests, shares, strict=False):
+            promised.append((test, share * test.measured + methods.DEGREE_SLACK))
+    for test, error in promised:
+        if abs(test.measured - test.predicted) > test.noise + max(scale * error, test.allowance):
+            return None
+    return doubts.mean_degree or doubts.pmf or doubts.narrow_bands or doubts.strain
 
 
 def _verdict(tests: list[Test], beta_test: list[Test], pmf_tests: list[Test]) -> Verdict:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from continuum.model import Model
+from continuum.numeric.methods import continuum_is_close
 from continuum.support.arguments import Floats
 from continuum.support.results import Result, Table
 from continuum_validation.validating.scaling import (
@@ -114,6 +115,8 @@ class Report(Result):
     Attributes
     ----------
     verdict : {"agrees", "disagrees", "inconclusive"}
+    excuse : str or None
+        Why the theory's own error may explain a difference, which is then inconclusive.
     beta, gamma : Exponent
     method : str
         How the finite-size theory was found.
@@ -135,6 +138,7 @@ class Report(Result):
     runs: int
     method: str
     verdict: Verdict
+    excuse: str | None
     beta: Exponent
     gamma: Exponent
     shift: float
@@ -186,7 +190,13 @@ class Report(Result):
         ]
 
     def _remarks(self) -> list[str]:
-        remarks = [f"Finite-size theory: {self.method}. Tail of P(k): {self.tail}."]
+        curve = f"degree_distribution(model, {self.t})"
+        remarks = [f"Judged: k(s) and P(k) of {curve}, method: {self.method}."]
+        if continuum_is_close(self.theory):
+            remarks.append("For this model integrate gives the continuum equation, which is close.")
+        else:
+            remarks.append(f"integrate(model, {self.t}) gives the same k(s).")
+        remarks.append(f"Tail of P(k): {self.tail}.")
         if self.shift:
             sign = "+" if self.shift > 0 else "−"
             remarks.append(f"A shifted power law: both fits are to k {sign} {abs(self.shift):.4g}.")
@@ -199,7 +209,9 @@ class Report(Result):
             )
         elif self.beta.finite is not None:
             remarks.append("k(s,t) is not a pure power, so a fit need not near the asymptotic β.")
-        if self.verdict == "inconclusive":
+        if self.excuse:
+            remarks.append(f"The theory itself may be at fault for what differs: {self.excuse}.")
+        elif self.verdict == "inconclusive":
             remarks.append("There is too little data to confirm the theory: add runs or sites.")
         return remarks
 

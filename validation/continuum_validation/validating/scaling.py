@@ -6,7 +6,7 @@ import numpy as np
 
 from continuum import integrate
 from continuum.model import Model
-from continuum.support.errors import SolverError
+from continuum.support.errors import SolverError, Unsupported
 from continuum.symbolic.linear import linear_rates
 from continuum.symbolic.rates import rate_terms
 from continuum_validation.sampling import age_bands
@@ -15,7 +15,6 @@ from continuum_validation.validating.estimators import fit_beta
 CLOSE_ENOUGH = 0.01
 # Each solution also holds all smaller sizes, and most models settle within the first.
 _REACHES = (8, 16, 30)
-_SEARCH_RTOL = 1e-4
 _POINTS_IN_A_BAND = 8
 
 
@@ -46,15 +45,15 @@ def power_law_shift(model: Model) -> float | None:
 def search(
     model: Model, beta: float, shift: float, window: tuple[float, float], beyond: float
 ) -> Convergence:
-    """Search the continuum solution, at sizes above `beyond`, for a fit that is close to β."""
+    """Search the mean degrees, at sizes above `beyond`, for a fit that is close to β."""
     edges = age_bands(2**50, window) / 2**50
     ratios = np.linspace(edges[:-1], edges[1:], 2 * _POINTS_IN_A_BAND + 1)[1::2]
     # A fit needs its oldest band to lie past the initial network.
     decade = int(np.log10(max(beyond, model.start.sites / window[0])) + 1)
     for reach in (reach for reach in _REACHES if reach >= decade):
         try:
-            solution = integrate(model, 10.0**reach, rtol=_SEARCH_RTOL)
-        except SolverError:
+            solution = integrate(model, 10.0**reach)
+        except (SolverError, Unsupported):
             break
         while decade <= reach:
             size = 10.0**decade

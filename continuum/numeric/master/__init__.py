@@ -1,0 +1,1 @@
+"""The master equation for the expected numbers of sites by degree, fitness and birth."""

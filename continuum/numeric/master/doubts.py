@@ -1,0 +1,114 @@
+"""Where the closures of the master equation fail, as read from its own solution.
+
+They work with expected numbers, so they fail where one site or one link decides a total. Its
+measure is the chance that two draws fall on the same site. The limits here are those beyond which
+`python -m tests.studies promise` finds errors above the promised ones.
+"""
+
+import numpy as np
+
+from continuum.numeric.master.state import MidpointState
+from continuum.numeric.master.stepper import Stepper
+from continuum.numeric.prediction import Doubts
+from continuum.numeric.rates import Flow, Weight
+
+_FEW_SITES, _RACE, _ONE_WINNER = 0.04, 0.2, 0.5
+_YOUNG_PAIRS, _UNEVEN_YOUNG = 0.05, 0.25
+_UNEVEN_LINKS, _LINKED_HUBS = 2.85, 0.02
+# Hubs that die at this rate in ln t are replaced before their history counts.
+_SHORT_LIVES = 0.95
+# The relative variance of the number of links at t = 30.
+_FEW_LINKS = 0.005
+
+
+def doubts_about(run: Stepper) -> Doubts:
+    """Return what is in doubt about the network that a run has reached."""
+    rates, state = run.rates, run.now()
+    nonlinear = [flow for flow in rates.gains if not flow.weight.is_linear]
+    repeats = {flow: _same_site(run, state, flow.weight, flow.weight) for flow in nonlinear}
+    lasting = {flow: x for flow, x in repeats.items() if not _fades(flow.weight)}
+    race, few = max(lasting.values(), default=0), max(repeats.values(), default=0) > _FEW_SITES
+    turnover = rates.moved_ends(run.t, state.mean_k)[1] * state.sites / max(state.ends, 1)
+    turnover /= 1 - rates.deaths
+
+    pmf = mean_degree = narrow_bands = None
+    if race * max(turnover, 1) > _RACE:
+        narrow_bands = "a few sites race for most of the weight, and a late one may win by chance"
+        if rates.losses:
+            pmf = "a few sites hold most of the weight, and removal or rewiring can overthrow them"
+            steady = rates.deaths >= _SHORT_LIVES * (1 - rates.deaths) and len(rates.losses) == 1
+            mean_degree = None if steady else pmf
+    if any(x > _ONE_WINNER and _is_fit_and_steep(flow.weight) for flow, x in lasting.items()):
+        mean_degree = (
+            "one site wins by its fitness and its head start, and holds most of the weight"
+        )
+    if cause := _link_weight_doubt(run, state):
+        pmf = mean_degree = cause
+    young = [flow for flow in repeats if flow not in lasting]
+    if any(repeats[flow] * (_spread(run, flow.weight) - 1) > _UNEVEN_YOUNG for flow in young):
+        pmf = "one of the last few sites takes most of the links for a while"
+    close_pairs = [flow for flow in young if flow.partner and _fades(flow.partner)]
+    if not run.model.multilinks and any(_is_crowded(run, state, flow) for flow in close_pairs):
+        pmf = "new links join the last few sites, which are mostly linked already"
+    links = "new links join only sites of nearly the same age" if close_pairs else None
+    return Doubts(pmf, mean_degree, links, narrow_bands, _strain(run, state, few, turnover), few)
+
+
+def _same_site(run: Stepper, state: MidpointState, first: Weight, second: Weight) -> float:
+    """Return the chance that draws by two weights fall on the same site."""
+    shares = run.closure.shares(first, state) * run.closure.shares(second, state)
+    return float(np.vdot(state.counts, shares))
+
+
+def _fades(weight: Weight) -> bool:
+    """Whether the weight falls at least as fast as 1/age, so that young sites hold it."""
+    young, old = weight.age.log(age=[1e3, 1e6])
+    return bool(old == -np.inf or young - old >= np.log(1e3) - 1e-9)
+
+
+def _power(weight: Weight) -> float:
+    """Return the power of k with which a weight grows at moderate degrees."""
+    low, high = weight.degree.log(k=[20, 40], mean_k=1).clip(-1e6)
+    return float(high - low) / float(np.log(2))
+
+
+def _is_fit_and_steep(weight: Weight) -> bool:
+    return not weight.fitness.is_one and weight.degree.slope is None and _power(weight) > 1
+
+
+def _spread(run: Stepper, weight: Weight) -> float:
+    """Return by what factor fitness and a steep degree factor raise the variance of a weight."""
+    classes = run.network.classes
+    factors = np.nan_to_num(weight.fitness(fitness=classes.fitness))
+    by_fitness = classes.chances @ factors**2 / (classes.chances @ factors + 1e-150) ** 2
+    return float(by_fitness) * (1 if weight.degree.slope else max(_power(weight), 1) ** 2)
+
+
+def _is_crowded(run: Stepper, state: MidpointState, flow: Flow) -> bool:
+    assert flow.partner is not None
+    return _same_site(run, state, flow.weight, flow.partner) > _YOUNG_PAIRS
+
+
+def _link_weight_doubt(run: Stepper, state: MidpointState) -> str | None:
+    weights = [flow.link_weight for flow in run.rates.losses if flow.link_weight]
+    if not (run.table and weights and state.ends > 2):
+        return None
+    if max(map(run.table.unevenness, weights)) > _UNEVEN_LINKS:
+        return "the link weight is so uneven that the links which it removes run out"
+    # In a small network every site is a large part of the whole.
+    if state.by_degree @ state.nodes**2 / state.ends**2 > _LINKED_HUBS + 2 / state.sites:
+        return "a few hubs hold most links, and their removal by a link weight depends on which"
+    return None
+
+
+def _strain(run: Stepper, state: MidpointState, few: bool, turnover: float) -> str | None:
+    """Return why errors may exceed the usual ones of the method, if there is a reason."""
+    rates, variance = run.rates, run.rates.link_variance(run.model.schedule)
+    growth = max(rates.mean_degree * (1 - rates.deaths) / 2, 1e-9)
+    if few:
+        return "a few sites hold most of the weight"
+    if variance / growth**2 / 30 > _FEW_LINKS:
+        return "the number of links varies much from one network to the next"
+    if rates.deaths or turnover > 1 or rates.uses_link_weight:
+        return "removals tie a site's degree to those of its neighbours"
+    return None

@@ -1,0 +1,165 @@
+"""The stepper: sites gain and lose link ends by jumps between neighbouring nodes.
+
+    N′ = N + A [θ N′ + (1 − θ) N] + source,     A = the jumps up and down, less the deaths.
+
+With θ = (h − 1)/2h a step agrees with h successive events to second order, and for one event it is
+exact. A network that only grows in proportion is a fixed point, so the steps leave no error in a
+stationary P(k). Arrays have the axes (node, row, column); jumps may have one column for all.
+"""
+
+import numpy as np
+
+from continuum.support.arguments import Floats, Integers
+from continuum.support.compiled import compiled, inlined
+
+# A negative jump may take this much more than the node below holds, so a power law passes freely.
+_STEEPEST = 1.25
+NO_SOURCE = np.empty((0, 0))
+
+
+@inlined
+def _stable(theta: float, leaving: float) -> float:
+    """Return a more implicit θ for sites that would leave their node more than once."""
+    return max(theta, (1 - theta) * (1 - 1 / max(leaving, 1.0)))
+
+
+@compiled
+def jumps_of(
+    nodes: Floats, lift: float, gain: Floats, loss: Floats, counts: Floats, theta: float
+) -> Floats:
+    """Return the jumps up and down that keep the mean and the variance of a change in degree.
+
+    Between wide nodes that takes a negative jump, which is limited where `counts` rise steeply.
+    The last node rises by `lift` in the step, and carries its sites along. A third array holds the
+    θ of each node.
+    """
+    size, rows, columns = gain.shape
+    jumps = np.empty((3, size, rows, columns))
+    last = size - 1
+    for node in range(size):
+        below = nodes[node] - nodes[node - 1] if node else 1.0
+        above = nodes[node + 1] - nodes[node] if node < last else below
+        below += (1 - theta) * lift * (node == last)
+        above += (1 - theta) * lift * (node == last - 1)
+        for row in range(rows):
+            for column in range(columns):
+                gained = gain[node, row, column]
+                lost = loss[node, min(column, loss.shape[1] - 1)]
+                drift = gained - lost
+                down = (gained + lost - drift * above) / (below * (above + below)) if node else 0.0
+                if down < 0:
+                    room = _STEEPEST * counts[node - 1, row, column]
+                    held = counts[node, row, column]
+                    down *= 1.0 if room > held else room / (held + 1e-300)
+                if drift < 0 and node:
+                    down = max(down, -drift / below)
+                up = (drift + down * below) / above
+                if node == last:
+                    up, down = 0.0, max(lift - drift, 0.0) / below
+                jumps[0, node, row, column], jumps[1, node, row, column] = up, down
+                jumps[2, node, row, column] = _stable(theta, up + down)
+    return jumps
+
+
+@compiled
+def advanced(counts: Floats, jumps: Floats, theta: float, death: float, source: Floats) -> Floats:
+    """Return the counts after a step. `source` has the axes (node, row), or no nodes for none."""
+    size, rows, columns = counts.shape
+    after, carried = np.zeros_like(counts), np.zeros(jumps.shape[1:])
+    shared = jumps.shape[3] == 1
+    # The Thomas algorithm for the tridiagonal system of each row and column.
+    for node in range(size):
+        low, high = max(node - 1, 0), min(node + 1, size - 1)
+        for row in range(rows):
+            arriving = source[node, row] if len(source) else 0.0
+            if shared:
+                own, lower, upper, solved, pivot = _eliminate(
+                    jumps, carried, theta, death, node, row, 0
+                )
+                for column in range(columns):
+                    known = own * counts[node, row, column] + lower * counts[low, row, column]
+                    known += upper * counts[high, row, column] + solved * after[low, row, column]
+                    after[node, row, column] = (known + arriving) * pivot
+                continue
+            for column in range(columns):
+                own, lower, upper, solved, pivot = _eliminate(
+                    jumps, carried, theta, death, node, row, column
+                )
+                known = own * counts[node, row, column] + lower * counts[low, row, column]
+                known += upper * counts[high, row, column] + solved * after[low, row, column]
+                after[node, row, column] = (known + arriving) * pivot
+    for node in range(size - 2, -1, -1):
+        for row in range(rows):
+            for column in range(columns):
+                carry = carried[node, row, 0 if shared else column]
+                after[node, row, column] += carry * after[node + 1, row, column]
+    return after
+
+
+@inlined
+def _eliminate(
+    jumps: Floats, carried: Floats, theta: float, death: float, node: int, row: int, column: int
+) -> tuple[float, float, float, float, float]:
+    """Return the factors of the old counts here, below and above, of the new below, and of all."""
+    low, high = max(node - 1, 0), min(node + 1, len(carried) - 1)
+    rising, falling = (
+        jumps[0, low, row, column] * (low < node),
+        jumps[1, high, row, column] * (high > node),
+    )
+    leaving = jumps[0, node, row, column] + jumps[1, node, row, column]
+    late, late_below, late_above = (
+        jumps[2, node, row, column],
+        jumps[2, low, row, column],
+        jumps[2, high, row, column],
+    )
+    solved = late_below * rising
+    pivot = 1 / (1 + late * leaving + theta * death - solved * carried[low, row, column])
+    carried[node, row, column] = late_above * falling * pivot
+    own = 1 - (1 - late) * leaving - (1 - theta) * death
+    return own, rising - solved, (1 - late_above) * falling, solved, pivot
+
+
+@compiled
+def fill_dips(counts: Floats) -> None:
+    """Fill the negative counts beside a steep front from their neighbours, keeping the total."""
+    size, rows, columns = counts.shape
+    for row in range(rows):
+        for column in range(columns):
+            debt = 0.0
+            for node in range(size - 1, -1, -1):
+                held = counts[node, row, column] + debt
+                counts[node, row, column], debt = max(held, 0.0), min(held, 0.0)
+            node = 0
+            while debt < 0 and node < size:
+                held = counts[node, row, column] + debt
+                counts[node, row, column], debt = max(held, 0.0), min(held, 0.0)
+                node += 1
+
+
+@compiled
+def along_age(newborn: Floats, jumps: Floats, thetas: Floats, parts: Integers) -> Floats:
+    """Follow newborn sites through stretches of age, each in so many parts with their θ.
+
+    `newborn` has a column for each `Grow` rule, and `jumps` has those columns for each stretch.
+    Return the laws at the start and at the end of each stretch, and those that its events find.
+    """
+    size, rows, rules = newborn.shape
+    laws, part = np.zeros_like(jumps), np.empty((3, size, rows, rules))
+    law, no_source = newborn, np.empty((0, 0))
+    for stretch in range(len(thetas)):
+        first, share = stretch * rules, 1 / parts[stretch]
+        for node, row, rule in np.ndindex(size, rows, rules):
+            laws[0, node, row, first + rule] = law[node, row, rule]
+            up = part[0, node, row, rule] = share * jumps[0, node, row, first + rule]
+            down = part[1, node, row, rule] = share * jumps[1, node, row, first + rule]
+            part[2, node, row, rule] = _stable(thetas[stretch], up + down)
+        for _ in range(parts[stretch]):
+            later = advanced(law, part, thetas[stretch], 0.0, no_source)
+            fill_dips(later)
+            for node, row, rule in np.ndindex(size, rows, rules):
+                before, after = law[node, row, rule], later[node, row, rule]
+                found = before + part[2, node, row, rule] * (after - before)
+                laws[1, node, row, first + rule] = after
+                laws[2, node, row, first + rule] += share * found
+            law = later
+    return laws

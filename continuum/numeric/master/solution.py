@@ -1,0 +1,108 @@
+"""k(s,t) and P(k,t) from the master equation, and the numerical error of k."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from continuum.model import Model
+from continuum.numeric.grids.cohorts import ladder_from_both_ends
+from continuum.numeric.master.doubts import doubts_about
+from continuum.numeric.master.history import History, Recorder
+from continuum.numeric.master.links import LinkChances
+from continuum.numeric.master.resolution import Resolution
+from continuum.numeric.master.stepper import Stepper
+from continuum.numeric.prediction import Doubts, MeanDegrees, Prediction
+from continuum.numeric.rates import rates_of
+from continuum.support.arguments import Floats
+from continuum.support.errors import SolverError
+
+# The error is relative to the degree, or to this if the degree is smaller.
+_SMALL_DEGREE = 0.1
+_FINEST = 4
+
+
+@dataclass(frozen=True, eq=False)
+class MasterSolution(MeanDegrees):
+    """A model's mean degrees at all times up to t births, and its sites by degree at t."""
+
+    model: Model
+    t: int
+    fineness: float
+    closure: str
+    doubts: Doubts
+    nodes: Floats
+    counts: Floats
+    history: History
+
+    def __call__(self, s: Floats, t: Floats) -> Floats:
+        return self.history(s, t)
+
+    @cached_property
+    def error(self) -> float:
+        """The largest error of k at t that the grids make, from a solve on grids half as fine."""
+        s = np.maximum(ladder_from_both_ends(self.t, 0.5), 1)
+        t, coarse = np.full_like(s, self.t), _solve(self.model, self.t, self.fineness / 2)
+        k = self(s, t)
+        # The two errors are as 1 to 4.
+        return float(np.max(np.abs(coarse(s, t) - k) / np.maximum(k, _SMALL_DEGREE)) / 3)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (
+            "These are the mean degrees of the master equation, which works with expected numbers "
+            "of sites. That costs up to a few per cent beside the numerical error, and more at the "
+            "first ten sites.",
+        )
+
+    def of_fitness(self, fitness: float) -> Callable[[Floats, Floats], Floats]:
+        return _solve(self.model, self.t, self.fineness, fitness)
+
+    def links(self) -> Callable[[Floats, Floats, Floats], Floats]:
+        grids = Resolution.of(rates_of(self.model), self.t, self.fineness)
+        return LinkChances(self.model, self.t, grids, self.history)
+
+    def prediction(self) -> Prediction:
+        """Return the degrees at t."""
+        method = {"exclusion": "exclusion closure", "pairs": "pair closure"}.get(self.closure)
+        plain = "master equation" + ", few sites" * self.doubts.few_sites
+        return Prediction.on_nodes(
+            self.nodes, self.counts, self, self.t, method or plain, self.doubts
+        )
+
+
+def solve_master(model: Model, t: float, rtol: float | None = None) -> MasterSolution:
+    """Solve the master equation up to t births, on finer grids if `rtol` asks for them.
+
+    >>> from continuum import models
+    >>> solution = solve_master(models.developing(c=1), 100)
+    >>> solution(np.array([1.0, 2, 3, 4]), np.full(4, 4.0)).round(3)
+    array([2.333, 2.333, 2.333, 1.   ])
+    """
+    solution = _solve(model, math.ceil(t), 1)
+    while rtol is not None and not solution.error <= rtol:
+        if not solution.error * (solution.fineness / _FINEST) ** 2 <= rtol:
+            raise SolverError(
+                f"cannot reach rtol={rtol:g}: the grids of the master equation err by "
+                f"{solution.error:.0e}; leave rtol out or use a larger rtol, or take the "
+                'continuum equation with closure="asymptotic"'
+            )
+        solution = _solve(model, solution.t, 2 * solution.fineness)
+    return solution
+
+
+@lru_cache(maxsize=16)
+def _solve(model: Model, t: int, fineness: float, tracer: float | None = None) -> MasterSolution:
+    rates = rates_of(model)
+    run = Stepper(model, t, Resolution.of(rates, t, fineness), tracer)
+    network = run.network
+    degrees = Recorder(network, t, rates.birth_degrees)
+    for firing in run:
+        if not firing and degrees.is_due():
+            degrees.record(network.mean_degrees())
+    closure = "pairs" if rates.uses_link_weight else "exclusion" if run.table else "master"
+    possible = network.nodes <= network.ceiling(t) * (1 + 1e-9)
+    state = network.nodes[possible], network.by_degree()[possible], degrees.history
+    return MasterSolution(model, t, fineness, closure, doubts_about(run), *state)

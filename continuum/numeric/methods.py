@@ -1,0 +1,88 @@
+"""The only place that picks a method for a view of a model, or refuses it.
+
+Every view of a finite network shows one theory: the exact chain where it exists, and otherwise the
+master equation. The continuum equation stands in for them only where it is known to be close. What
+no method can vouch for, to within the accuracy that the manual promises, is `Unsupported`.
+"""
+
+from continuum.model import Model, require_numbers, require_size
+from continuum.numeric.mean_degree.solver import solve_continuum
+from continuum.numeric.mean_degree.validity import continuum_is_close
+from continuum.numeric.prediction import MeanDegrees, Prediction
+from continuum.numeric.rates import Kind, rates_of
+from continuum.support.errors import Unsupported
+
+__all__ = ["continuum_is_close", "finite_size", "mean_degrees", "refusal"]
+
+CLOSURES = ("asymptotic", "distinct", "exact", "exclusion", "master", "pairs")
+MAX_SIZE = 10**12
+# The promise: the error of a band's mean degree as a share of it, for the first ten sites, and in
+# links beside that; and the error of P(k). Below SMALL_NETWORK sites each may be three times that.
+DEGREE_SHARE, FIRST_SITES_SHARE, DEGREE_SLACK, PMF_ERROR = 0.1, 0.25, 0.05, 0.015
+SMALL_NETWORK = 300
+
+
+def finite_size(model: Model, t: float) -> Prediction:
+    """Return the best prediction of the degrees after t births, with its doubts.
+
+    >>> from continuum import models
+    >>> prediction = finite_size(models.barabasi_albert(), 4)
+    >>> prediction.method, prediction.pmf
+    ('exact', array([0.   , 0.625, 0.25 , 0.125]))
+    """
+    from continuum.numeric.exact import solve_exact
+    from continuum.numeric.master.solution import solve_master
+
+    births = require_size(require_numbers(model), t, MAX_SIZE)
+    return (solve_exact(model, births) or solve_master(model, births)).prediction()
+
+
+def mean_degrees(
+    model: Model, t: float, closure: str | None, rtol: float | None, links: bool = False
+) -> MeanDegrees:
+    """Return k(s,t) up to the time t, under the closure given or by the default method."""
+    rates = rates_of(model)
+    if links and rates.has(Kind.DEATH, Kind.MOVE):
+        raise Unsupported(
+            "n(s,s′,t) is not available under site removal or rewiring; integrate gives k(s,t)"
+        )
+    if closure is None and continuum_is_close(model):
+        closure = "distinct" if rates.has(Kind.LINK) and not model.loops else "asymptotic"
+    _check_fit(model, closure)
+    if closure in ("asymptotic", "distinct"):
+        return solve_continuum(model, t, closure, rtol, links)
+
+    from continuum.numeric.exact import solve_exact
+    from continuum.numeric.master.solution import solve_master
+
+    if closure in (None, "exact") and t == int(t) and (exact := solve_exact(model, int(t), rtol)):
+        return exact
+    if closure == "exact":
+        raise Unsupported(f"this model has no exact chain that reaches t={t:g}; leave closure out")
+    solution = solve_master(model, t, rtol)
+    doubt = solution.doubts.mean_degree or (solution.doubts.links if links else None)
+    if closure is None and doubt:
+        raise refusal("k(s,t)", doubt, 'or take the estimate as it is with closure="master"')
+    return solution
+
+
+def refusal(quantity: str, cause: str, otherwise: str = "") -> Unsupported:
+    """Return the error for a result that may be further from simulation than is promised."""
+    remedy = ", ".join(filter(None, ["simulate the model", otherwise]))
+    return Unsupported(f"no method here can vouch for {quantity}: {cause}; {remedy}")
+
+
+def _check_fit(model: Model, closure: str | None) -> None:
+    by_link = rates_of(model).uses_link_weight
+    if closure in ("asymptotic", "distinct") and by_link:
+        raise Unsupported(
+            "removal by a link weight depends on the degrees of a site's neighbours, which the "
+            "continuum equation does not have; leave closure out"
+        )
+    if closure == "pairs" and not by_link:
+        raise Unsupported('closure="pairs" is for removal by a link weight; leave closure out')
+    if closure == "exclusion" and model.multilinks:
+        raise Unsupported(
+            "the exclusion closure forbids repeated links, which this model allows; "
+            "leave closure out, or use multilinks=False"
+        )
