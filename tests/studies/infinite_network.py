@@ -16,7 +16,7 @@ from continuum import (
 )
 from tests.degrees.cases import distance, preset
 
-RUNS, DRAWN, SEED = 4, 100, 4
+RUNS, DRAWN, SEED = 4, 100, 5
 PROMISE = 0.015
 DEGREE_FACTORS = [
     "k",

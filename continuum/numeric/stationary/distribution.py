@@ -25,7 +25,7 @@ _LEAST_TRUSTED = 1e-13
 _UNBOUNDED_NODES = 500
 # Beyond these, tests/studies/infinite_network.py finds errors above 0.015 in P(k).
 _MAX_CORRECTION, _MAX_DOMINANCE, _MAX_SUPERLINEAR_DOMINANCE = 0.025, 0.16, 0.035
-_MAX_LOST_TOGETHER = 0.06
+_MAX_LOST_TOGETHER, _MAX_COLLISIONS = 0.06, 0.2
 
 
 @lru_cache(maxsize=32)
@@ -79,6 +79,11 @@ def _require_weak_correlations(rates: LongTimeRates) -> None:
         raise Unsupported(
             "the last few sites link to each other repeatedly, so a removed site takes several "
             "links from one neighbour at once, which no rate describes; set multilinks=False"
+        )
+    if found.collisions > _MAX_COLLISIONS:
+        raise Unsupported(
+            "the new links of one step use up the pairs among the last few sites, which no mean "
+            "field follows; let the weight reach more ages, set multilinks=True, or simulate"
         )
     if found.correction > _MAX_CORRECTION:
         raise Unsupported(

@@ -38,12 +38,15 @@ class Youth:
         the same site.
     repeated : float
         With multilinks, about how many other links join the same two sites as a given one.
+    collisions : float
+        Without them, about how many other events of a step ask for the same pair as a given one.
     """
 
     pmf: Floats
     correction: float = 0.0
     dominance: float = 0.0
     repeated: float = 0.0
+    collisions: float = 0.0
 
 
 @lru_cache(maxsize=16)
@@ -60,7 +63,19 @@ def youth(rates: LongTimeRates, nodes: int) -> Youth:
     pmf = pmf.reshape(copies, len(shares), -1).mean(axis=0)
     dominance = max(outcome.dominance / draw.winners for draw, outcome in outcomes.items())
     correction = float(np.abs(shares @ (pmf - independent)).max())
-    return Youth(pmf, correction, dominance, rates.model.multilinks * _repeated(step, outcomes))
+    if rates.model.multilinks:
+        return Youth(pmf, correction, dominance, repeated=_repeated(step, outcomes))
+    collisions = max(_collisions(turn, outcomes) for turn in step)
+    return Youth(pmf, correction, dominance, collisions=collisions)
+
+
+def _collisions(turn: Turn, outcomes: Outcomes) -> float:
+    """Estimate them from how often each end of two events takes the same site."""
+    first, last = turn.draws[0], turn.draws[-1]
+    if turn.kind is not Kind.LINK or len(turn.draws) * first.winners < 2:
+        return 0.0
+    same_sites = [outcomes[x].chance_square.sum() / x.winners**2 for x in (first, last)]
+    return float(2 * math.prod(same_sites) * (turn.count - 1 + turn.count_variance / turn.count))
 
 
 def _repeated(step: list[Turn], outcomes: Outcomes) -> float:
