@@ -245,6 +245,21 @@ def test_removal_by_a_link_weight(weight, tail, gamma):
     assert limit.gamma == (gamma and sympy.Rational(gamma))
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [RemoveLinks(0.3, "1/k1 + 1/k2"), Grow(2)],
+        [RemoveLinks(0.3, "min(k1, k2)"), Grow(2, "k + sqrt(k)")],
+    ],
+    ids=repr,
+)
+def test_a_link_weight_that_levels_off_gives_numbers(rules):
+    limit = long_time(model := Model(*rules, multilinks=True))
+    near, far = degree_distribution(model).logpmf([10**8, 10**9])
+    assert limit.tail == POWER
+    assert (near - far) / math.log(10) == pytest.approx(float(limit.gamma), abs=0.01)
+
+
 def test_constants_avoid_the_names_of_parameters():
     limit = long_time(Model(Grow(1, "k*age**-beta")))
     assert limit.gamma == 1 + 1 / sympy.Symbol("beta_0")

@@ -25,6 +25,8 @@ def long_time(model: Model) -> LongTime:
 
 
 def _roots(rates: SiteRates) -> Roots:
+    if rates.by_link:  # then no weight has a fitness
+        return Roots(_by_pair_closure(rates), float, condensed=0.0, saturated=False)
     solution = solve(long_time_rates(rates.model))
     saturated = bool(solution.kinetics.floors.any())
 
@@ -32,6 +34,22 @@ def _roots(rates: SiteRates) -> Roots:
         return float(np.nanmax(evaluate(rate, fitness=candidates(rates.model.fitness))))
 
     return Roots(_constants(rates, solution), largest, solution.condensed, saturated)
+
+
+def _by_pair_closure(rates: SiteRates) -> dict[Expr, Expr]:
+    """Return the unknowns in β under removal by a link weight."""
+    from continuum.numeric.master.limit import settled_rates
+
+    settled, shared = settled_rates(rates.model), long_time_rates(rates.model).gains
+    values = {rates.symbol("d"): settled.hub_loss}
+    for gain, numbers in zip(rates.gains, shared, strict=True):
+        flows = zip(settled.flows, settled.strengths, strict=True)
+        strength = sum(
+            x for flow, x in flows if flow.sign > 0 and flow.weight in numbers.stands_for
+        )
+        values[gain.constant] = 1 / strength
+    unknowns = rates.beta_by_fitness.free_symbols
+    return {name: trusted(value) for name, value in values.items() if name in unknowns}
 
 
 def _constants(rates: SiteRates, solution: FixedPoint) -> dict[Expr, Expr]:

@@ -134,8 +134,10 @@ def trusted(value: float) -> Expr:
 
 def _has_roots(rates: SiteRates) -> bool:
     """Whether the roots can be found here. Those of the young sites alone change no exponent."""
-    if rates.model.parameters or rates.by_link:
+    if rates.model.parameters:
         return False
+    if rates.by_link:
+        return bool(rates.beta_by_fitness.free_symbols and has_linear_gain(rates))
     young = [S.false == gain.acts_on_old_sites == gain.runaway for gain in rates.unknown]
     return not (young and all(young) and rates.flat_loss == 0 and not rates.stuck)
 
@@ -275,6 +277,8 @@ def _notes(
             notes.append(f"A share u of the sites has a fitness factor above u^(-{index}).")
     if rates.by_link:
         notes.append("The loss depends on the neighbours' degrees, so P(k) needs the pair closure.")
+        if roots:
+            notes.append("The roots and the exponents rest on it too, and share its error.")
     if rates.beta_by_fitness.has(rates.symbol("d")):
         notes.append(
             f"{rates.symbol('d')} is the rate at which a hub loses each link by its weight."
