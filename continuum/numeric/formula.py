@@ -30,6 +30,10 @@ class Formula:
     def __call__(self, **values: ArrayLike) -> Floats:
         return array_function(self.expression)(**values)
 
+    def at(self, **values: float) -> float:
+        """Return the value at one point."""
+        return float(self(**values)) if self.variables else self._constant
+
     def __str__(self) -> str:
         return str(self.expression)
 
@@ -77,6 +81,10 @@ class Formula:
     def a_step_older(self) -> "Formula":
         """The same function of age + 1."""
         return Formula(self.expression.xreplace({AGE: AGE + 1}))
+
+    @cached_property
+    def _constant(self) -> float:
+        return float(self.expression)
 
     @cached_property
     def _expanded_log(self) -> "Formula":

@@ -225,7 +225,7 @@ class Rates:
 
     def moved_ends(self, t: float, mean_k: float) -> tuple[float, float]:
         """Return the link ends per birth that old sites gain, and that they lose."""
-        rates = [flow.sign * float(flow.rate(t, mean_k)) for flow in self.flows]
+        rates = [flow.sign * flow.ends.at(t=t, mean_k=mean_k) for flow in self.flows]
         return sum(rate for rate in rates if rate > 0), -sum(rate for rate in rates if rate < 0)
 
     def turns_until(self, births: int) -> int:

@@ -79,7 +79,7 @@ def test_each_initial_site_keeps_its_own_degree():
         (Model(Grow(3, FADING), AddLinks(1, (FADING, FADING))), integrate_links, "same age"),
         (Model(RemoveSites(0.2), Grow(2, "k**1.5")), integrate, "overthrow"),
         (Model(RemoveLinks(0.4), Grow(1, "k**1.7")), integrate, "overthrow"),
-        (Model(RemoveLinks(3, "1/(k1*k2)"), Grow(5), multilinks=True), integrate, "link weight"),
+        (Model(RemoveLinks(3, "1/(k1*k2)"), Grow(5)), integrate, "link weight"),
         (Model(Grow(1, "fitness*k**1.5"), fitness=stats.expon()), integrate, "head start"),
         (
             Model(Grow(1, "fitness*k/age**2"), fitness=stats.expon()),

@@ -15,7 +15,7 @@ def step(counts, gain, loss, theta, seen=None):
     seen = counts if seen is None else seen
     jumps = jumps_of(NODES, 0.0, gain.reshape(shape), loss[:, None], seen.reshape(shape), theta)
     after = advanced(counts.reshape(shape), jumps, theta, 0.0, NO_SOURCE)
-    fill_dips(after)
+    fill_dips(after, NODES)
     return after.ravel()
 
 

@@ -94,7 +94,7 @@ class Cohorts:
     def absorb(self, laws: Floats, living: Floats, size: float, places: Floats) -> None:
         """Add one run of births, to the newest if that stays narrow beside its birth time."""
         before = len(self.column_of) + self.sizes[:-1].sum()
-        if not self.sizes.size or self.sizes[-1] + size > self.width * before:
+        if not self.sizes.size or self.sizes[-1] + size > self._widest(before):
             return self.append(laws, living, np.array([size]), places)
         newest = slice(-self.rules, None)
         self.living[newest] += living
@@ -104,6 +104,10 @@ class Cohorts:
         self.sizes[-1] += size
         return None
 
+    def _widest(self, before: float) -> float:
+        """Return the most births of a run after so many. The first ones stand alone."""
+        return min(self.width * before, 2 * (before - len(self.column_of)))
+
     def merge(self) -> None:
         """Join neighbouring runs that have become narrow beside their birth time and their age."""
         sizes = self.sizes.tolist()
@@ -111,7 +115,7 @@ class Cohorts:
         firsts, shifts = [0], [0.0]
         before, size = float(len(self.column_of)), sizes[0]
         for run in range(1, len(sizes)):
-            if size + sizes[run] > self.width * min(before, ages[run]):
+            if size + sizes[run] > min(self._widest(before), self.width * ages[run]):
                 firsts.append(run)
                 before, size = before + size, 0.0
             shifts.append(size)

@@ -61,7 +61,7 @@ class AgingNetwork(ExpectedNetwork):
         old_gain, old_seen, start = (np.ascontiguousarray(x[..., :old]) for x in arrays)
         jumps = jumps_of(self.nodes, self._lift, old_gain, loss, old_seen, theta)
         self._end = advanced(start, jumps, theta, 0.0, NO_SOURCE)
-        fill_dips(self._end)
+        fill_dips(self._end, self.end_nodes)
         middle = start + jumps[2] * (self._end - start)
         if not span.births:
             return self._counts(middle)
@@ -74,7 +74,7 @@ class AgingNetwork(ExpectedNetwork):
         parts = np.floor(np.clip(3 * links, 1, draws))
         thetas = np.maximum(1 - regularity * parts / self._lengths, 0) / 2
         newborn = self._newborn(self.rates.birth_degrees)
-        first, last, found = along_age(newborn, jumps, thetas, parts.astype(np.int64))
+        first, last, found = along_age(self.nodes, newborn, jumps, thetas, parts.astype(np.int64))
         self._young = first + (last - first) * np.repeat((1 - 1 / self._lengths) / 2, rules)
         self._count_living(span, hazards.death)
         return self._counts(np.concatenate([middle, found], axis=-1))

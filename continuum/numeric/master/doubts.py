@@ -14,11 +14,13 @@ from continuum.numeric.rates import Flow, Weight
 
 _FEW_SITES, _RACE, _ONE_WINNER = 0.04, 0.2, 0.5
 _YOUNG_PAIRS, _UNEVEN_YOUNG = 0.05, 0.25
-_UNEVEN_LINKS, _LINKED_HUBS = 2.85, 0.02
+_UNEVEN_LINKS, _LINKED_HUBS, _SPARED_TURNOVER = 2.85, 0.02, 0.7
 # Hubs that die at this rate in ln t are replaced before their history counts.
 _SHORT_LIVES = 0.95
 # The relative variance of the number of links at t = 30.
 _FEW_LINKS = 0.005
+# The link ends lost for each that the network gains, below which a hub hardly notices.
+_SLOW_TURNOVER = 0.15
 
 
 def doubts_about(run: Stepper) -> Doubts:
@@ -34,7 +36,7 @@ def doubts_about(run: Stepper) -> Doubts:
     pmf = mean_degree = narrow_bands = None
     if race * max(turnover, 1) > _RACE:
         narrow_bands = "a few sites race for most of the weight, and a late one may win by chance"
-        if rates.losses:
+        if turnover > _SLOW_TURNOVER:
             pmf = "a few sites hold most of the weight, and removal or rewiring can overthrow them"
             steady = rates.deaths >= _SHORT_LIVES * (1 - rates.deaths) and len(rates.losses) == 1
             mean_degree = None if steady else pmf
@@ -42,7 +44,7 @@ def doubts_about(run: Stepper) -> Doubts:
         mean_degree = (
             "one site wins by its fitness and its head start, and holds most of the weight"
         )
-    if cause := _link_weight_doubt(run, state):
+    if cause := _link_weight_doubt(run, state, turnover):
         pmf = mean_degree = cause
     young = [flow for flow in repeats if flow not in lasting]
     if any(repeats[flow] * (_spread(run, flow.weight) - 1) > _UNEVEN_YOUNG for flow in young):
@@ -89,12 +91,15 @@ def _is_crowded(run: Stepper, state: MidpointState, flow: Flow) -> bool:
     return _same_site(run, state, flow.weight, flow.partner) > _YOUNG_PAIRS
 
 
-def _link_weight_doubt(run: Stepper, state: MidpointState) -> str | None:
+def _link_weight_doubt(run: Stepper, state: MidpointState, turnover: float) -> str | None:
     weights = [flow.link_weight for flow in run.rates.losses if flow.link_weight]
     if not (run.table and weights and state.ends > 2):
         return None
     if max(map(run.table.unevenness, weights)) > _UNEVEN_LINKS:
         return "the link weight is so uneven that the links which it removes run out"
+    spares_hubs = any(weight(k1=20, k2=20) < weight(k1=2, k2=2) / 2 for weight in weights)
+    if spares_hubs and turnover > _SPARED_TURNOVER:
+        return "the link weight spares the hubs, whose links then gather in a dense core"
     # In a small network every site is a large part of the whole.
     if state.by_degree @ state.nodes**2 / state.ends**2 > _LINKED_HUBS + 2 / state.sites:
         return "a few hubs hold most links, and their removal by a link weight depends on which"

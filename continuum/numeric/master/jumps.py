@@ -120,24 +120,46 @@ def _eliminate(
 
 
 @compiled
-def fill_dips(counts: Floats) -> None:
-    """Fill the negative counts beside a steep front from their neighbours, keeping the total."""
+def fill_dips(counts: Floats, nodes: Floats) -> float:
+    """Fill the negative counts beside a steep front, keeping the sites and their mean degree.
+
+    Return the largest share of a column's link ends that had to be put back.
+    """
     size, rows, columns = counts.shape
-    for row in range(rows):
-        for column in range(columns):
-            debt = 0.0
-            for node in range(size - 1, -1, -1):
-                held = counts[node, row, column] + debt
-                counts[node, row, column], debt = max(held, 0.0), min(held, 0.0)
-            node = 0
-            while debt < 0 and node < size:
-                held = counts[node, row, column] + debt
-                counts[node, row, column], debt = max(held, 0.0), min(held, 0.0)
-                node += 1
+    largest = 0.0
+    for row, column in np.ndindex(rows, columns):
+        law, debt, excess = counts[:, row, column], 0.0, 0.0
+        for turn in range(2 * size):  # downwards, and then upwards with what is still owed
+            node = size - 1 - turn if turn < size else turn - size
+            held = law[node] + debt
+            if held < 0 or debt:
+                excess += (max(held, 0.0) - law[node]) * nodes[node]
+                law[node], debt = max(held, 0.0), min(held, 0.0)
+            elif turn >= size:
+                break
+        if excess:
+            sites = ends = spread = 0.0
+            for node in range(size):
+                sites, ends = sites + law[node], ends + law[node] * nodes[node]
+            for node in range(size):
+                spread += law[node] * (nodes[node] - ends / sites) ** 2
+            # A tilt takes the excess out, as far as the farthest sites can bear it.
+            reach = 0.0
+            for node in range(size):
+                reach = max(reach, abs(nodes[node] - ends / sites) * (law[node] > 1e-12 * sites))
+            slope = (
+                min(max(excess / (spread + 1e-300), -0.5 / reach), 0.5 / reach) if reach else 0.0
+            )
+            for node in range(size):
+                law[node] *= max(1 - slope * (nodes[node] - ends / sites), 0.0)
+            largest = max(largest, abs(excess) / (ends + 1e-300))
+    return largest
 
 
 @compiled
-def along_age(newborn: Floats, jumps: Floats, thetas: Floats, parts: Integers) -> Floats:
+def along_age(
+    nodes: Floats, newborn: Floats, jumps: Floats, thetas: Floats, parts: Integers
+) -> Floats:
     """Follow newborn sites through stretches of age, each in so many parts with their θ.
 
     `newborn` has a column for each `Grow` rule, and `jumps` has those columns for each stretch.
@@ -155,7 +177,7 @@ def along_age(newborn: Floats, jumps: Floats, thetas: Floats, parts: Integers) -
             part[2, node, row, rule] = _stable(thetas[stretch], up + down)
         for _ in range(parts[stretch]):
             later = advanced(law, part, thetas[stretch], 0.0, no_source)
-            fill_dips(later)
+            fill_dips(later, nodes)
             for node, row, rule in np.ndindex(size, rows, rules):
                 before, after = law[node, row, rule], later[node, row, rule]
                 found = before + part[2, node, row, rule] * (after - before)

@@ -23,6 +23,8 @@ from continuum.numeric.rates import Kind, Weight, rates_of
 from continuum.support.arguments import Floats
 
 _MARGIN = 8
+_STEEP_FRONT = 1e-6
+_UNCHECKED_SPANS = 8
 # In a network of so few times its mean degree, the newest sites differ much from each other.
 _DENSE = 2
 _NEGLIGIBLE = 1e-13
@@ -87,14 +89,18 @@ class ExpectedNetwork(ABC):
         """Return the mean in each cohort of values by node and kind of the last state."""
 
     @property
-    def reach(self) -> float:
-        """The last node at the end of the span for which room was made."""
-        return float(self.nodes[-1] + self._lift)
+    def end_nodes(self) -> Floats:
+        """The nodes at the end of the span for which room was made."""
+        return np.append(self.nodes[:-1], self.nodes[-1] + self._lift) if self._lift else self.nodes
 
     def totals(self) -> tuple[float, float]:
         """Return the living sites, and the sum of their degrees."""
         by_degree = self.by_degree()
         return float(by_degree.sum()), float(by_degree @ self.nodes)
+
+    def cohort_ends(self) -> float:
+        """Return the sum of all degrees, as the cohorts have it."""
+        return float(self.nodes @ (self.cohorts.laws @ self.cohorts.living) @ self.classes.chances)
 
     def mean_degrees(self) -> Floats:
         """Return the mean degree in each cohort."""
@@ -200,8 +206,7 @@ class ExpectedNetwork(ABC):
         """Let the time of a span pass, and return the newborn sites that outlive it."""
         self.cohorts.living = self.cohorts.living * span.survival(hazards.death)
         self.born += span.births
-        if self._lift:
-            self.nodes, self._lift = np.append(self.nodes[:-1], self.reach), 0.0
+        self.nodes, self._lift = self.end_nodes, 0.0
         return span.births / (1 + span.theta * hazards.death)
 
 
@@ -210,8 +215,9 @@ class PooledNetwork(ExpectedNetwork):
 
     def __init__(self, model: Model, classes: Classes, grids: Resolution) -> None:
         super().__init__(model, classes, grids)
-        self.counts = (self.cohorts.laws @ self.cohorts.living * classes.chances)[..., None]
+        self.counts = self._pooled()
         self._slope: Floats | None = None
+        self._spans = 0
         self._births = np.empty((0, 0, 0))
 
     def by_degree(self) -> Floats:
@@ -238,7 +244,7 @@ class PooledNetwork(ExpectedNetwork):
         else:
             self._end = advanced(self.counts, self._jumps, theta, 0.0, source)
             self._end *= span.survival(hazards.death)
-        fill_dips(self._end)
+        self._dips = fill_dips(self._end, self.end_nodes)
         return np.asarray(self.counts + self._jumps[2] * (self._end - self.counts))[..., 0]
 
     def accept(self, span: Span, hazards: Hazards, cohort_loss: Floats | None) -> None:
@@ -248,6 +254,10 @@ class PooledNetwork(ExpectedNetwork):
             gain, seen = (array.repeat(cohort_loss.shape[1], axis=-1) for array in shared)
             jumps = jumps_of(self.nodes, self._lift, gain, cohort_loss, seen, theta)
         cohorts.laws = advanced(cohorts.laws, jumps, theta, 0.0, NO_SOURCE)
+        # A few dips do no harm to a mean. Behind a condensate they would grow without bound.
+        self._spans += bool(span.births)
+        due = self._dips > _STEEP_FRONT or (span.births and self._spans % _UNCHECKED_SPANS == 0)
+        steep = due and fill_dips(cohorts.laws, self.end_nodes) > _STEEP_FRONT
         living = self._pass(span, hazards)
         if span.births:
             self._slope = (self._end - self.counts) / span.births
@@ -259,7 +269,7 @@ class PooledNetwork(ExpectedNetwork):
             size = float(span.births)
             places = self._places(np.array([size]))[0]
             cohorts.absorb(laws, np.full(cohorts.rules, living / cohorts.rules), size, places)
-        self.counts = self._end
+        self.counts = self._pooled() if steep and cohort_loss is None else self._end
 
     def add_site(self, degree: float) -> None:
         laws, living = self._single_birth(degree)
@@ -272,6 +282,10 @@ class PooledNetwork(ExpectedNetwork):
 
     def by_cohort(self, values: Floats) -> Floats:
         return np.tensordot(values * self.classes.chances, self.cohorts.laws, 2)
+
+    def _pooled(self) -> Floats:
+        counts = self.cohorts.laws @ self.cohorts.living * self.classes.chances
+        return np.maximum(counts, 0).reshape(*counts.shape, 1)
 
     def _remap(self, change: Callable[[Floats], Floats]) -> None:
         super()._remap(change)

@@ -102,3 +102,25 @@ def raised(counts: Floats, nodes: Floats) -> Floats:
             after[node, column] -= moving * counts[node, column]
             after[node + 1, column] += moving * counts[node, column]
     return after
+
+
+@compiled
+def _halves(pairs: Floats, hazard: Floats, source: Floats, theta: float) -> Floats:
+    """Do the work of `before_moving`, for flat arrays. `hazard` repeats along the others."""
+    halves = np.empty((3, len(pairs)))
+    for first in range(0, len(pairs), len(hazard)):
+        for offset in range(len(hazard)):
+            cell, lasting = first + offset, 1 / (1 + theta * hazard[offset])
+            both = max(1 - hazard[offset] * lasting, 0.0)
+            kept = np.sqrt(both) if theta else 1.0
+            halves[0, cell] = pairs[cell] * (kept if theta else both) + theta * source[cell]
+            halves[1, cell], halves[2, cell] = kept, source[cell] * (lasting - theta * kept)
+    return halves
+
+
+def before_moving(pairs: Floats, hazard: Floats, source: Floats, theta: float) -> Floats:
+    """Return the pairs half way through a span, the share that outlasts it, and those added later.
+
+    A single event takes its pairs before the sites move, and adds them after.
+    """
+    return _halves(pairs.ravel(), hazard.ravel(), source.ravel(), theta).reshape(3, *pairs.shape)

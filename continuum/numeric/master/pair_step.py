@@ -12,7 +12,7 @@ import numpy as np
 
 from continuum.numeric.grids.degrees import placed
 from continuum.numeric.master.jumps import NO_SOURCE, advanced, jumps_of
-from continuum.numeric.master.pair_kernels import raised
+from continuum.numeric.master.pair_kernels import before_moving, raised
 from continuum.numeric.master.pairs import PairTable
 from continuum.numeric.master.state import Hazards, Outcome
 from continuum.numeric.rates import Kind
@@ -67,13 +67,8 @@ class PairStep:
         self, pairs: Floats, hazard: Floats, source: Floats, move: Callable[[Floats], Floats]
     ) -> Floats:
         """Return pairs after the span: their sites move, between two halves of all else."""
-        theta = self.theta
-        if not theta:
-            return np.asarray(np.maximum(move(pairs * np.maximum(1 - hazard, 0)), 0) + source)
-        lasting = 1 / (1 + theta * hazard)
-        kept = np.sqrt(np.maximum(1 - hazard * lasting, 0))
-        moved = np.maximum(move(pairs * kept + theta * source), 0)
-        return np.asarray(moved * kept + source * (lasting - theta * kept))
+        start, kept, rest = before_moving(pairs, hazard, source, self.theta)
+        return np.asarray(np.maximum(move(start), 0) * kept + rest)
 
     def _both(self, jumps: Floats) -> Callable[[Floats], Floats]:
         def move(pairs: Floats) -> Floats:
@@ -100,10 +95,11 @@ class PairStep:
         for gained in outcome.gains:
             chosen = table.totals(gained)
             others = np.maximum(others - table.simple * chosen, 0)
-            self.targets += self._raised(chosen)
-            self._made += _both_orders(np.outer(self._raised(chosen), newborn))
+            targets = self._raised(chosen)
+            self.targets += targets
+            _add_pairs(self._made, targets, newborn)
             self.offspring.append((gained, newborn))
-        self._strangers += _both_orders(np.outer(others, newborn))
+        _add_pairs(self._strangers, others, newborn)
 
     def _link(self, outcome: Outcome) -> None:
         ends, pairs = [self._table.totals(gained) for gained in outcome.gains], outcome.pairs
@@ -128,6 +124,13 @@ class PairStep:
         self._taken += _both_orders(pairs)
         self._made += _both_orders(self._raised(pairs))
         self.offspring.append((gained, anchors))
+
+
+def _add_pairs(pairs: Floats, partners: Floats, newborn: Floats) -> None:
+    """Add the pairs of newborn sites, which lie on two nodes at most, in both orders."""
+    for node in np.flatnonzero(newborn).tolist():
+        pairs[node] += newborn[node] * partners
+        pairs[:, node] += newborn[node] * partners
 
 
 def _both_orders(pairs: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -22,6 +22,8 @@ from continuum.support.errors import SolverError
 # The error is relative to the degree, or to this if the degree is smaller.
 _SMALL_DEGREE = 0.1
 _FINEST = 4
+# Beyond this size a strained solution is held against coarser grids, by these errors of k and P(k).
+_TESTED_SIZE, _BAND_ERROR, _PMF_ERROR = 10**6, 0.08, 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,22 @@ class MasterSolution(MeanDegrees):
         grids = Resolution.of(rates_of(self.model), self.t, self.fineness)
         return LinkChances(self.model, self.t, grids, self.history)
 
+    def vetted(self) -> "MasterSolution":
+        """Return the solution, with a doubt wherever its grids alone may break the promise."""
+        if self.t <= _TESTED_SIZE or not self.doubts.strain:
+            return self
+        doubts, coarse = self.doubts, _solve(self.model, self.t, self.fineness / 2)
+        cause = "the degrees change too sharply for the grids at this size"
+        s = np.minimum(np.arange(1.0, 11) * 10.0 ** np.arange(math.log10(self.t))[:, None], self.t)
+        k, rough = (x(s.ravel(), np.full(s.size, float(self.t))) for x in (self, coarse))
+        k, rough = k.reshape(s.shape).mean(axis=1), rough.reshape(s.shape).mean(axis=1)
+        if not (np.abs(rough - k) / 3 <= _BAND_ERROR * (k + 0.5)).all():
+            doubts = replace(doubts, mean_degree=doubts.mean_degree or cause)
+        pmf, rough = (x.counts[:8] / x.counts.sum() for x in (self, coarse))
+        if not np.abs(rough - pmf).max() / 3 <= _PMF_ERROR:
+            doubts = replace(doubts, pmf=doubts.pmf or cause)
+        return replace(self, doubts=doubts)
+
     def prediction(self) -> Prediction:
         """Return the degrees at t."""
         method = {"exclusion": "exclusion closure", "pairs": "pair closure"}.get(self.closure)
@@ -90,7 +108,7 @@ def solve_master(model: Model, t: float, rtol: float | None = None) -> MasterSol
                 'continuum equation with closure="asymptotic"'
             )
         solution = _solve(model, solution.t, 2 * solution.fineness)
-    return solution
+    return solution.vetted()
 
 
 @lru_cache(maxsize=16)

@@ -88,7 +88,7 @@ class Stepper:
         """Return the network as a single event would find it, and match the pair table to it."""
         state = self.network.state(Span(1), self.network.guess(Span(1)))
         if self.table:
-            self.table.reach(self.network.reach)
+            self.table.reach(self.network.end_nodes[-1])
             self.table.match(state)
         return state
 
@@ -195,11 +195,16 @@ class Stepper:
         )
 
     def _check_sum_rule(self) -> None:
-        found = self.network.totals()[1]
+        network = self.network
+        found = network.totals()[1]
         # Under site removal a loss in proportion to the ends leaves no lasting error.
         expected = found if self.rates.deaths else self._ends
-        if not abs(found - expected) <= _MAX_DRIFT * expected + 1:
-            raise SolverError(
-                f"the master equation holds {found:.4g} link ends at t={self.t:g}, where the rules "
-                f"make {expected:.4g}; use less steep weights, or simulate the model"
-            )
+        # Under a link weight each cohort has a loss of its own, so they add up only roughly.
+        by_cohort = found if self._tracked else network.cohort_ends()
+        for held in found, by_cohort:
+            if not abs(held - expected) <= _MAX_DRIFT * expected + 1:
+                raise SolverError(
+                    f"the master equation holds {held:.4g} link ends at t={self.t:g}, where the "
+                    f"rules make {expected:.4g}; use less steep weights or a smaller t, or "
+                    "simulate the model"
+                )
