@@ -59,6 +59,12 @@ def test_hubs_that_soon_die_have_a_mean_degree_but_no_distribution():
         degree_distribution(model, t)
 
 
+def test_a_mean_degree_that_rests_on_a_rare_late_hub_is_refused():
+    with pytest.raises(Unsupported, match="rare chance"):
+        integrate(models.nonlinear(1.5), 10**6)
+    assert degree_distribution(models.nonlinear(1.5), 10**6).pmf(1) > 0.99
+
+
 def test_each_grow_rule_has_its_own_curve():
     model, s = Model(AddLinks(1), Grow(1), Grow(5)), np.array([300, 301])
     simulated = simulate(model, 2000, runs=2000, rng=1, workers=1).mean_degree[s - 1]

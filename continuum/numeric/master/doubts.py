@@ -13,6 +13,7 @@ from continuum.numeric.prediction import Doubts
 from continuum.numeric.rates import Flow, Weight
 
 _FEW_SITES, _RACE, _ONE_WINNER = 0.04, 0.2, 0.5
+_LATE_WINNERS, _RARE_HUB = 0.3, 0.01
 _YOUNG_PAIRS, _UNEVEN_YOUNG = 0.05, 0.25
 _UNEVEN_LINKS, _LINKED_HUBS, _SPARED_TURNOVER = 2.85, 0.02, 0.7
 # Hubs that die at this rate in ln t are replaced before their history counts.
@@ -44,6 +45,8 @@ def doubts_about(run: Stepper) -> Doubts:
         mean_degree = (
             "one site wins by its fitness and its head start, and holds most of the weight"
         )
+    if race > _ONE_WINNER and _late_winners(run, state) > _LATE_WINNERS:
+        mean_degree = "sites 11–100 owe much of their mean degree to a rare chance to be the hub"
     if cause := _link_weight_doubt(run, state, turnover):
         pmf = mean_degree = cause
     young = [flow for flow in repeats if flow not in lasting]
@@ -60,6 +63,19 @@ def _same_site(run: Stepper, state: MidpointState, first: Weight, second: Weight
     """Return the chance that draws by two weights fall on the same site."""
     shares = run.closure.shares(first, state) * run.closure.shares(second, state)
     return float(np.vdot(state.counts, shares))
+
+
+def _late_winners(run: Stepper, state: MidpointState) -> float:
+    """Return the share of the link ends of sites 11–100 that is held by a hub among them.
+
+    It counts where that hub is rare, since the closure then understates its chance.
+    """
+    network, cohorts = run.network, run.network.cohorts
+    band = (cohorts.births() > 10) & (cohorts.births() <= 100)
+    counts = cohorts.laws[..., band] @ cohorts.living[band] @ network.classes.chances
+    hubs = network.nodes > state.by_degree @ state.nodes**2 / state.ends / 2
+    share = counts[hubs] @ network.nodes[hubs] / (counts @ network.nodes + 1e-300)
+    return float(share) if counts[hubs].sum() < _RARE_HUB else 0.0
 
 
 def _fades(weight: Weight) -> bool:
