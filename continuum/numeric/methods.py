@@ -5,6 +5,8 @@ master equation. The continuum equation stands in for them only where it is know
 no method can vouch for, to within the accuracy that the manual promises, is `Unsupported`.
 """
 
+from typing import TYPE_CHECKING
+
 from continuum.model import Model, require_numbers, require_size
 from continuum.numeric.mean_degree.solver import solve_continuum
 from continuum.numeric.mean_degree.validity import continuum_is_close
@@ -12,7 +14,10 @@ from continuum.numeric.prediction import MeanDegrees, Prediction
 from continuum.numeric.rates import Kind, rates_of
 from continuum.support.errors import Unsupported
 
-__all__ = ["continuum_is_close", "finite_size", "mean_degrees", "refusal"]
+if TYPE_CHECKING:
+    from continuum.numeric.degrees.table import LogDistribution
+
+__all__ = ["continuum_is_close", "finite_size", "limit", "limit_method", "mean_degrees", "refusal"]
 
 CLOSURES = ("asymptotic", "distinct", "exact", "exclusion", "master", "pairs")
 MAX_SIZE = 10**12
@@ -20,6 +25,8 @@ MAX_SIZE = 10**12
 # links beside that; and the error of P(k). Below SMALL_NETWORK sites each may be three times that.
 DEGREE_SHARE, FIRST_SITES_SHARE, DEGREE_SLACK, PMF_ERROR = 0.1, 0.25, 0.05, 0.015
 SMALL_NETWORK = 300
+# At this many times its initial size, a network shows whether the pair closure holds in the limit.
+_SETTLING = 10**4
 
 
 def finite_size(model: Model, t: float) -> Prediction:
@@ -35,6 +42,32 @@ def finite_size(model: Model, t: float) -> Prediction:
 
     births = require_size(require_numbers(model), t, MAX_SIZE)
     return (solve_exact(model, births) or solve_master(model, births)).prediction()
+
+
+def limit_method(model: Model) -> str:
+    """Return the name of the method for P(k) of the infinite network."""
+    from continuum.symbolic.stationary.closed_forms import Linear
+    from continuum.symbolic.stationary.site import site_rates
+
+    rates = site_rates(model)
+    if rates.by_link:
+        return "pair closure"
+    if any(gain.age_factor_summable for gain in rates.gains):
+        return "mean field"
+    return "closed form" if Linear.of(rates) else "master equation"
+
+
+def limit(model: Model) -> "LogDistribution":
+    """Return P(k) of the infinite network."""
+    from continuum.numeric.stationary.distribution import settled_table, stationary_table
+    from continuum.symbolic.stationary.site import site_rates
+
+    rates = site_rates(require_numbers(model))
+    if not rates.by_link:
+        return stationary_table(rates)
+    if doubt := finite_size(model, _SETTLING * model.start.sites).doubts.pmf:
+        raise refusal("P(k)", doubt)
+    return settled_table(rates)
 
 
 def mean_degrees(

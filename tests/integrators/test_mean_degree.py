@@ -13,7 +13,7 @@ from continuum.numeric.mean_degree.cohorts import Kinds
 from continuum.numeric.mean_degree.equations import equations_of
 from continuum.numeric.mean_degree.linear import linear_method
 from continuum.numeric.mean_degree.marching import solve_cohorts
-from continuum.numeric.mean_degree.step import State, Step
+from continuum.numeric.mean_degree.step import CohortState, PanelStep
 from tests.integrators import lines
 from tests.integrators.exact import exact_degree, paper_model
 from tests.integrators.quadrature import over_births
@@ -92,10 +92,10 @@ def test_the_cohort_method_converges_at_high_order():
     kinds, errors = Kinds.of(equations, 1, 1, None), []
     for panels in 12, 24:
         density = np.full(ORDER, 2 / WEIGHTS.sum())
-        state, error = State(-np.ones(ORDER), density, np.ones((1, ORDER)), None), 0
+        state, error = CohortState(-np.ones(ORDER), density, np.ones((1, ORDER)), None), 0
         edges = np.linspace(-36, 6, panels + 1)
         for start, end in itertools.pairwise(edges):
-            step = Step(equations, kinds, state, start, end)
+            step = PanelStep(equations, kinds, state, start, end)
             assert step.converge(1e-11)
             state = step.final()
             error = max(

@@ -13,11 +13,10 @@ from sympy import Expr
 
 from continuum.model import Model, require_numbers
 from continuum.numeric.degrees.precise import Precise
-from continuum.numeric.degrees.table import Table
-from continuum.numeric.methods import refusal
+from continuum.numeric.degrees.table import LogDistribution
+from continuum.numeric.methods import limit, limit_method, refusal
 from continuum.numeric.prediction import Prediction
 from continuum.numeric.stationary import long_time
-from continuum.numeric.stationary.distribution import stationary_table
 from continuum.support import results
 from continuum.support.arguments import Floats, Integers, real_array, shown, whole_array
 from continuum.support.errors import ModelError, Unsupported
@@ -110,14 +109,7 @@ class DegreeDistribution(results.Result):
     @property
     def method(self) -> str:
         """How the values are found."""
-        if self._finite:
-            return self._finite.method
-        rates = site_rates(self.model)
-        if rates.by_link:
-            return "pair closure"
-        if any(gain.age_factor_summable for gain in rates.gains):
-            return "mean field"
-        return "closed form" if Linear.of(rates) else "master equation"
+        return self._finite.method if self._finite else limit_method(self.model)
 
     @property
     def exact(self) -> bool:
@@ -138,10 +130,10 @@ class DegreeDistribution(results.Result):
         return long_time(self.model).notes + finite
 
     @cached_property
-    def _table(self) -> Table:
+    def _table(self) -> LogDistribution:
         if self._finite:
-            return Table.of_prediction(self._finite)
-        return stationary_table(site_rates(require_numbers(self.model)))
+            return LogDistribution.of_prediction(self._finite)
+        return limit(self.model)
 
     @cached_property
     def _precise(self) -> Precise | None:

@@ -35,7 +35,7 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class LogDistribution:
     """A degree distribution and its mean."""
 
     log_pmf: Curve

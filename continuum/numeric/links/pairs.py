@@ -14,7 +14,7 @@ import numpy as np
 from continuum.numeric.grids.panels import INTEGRAL, NODES, WEIGHTS, tail
 from continuum.numeric.links.initial import InitialLinks
 from continuum.numeric.links.separable import SeparableGains
-from continuum.numeric.mean_degree.profile import Profile, clock, out_of_reach
+from continuum.numeric.mean_degree.profile import DegreeProfile, clock, out_of_reach
 from continuum.support.arguments import Floats
 from continuum.symbolic.rates import Channel
 
@@ -27,7 +27,7 @@ _SHORTEST_AGE = 1e-6
 class PairHistories:
     """n(s,s′,t) from a solution for the degrees."""
 
-    profile: Profile
+    profile: DegreeProfile
     rtol: float
 
     def __call__(self, s: Floats, s2: Floats, t: Floats) -> Floats:

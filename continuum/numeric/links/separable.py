@@ -12,7 +12,7 @@ import numpy as np
 
 from continuum.numeric.grids.panels import tail
 from continuum.numeric.mean_degree.linear import LinearProfile
-from continuum.numeric.mean_degree.profile import Profile, clock
+from continuum.numeric.mean_degree.profile import DegreeProfile, clock
 from continuum.support.arguments import Floats
 
 
@@ -24,7 +24,7 @@ class SeparableGains:
     integrals: Floats
 
     @classmethod
-    def of(cls, profile: Profile, rtol: float) -> Self | None:
+    def of(cls, profile: DegreeProfile, rtol: float) -> Self | None:
         """Return the integrals, or None if they do not apply or the mesh does not resolve them."""
         equations, mesh = profile.equations, profile.mesh
         if not isinstance(profile, LinearProfile) or equations.distinct or equations.rates.losses:

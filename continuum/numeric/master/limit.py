@@ -95,8 +95,3 @@ def settled_rates(model: Model) -> SettledRates:
     moved = [births * float(flow.rate(t, state.mean_k)) for flow in rates.flows]
     strengths = np.array(moved) / np.maximum(totals, 1e-200)
     return SettledRates(rates.flows, tuple(strengths.tolist()), *parts)
-
-
-def hub_loss(model: Model) -> float:
-    """Return the rate, per unit of ln t, at which a link weight costs a hub each of its links."""
-    return settled_rates(model).hub_loss

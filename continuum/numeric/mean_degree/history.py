@@ -7,7 +7,7 @@ import numpy as np
 
 from continuum.numeric.grids.panels import ORDER, Mesh, basis
 from continuum.numeric.mean_degree.cohorts import Kinds, cuts_fitness
-from continuum.numeric.mean_degree.profile import Profile, clock
+from continuum.numeric.mean_degree.profile import DegreeProfile, clock
 from continuum.numeric.mean_degree.young import LAG
 from continuum.numeric.rates import or_uniform
 from continuum.support.arguments import Floats, Integers
@@ -25,7 +25,7 @@ class Slab:
 
 
 @dataclass(frozen=True, eq=False)
-class CohortProfile(Profile):
+class CohortProfile(DegreeProfile):
     """A solution held as the degrees of cohorts."""
 
     kinds: Kinds

@@ -19,7 +19,7 @@ import numpy as np
 
 from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS, Mesh, tail
 from continuum.numeric.mean_degree.equations import Equations
-from continuum.numeric.mean_degree.profile import SMALL_DEGREE, Profile, clock, out_of_reach
+from continuum.numeric.mean_degree.profile import SMALL_DEGREE, DegreeProfile, clock, out_of_reach
 from continuum.support.arguments import Floats
 
 _MAX_PANELS = 150
@@ -27,7 +27,7 @@ _MAX_ITERATIONS = 40
 
 
 @dataclass(frozen=True, eq=False)
-class LinearProfile(Profile):
+class LinearProfile(DegreeProfile):
     """A solution held as `integrals`: ∫a and p on the mesh."""
 
     integrals: Floats
@@ -66,7 +66,9 @@ def linear_method(equations: Equations) -> Method | None:
     return _bernoulli if proportional and len(equations.birth_degrees) == 1 else None
 
 
-def solve_linear(method: Method, equations: Equations, duration: float, rtol: float) -> Profile:
+def solve_linear(
+    method: Method, equations: Equations, duration: float, rtol: float
+) -> DegreeProfile:
     """Apply a method, and halve the panels that it finds too coarse until none is left."""
     mesh = Mesh.logarithmic(duration)
     while len(mesh) <= _MAX_PANELS:

@@ -13,8 +13,8 @@ from continuum.numeric.grids.panels import ORDER, WEIGHTS, Mesh
 from continuum.numeric.mean_degree.cohorts import CornerCrossed, Kinds
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.history import CohortProfile, Slab
-from continuum.numeric.mean_degree.profile import Profile, out_of_reach
-from continuum.numeric.mean_degree.step import State, Step
+from continuum.numeric.mean_degree.profile import DegreeProfile, out_of_reach
+from continuum.numeric.mean_degree.step import CohortState, PanelStep
 from continuum.numeric.mean_degree.young import Layer
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
@@ -42,7 +42,7 @@ class _Grid:
 
 def solve_cohorts(
     equations: Equations, duration: float, rtol: float, tracer: float | None
-) -> Profile:
+) -> DegreeProfile:
     """Return the solution over a duration. With a tracer, its degrees are for that fitness."""
     if rtol < 1e-13:
         raise out_of_reach(rtol, "rounding errors are larger")
@@ -66,12 +66,12 @@ class _March:
         """Whether a weight may be singular for the newborn, or for cohorts continued back."""
         return self.equations.rates.uses_age or not self.equations.linear
 
-    def solve(self) -> Profile:
+    def solve(self) -> DegreeProfile:
         grid = self._first_grid()
         while True:
             with tracking("integrating", float(np.ptp(grid.times.edges))) as advance:
                 outcome = self._run(grid, advance)
-            if isinstance(outcome, Profile):
+            if isinstance(outcome, DegreeProfile):
                 return outcome
             grid = outcome
 
@@ -85,7 +85,7 @@ class _March:
             return _Grid(times, Mesh(initial.edges[-2:]))
         return _Grid(times, Mesh(np.union1d(np.arange(first, initial.edges[0], 12), initial.edges)))
 
-    def _run(self, grid: _Grid, advance: Callable[[float], None]) -> Profile | _Grid:
+    def _run(self, grid: _Grid, advance: Callable[[float], None]) -> DegreeProfile | _Grid:
         """Make one pass, and return the solution or else a finer grid."""
         equations = self.equations
         sites = equations.start + max(self.duration, 1)
@@ -121,18 +121,18 @@ class _March:
         initial, later = np.split(errors > self.rtol, [len(grid.initial)])
         return replace(grid, times=times.split(later), initial=grid.initial.split(initial))
 
-    def _first_state(self, kinds: Kinds, initial: Mesh) -> State:
+    def _first_state(self, kinds: Kinds, initial: Mesh) -> CohortState:
         equations = self.equations
         density = initial.halves * np.exp(initial.nodes)
         if not equations.rates.uses_age:
             density = np.full((1, ORDER), equations.start / WEIGHTS.sum())
         k = np.full((len(kinds.degrees), density.size), equations.start_degree)
         layer = Layer.newborn(kinds.degrees) if self.layered else None
-        return State(-np.exp(initial.nodes).ravel(), density.ravel(), k, layer)
+        return CohortState(-np.exp(initial.nodes).ravel(), density.ravel(), k, layer)
 
     def _step(
-        self, kinds: Kinds, state: State, start: float, pending: list[float]
-    ) -> tuple[Step, Floats]:
+        self, kinds: Kinds, state: CohortState, start: float, pending: list[float]
+    ) -> tuple[PanelStep, Floats]:
         """Return a step that meets the tolerance, and the errors of the cohorts that it follows.
 
         It ends at the last of the pending edges, to which it may add nearer ones.
@@ -140,7 +140,7 @@ class _March:
         while pending[-1] - start > self.reach:
             pending.append((start + pending[-1]) / 2)
         while (width := pending[-1] - start) > _NARROWEST:
-            step = Step(self.equations, kinds, state, start, pending[-1])
+            step = PanelStep(self.equations, kinds, state, start, pending[-1])
             settled = step.converge(self.rtol)
             self._charge(step, start)
             if settled:
@@ -157,7 +157,7 @@ class _March:
             pending.append((start + pending[-1]) / 2)
         raise self._stuck("the solution is singular", start)
 
-    def _charge(self, step: Step, start: float) -> None:
+    def _charge(self, step: PanelStep, start: float) -> None:
         size = step.k.size
         self.work += (size + _ITERATION_OVERHEAD) * step.iterations
         crowded = step.state.layer is not None and len(step.state.layer.mesh) > _MAX_LAYER_PANELS

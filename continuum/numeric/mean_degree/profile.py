@@ -31,7 +31,7 @@ def out_of_reach(rtol: float, reason: str) -> SolverError:
 
 
 @dataclass(frozen=True, eq=False)
-class Profile(ABC):
+class DegreeProfile(ABC):
     """A solution. `scales` holds, for each flow, its rate over its normalisation on the mesh.
 
     `error` is the largest estimate of a panel's relative error.

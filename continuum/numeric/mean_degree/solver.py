@@ -9,7 +9,7 @@ import numpy as np
 from continuum.model import Model
 from continuum.numeric.mean_degree.equations import Equations, equations_of
 from continuum.numeric.mean_degree.linear import linear_method, solve_linear
-from continuum.numeric.mean_degree.profile import Profile
+from continuum.numeric.mean_degree.profile import DegreeProfile
 from continuum.numeric.prediction import MeanDegrees
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
@@ -21,7 +21,7 @@ DEGREE_RTOL, LINK_RTOL = 1e-8, 1e-6
 class ContinuumSolution(MeanDegrees):
     """A solution up to the time `t`. With links, its degrees are held to a quarter of `rtol`."""
 
-    profile: Profile
+    profile: DegreeProfile
     t: float
     closure: str
     rtol: float
@@ -61,11 +61,13 @@ def solve_continuum(
 
 
 @lru_cache(maxsize=4)
-def _traced(model: Model, closure: str, t: float, rtol: float, fitness: float) -> Profile:
+def _traced(model: Model, closure: str, t: float, rtol: float, fitness: float) -> DegreeProfile:
     return _solve(equations_of(model, closure), t, rtol, fitness)
 
 
-def _solve(equations: Equations, t: float, rtol: float, tracer: float | None = None) -> Profile:
+def _solve(
+    equations: Equations, t: float, rtol: float, tracer: float | None = None
+) -> DegreeProfile:
     duration = t - equations.start
     # A trial step may leave the range of floats; it then fails its error test.
     with np.errstate(all="ignore"):

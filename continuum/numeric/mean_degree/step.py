@@ -22,7 +22,7 @@ _EARLY = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class CohortState:
     """The cohorts at one time, in panels. `density` is their sites per unit of a panel."""
 
     born: Floats
@@ -31,14 +31,14 @@ class State:
     layer: Layer | None
 
 
-class Step:
+class PanelStep:
     """The solution over one panel of ln(t − t₀), and its errors.
 
     The last axis of `k` holds the earlier cohorts, the `new` ones, and then the young layer.
     """
 
     def __init__(
-        self, equations: Equations, kinds: Kinds, state: State, start: float, end: float
+        self, equations: Equations, kinds: Kinds, state: CohortState, start: float, end: float
     ) -> None:
         self.kinds, self.state, self.half = kinds, state, (end - start) / 2
         self.elapsed = np.exp(start + self.half * (NODES + 1))
@@ -123,9 +123,9 @@ class Step:
         )
         return float(max((abs(miss) ** 1.5 for miss in misses), default=0))
 
-    def final(self) -> State:
+    def final(self) -> CohortState:
         """Return the state at the end of the panel."""
         k, layer = self.k[-1], self.state.layer
         if layer:
             layer = Layer(layer.mesh, k[:, self.new.stop :] - self.kinds.degrees[:, None])
-        return State(self.born, self.density, k[:, : self.new.stop], layer)
+        return CohortState(self.born, self.density, k[:, : self.new.stop], layer)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.numeric.degrees.table import Table
+from continuum.numeric.degrees.table import LogDistribution
 from continuum.numeric.stationary.chain import LOG_ZERO, Chain, solve_chain
 from continuum.numeric.stationary.cohort import STAGES, AgeSums, follow_cohorts, last_degree
 from continuum.numeric.stationary.consistency import COHORT_NODES, resolved, solve
@@ -29,10 +29,8 @@ _MAX_LOST_TOGETHER, _MAX_COLLISIONS = 0.06, 0.2
 
 
 @lru_cache(maxsize=32)
-def stationary_table(site: SiteRates) -> Table:
+def stationary_table(site: SiteRates) -> LogDistribution:
     """Return the distribution of the finite degrees."""
-    if site.by_link:
-        return _with_link_weight(long_time_rates(site.model))
     solution = solve(rates := long_time_rates(site.model))
     kinetics, mean = solution.kinetics, rates.mean_degree * (1 - solution.condensed)
     if rates.model.multilinks and kinetics.floors.any() and _overshoots(kinetics):
@@ -50,20 +48,23 @@ def stationary_table(site: SiteRates) -> Table:
         _require_weak_correlations(rates)
     if rates.ages and (young or kinetics.strengths.any()):
         kinetics = replace(kinetics, nodes=COHORT_NODES)
-        return Table.of_chain(_with_age(kinetics), kinetics.fitness[1], mean)
+        return LogDistribution.of_chain(_with_age(kinetics), kinetics.fitness[1], mean)
     if not rates.bounded_fitness:
         kinetics = replace(kinetics, nodes=_UNBOUNDED_NODES)
-    return Table.of_chain(resolved(kinetics)[1], kinetics.fitness[1], mean)
+    return LogDistribution.of_chain(resolved(kinetics)[1], kinetics.fitness[1], mean)
 
 
-def _with_link_weight(rates: LongTimeRates) -> Table:
+@lru_cache(maxsize=32)
+def settled_table(site: SiteRates) -> LogDistribution:
+    """Return the distribution under removal by a link weight."""
     from continuum.numeric.master.limit import settled_rates
 
+    rates = long_time_rates(site.model)
     settled, panels = settled_rates(rates.model), Kinetics.of(rates).panels
     chain = solve_chain(
         lambda k: settled.gain(k)[None], settled.loss, rates.renewal, rates.born, panels
     )
-    return Table.of_chain(chain, np.ones(1), rates.mean_degree)
+    return LogDistribution.of_chain(chain, np.ones(1), rates.mean_degree)
 
 
 def _require_weak_correlations(rates: LongTimeRates) -> None:
