@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from continuum import AddLinks, Grow, Model, models
 from continuum_validation import check, sample
 from continuum_validation.checking import structure
+from continuum_validation.checking.comparison import Comparison
+from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.invariants import possible_starts
 from continuum_validation.checking.starts import allowed_starts, link_count
 from continuum_validation.reading import read_networks
@@ -84,3 +87,35 @@ def test_shuffled_links_fail_where_no_order_of_birth_is_asked(model):
 )
 def test_triangles_are_seen(links):
     assert [cause.kind for cause in check(links, BA2, alpha=0.01).causes] == ["triads"]
+
+
+def test_a_whole_rate_fixes_the_link_count():
+    """From a path of 20 sites, the sparsest start, not one link can be spared."""
+    links, model = made.developing(1500, 1, 1, start=made.path(20)), models.developing(1)
+    assert check(links, model).verdict == "agrees"
+    report = check(links[:-2] + links[-1:], model)
+    assert (report.verdict, report.p_value) == ("disagrees", 0)
+    assert "no start accounts for that" in report.hint
+
+
+@pytest.mark.parametrize("shape", [made.star, made.path, made.ring])
+def test_a_large_start_bears_its_own_marks(shape):
+    links = made.growing(2000, 2, 1, start=shape(16))
+    assert check(np.bincount(np.ravel(links)), BA2).verdict == "agrees"
+
+
+def test_the_marks_tell_merged_targets_from_a_star():
+    rng, p_values = np.random.default_rng(1), []
+    for seed in range(12):
+        links = made.growing(1000, 2, seed, merge=True)
+        star = BA2.replace(initial=made.star(1999 - len(links)))  # it lacks as many links
+        evidence = Evidence(read_networks(np.bincount(np.ravel(links))), rng, 1, None)
+        p_values += [[Comparison(evidence, star, 2000, usual=u).p_value for u in (None, BA2)]]
+    plain, marked = stats.gmean(p_values)
+    assert marked < min(plain, 0.02)
+
+
+def test_a_breach_is_told_from_the_start_that_has_the_link_count():
+    graph = nx.barabasi_albert_graph(500, 4, seed=1)
+    nx.double_edge_swap(graph, 5000, 10**6, seed=1)
+    assert "missing" not in check(graph, models.barabasi_albert(4)).hint

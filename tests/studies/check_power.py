@@ -7,7 +7,6 @@ from collections import Counter
 from unittest.mock import patch
 
 import networkx as nx
-import numpy as np
 
 from continuum import Grow, Model, models
 from continuum_validation import check, sample
@@ -82,7 +81,7 @@ def wrong_wiring(trials=20, sites=3000):
 
 
 def faults_like_a_start(trials=40, sites=3000):
-    """Merged targets lose as many links as a long path or a large star does."""
+    """Merged targets lose as many links as a large start. `lookalikes` tries bare degrees."""
     held = True
     for m in 2, 3:
         model, caught = models.barabasi_albert(m), Counter()
@@ -90,7 +89,6 @@ def faults_like_a_start(trials=40, sites=3000):
             links = made.growing(sites, m, seed, merge=True)
             caught["births"] += check(links, model, births=True).verdict == "disagrees"
             caught["links"] += check(links, model).verdict == "disagrees"
-            caught["degrees"] += check(np.bincount(np.ravel(links)), model).verdict == "disagrees"
         print(f"merged targets, m={m}: of {trials}, caught {dict(caught)}", flush=True)
         held &= caught["births"] == trials and caught["links"] >= 0.9 * trials
     return held

@@ -17,9 +17,15 @@ from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.invariants import (
     broken_invariants,
     illegal_links,
+    link_difference,
     possible_models,
 )
-from continuum_validation.checking.judging import SCREEN_RUNS, compare_from_starts, pilot
+from continuum_validation.checking.judging import (
+    SCREEN_RUNS,
+    compare_from_starts,
+    pilot,
+    unexplained_links,
+)
 from continuum_validation.checking.power import POWER, least_fault, power_against, rival_weight
 from continuum_validation.checking.report import CheckReport, measures_of
 from continuum_validation.checking.snapshots import later_states
@@ -167,8 +173,10 @@ def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]
     """Judge the data. To agree, they must be able to tell the model from one of the `rivals`."""
     models = possible_models(model, evidence.networks)
     if first := next(models, None):
-        comparison = compare_from_starts(evidence, first, models, alpha, model.initial is None)
+        comparison = compare_from_starts(evidence, first, models, alpha, model)
         p_value, faults = comparison.p_value, []
+        if excess := unexplained_links(comparison, model):
+            p_value, faults = 0.0, [f"{link_difference(excess)}, and no start accounts for that"]
     else:
         comparison = Comparison(evidence, model, SCREEN_RUNS, wiring=True)
         p_value, faults = 0.0, broken_invariants(model, evidence.networks)

@@ -9,6 +9,7 @@ for any distribution of the measures. For one network this is its rank among the
 """
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,20 +17,24 @@ import numpy as np
 from continuum.model import Model, RemoveSites
 from continuum.support.arguments import Floats
 from continuum_validation.checking.evidence import Evidence
+from continuum_validation.checking.marks import odds_of_a_fault
 from continuum_validation.checking.measures import LINKS
 from continuum_validation.checking.scores import RobustScores
 
 _LEAST_CHOICES = 400
 _AMPLE_POOL = 2000
+_USUAL_RUNS = 200
 _MOST_TOTALS = 20_000
 _BLOCK_CELLS = 2**21
+_TIE = 1e-6  # rounding must not break a tie between equal networks
 
 
 class Comparison:
     """The data against runs of one model, enough for p-values down to 1/`runs`.
 
     All rows are totals over the ensemble. The `wiring` is measured only on request. The runs of an
-    `earlier` comparison with the same model, and at least these measures, are used again.
+    `earlier` comparison with the same model, and at least these measures, are used again. Given the
+    model from its `usual` start, the data must also bear the marks of this model's start.
     """
 
     def __init__(
@@ -39,12 +44,13 @@ class Comparison:
         runs: int,
         wiring: bool = False,
         earlier: "Comparison | None" = None,
+        usual: Model | None = None,
     ) -> None:
-        self.evidence, self.model = evidence, model
+        self.evidence, self.model, self.usual = evidence, model, usual
         self._draws = max(runs, _LEAST_CHOICES)
         # For an ensemble a smaller pool already offers that many choices.
         runs = min(runs, max(_AMPLE_POOL, math.ceil(10 * runs ** (1 / len(evidence.networks)))))
-        self.measures = evidence.measures(model, wiring)
+        self.measures = replace(evidence.measures(model, wiring), hubs=usual is not None)
         self._data = evidence.measured(self.measures)
         kept = [rows[:, : self._data[0].shape[1]] for rows in earlier._runs] if earlier else None
         self._runs: list[Floats] = evidence.simulated(model, self.measures, runs, kept)
@@ -79,9 +85,12 @@ class Comparison:
     @cached_property
     def expected(self) -> Floats:
         """The mean of the measures under the model."""
-        pairs = zip(self._data, self._runs, strict=True)
-        expected: Floats = np.sum([len(data) * runs.mean(axis=0) for data, runs in pairs], axis=0)
-        return expected
+        return self._mean(self._runs)
+
+    def _mean(self, groups: list[Floats]) -> Floats:
+        pairs = zip(self._data, groups, strict=True)
+        mean: Floats = np.sum([len(data) * runs.mean(axis=0) for data, runs in pairs], axis=0)
+        return mean
 
     @cached_property
     def scores(self) -> RobustScores:
@@ -100,8 +109,14 @@ class Comparison:
     def p_value(self) -> float:
         rows = np.vstack([self.observed, self.totals]) if self._single else self._choices()
         distances = RobustScores(rows).distances(rows)
-        # Rounding must not break a tie between equal networks.
-        return float(np.mean(distances >= distances[0] - 1e-6))
+        if self.usual is not None:
+            measures, runs = replace(self.measures, wiring=None), min(self.runs, _USUAL_RUNS)
+            usual = self._mean(self.evidence.simulated(self.usual, measures, runs))
+            odds = odds_of_a_fault(rows, usual, measures).round(6)
+            # The odds get three quarters of alpha: each three count as just short of one distance.
+            higher = len(rows) - 1 - np.searchsorted(np.sort(odds), odds)
+            distances = np.maximum(distances, np.sort(distances)[::-1][higher // 3] - 2 * _TIE)
+        return float(np.mean(distances >= distances[0] - _TIE))
 
     def _choices(self) -> Floats:
         """Return the totals of the data, then of random choices from the pool."""

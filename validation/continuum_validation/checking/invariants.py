@@ -50,7 +50,8 @@ def broken_invariants(model: Model, networks: list[Network]) -> list[str]:
             continue
         faults = list(illegal_links(network, model))
         if not next(started(model, possible_starts(model, [network])), None):
-            starts = (candidate.start for candidate in started(model, usual))
+            starts = [candidate.start for candidate in started(model, usual)]
+            starts = [s for s in starts if invariants.has_its_links(s, network)] or starts
             breaches = [list(invariants.breaches(start, network)) for start in starts]
             faults += sorted(breaches, key=len)[0]
         return [f"in network {index + 1}, {fault}" if networks[1:] else fault for fault in faults]
@@ -89,7 +90,7 @@ class _Invariants:
 
         def sites_shown(start: InitialNetwork) -> int:
             grown = self.most is not None and network.edges is not None
-            if not grown or start.sites > network.sites or not self._has_its_links(start, network):
+            if not grown or start.sites > network.sites or not self.has_its_links(start, network):
                 return 0
             seen = structure.lowest_numbered(network, start.sites)
             return start.sites * (shape_of(seen) == shape_of(start))
@@ -111,7 +112,7 @@ class _Invariants:
             return [start]
         last = start.sites - 1
         others = [InitialNetwork(start.sites, tuple((last - v, last - u) for u, v in start.links))]
-        if self.most is not None and self._has_its_links(start, networks[0]):
+        if self.most is not None and self.has_its_links(start, networks[0]):
             others += filter(None, [structure.first_sites(networks[0], start.sites)])
         degrees = start.degrees.tolist()
         found = {tuple(degrees): start}
@@ -126,7 +127,7 @@ class _Invariants:
         if sites < start.sites:
             yield f"the data have {counted(sites, 'site')}, fewer than the initial network"
             return
-        has_its_links = self._has_its_links(start, network)
+        has_its_links = self.has_its_links(start, network)
         if self.most is not None and not has_its_links:
             expected = link_count(self.model, start, sites)
             yield (
@@ -145,7 +146,7 @@ class _Invariants:
         if network.births is not None and (least or self.most is not None):
             yield from self._in_birth_order(start, network)
 
-    def _has_its_links(self, start: InitialNetwork, network: Network) -> bool:
+    def has_its_links(self, start: InitialNetwork, network: Network) -> bool:
         return network.links == link_count(self.model, start, network.t or network.sites)
 
     def _backwards(self, start: InitialNetwork, network: Network, m: int) -> Iterator[str]:

@@ -13,7 +13,13 @@ from continuum.model import Grow, Model
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.measures import LINKS
-from continuum_validation.checking.starts import only_grows
+from continuum_validation.checking.scores import RESOLUTION
+from continuum_validation.checking.starts import (
+    fixes_link_count,
+    link_count,
+    only_grows,
+    usual_size,
+)
 
 MEAN_RUNS, SCREEN_RUNS, PILOT_RUNS, FULL_RUNS = 4, 25, 100, 1000
 NEAR_SIGMAS = 3.0  # data within this need no more runs to pass
@@ -28,17 +34,22 @@ def full_runs(alpha: float) -> int:
 
 
 def compare_from_starts(
-    evidence: Evidence, first: Model, others: Iterable[Model], alpha: float, order_is_open: bool
+    evidence: Evidence, first: Model, others: Iterable[Model], alpha: float, stated: Model
 ) -> Comparison:
     """Return a comparison that the data pass, or else the one that they come nearest to passing."""
-    pilots = [pilot(evidence, first, alpha)]
-    if _passes(pilots[0], alpha):
-        return pilots[0]
+
+    def piloted(model: Model) -> Comparison:
+        return pilot(evidence, model, alpha, stated if _needs_marks(model, stated) else None)
+
+    opening = piloted(first)
+    pilots = [] if unexplained_links(opening, stated) else [opening]
+    if pilots and _passes(opening, alpha):
+        return opening
     others = list(others)
-    if order_is_open and _order_may_matter(pilots[0]):
+    if stated.initial is None and _order_may_matter(opening):
         others += map(reordered, [first, *others])
-    for model in _nearest(_telling(pilots[0]), others):
-        pilots.append(pilot(evidence, model, alpha))
+    for model in _nearest(_telling(opening), others, stated):
+        pilots.append(piloted(model))
         if _passes(pilots[-1], alpha):
             return pilots[-1]
     tests: list[Comparison] = []
@@ -46,40 +57,65 @@ def compare_from_starts(
         if tests and (tests[-1].p_value > alpha or near.distance > FAR_SIGMAS):
             break
         # Twice the runs keep one freak from saving the data: a run, if they are only fairly far
-        # out, or a choice from the pool that holds some of an ensemble's own networks.
+        # out, or a choice from the pool that holds some of an ensemble's own networks. The marks
+        # of a start have freaks of their own.
         unrivalled = near.distance > FAR_SIGMAS and not evidence.networks[1:]
-        runs = full_runs(alpha if unrivalled else alpha / 2)
-        tests.append(Comparison(evidence, near.model, runs, wiring=_telling(near) is near))
-    return max(tests, key=lambda test: test.p_value)
+        runs = full_runs(alpha / (1 if unrivalled else 2 if near.usual is None else 4))
+        tests.append(
+            Comparison(evidence, near.model, runs, _telling(near) is near, usual=near.usual)
+        )
+    return max(tests, key=lambda test: test.p_value, default=opening)
 
 
-def pilot(evidence: Evidence, model: Model, alpha: float) -> Comparison:
+def pilot(evidence: Evidence, model: Model, alpha: float, usual: Model | None = None) -> Comparison:
     """Return a comparison with as few runs as show that the data pass or lie far out."""
-    stages = SCREEN_RUNS, 2 * SCREEN_RUNS, PILOT_RUNS
+    screens = [SCREEN_RUNS, 2 * SCREEN_RUNS] if evidence.sites > _CHEAP_SITES else []
     found = None
-    for runs in stages if evidence.sites > _CHEAP_SITES else stages[-1:]:
-        found = Comparison(evidence, model, runs, wiring=True, earlier=found)
+    for runs in *screens, PILOT_RUNS, *[4 * PILOT_RUNS] * (usual is not None):
+        found = Comparison(evidence, model, runs, wiring=True, earlier=found, usual=usual)
         if found.distance > FAR_SIGMAS or _passes(found, alpha):
             break
     assert found is not None
     return found
 
 
-def _nearest(scale: Comparison, models: list[Model]) -> list[Model]:
+def unexplained_links(found: Comparison, stated: Model) -> int:
+    """Return the links of the data less those from an open start, where that number is certain.
+
+    The runs give it: while the network is small, events that find no legal pair are skipped.
+    """
+    certain = fixes_link_count(stated) and np.ptp(found.totals[:, LINKS]) < RESOLUTION
+    excess = found.observed[LINKS] - found.expected[LINKS]
+    return round(excess) if certain and stated.initial is None else 0
+
+
+def _needs_marks(model: Model, stated: Model) -> bool:
+    """Whether the start is a large one that was chosen for its number of links."""
+    if stated.initial or model.start.sites <= usual_size(model) or not fixes_link_count(model):
+        return False
+    usual_links = link_count(model, stated.start, model.start.sites)
+    return not only_grows(model) or len(model.start.links) != usual_links
+
+
+def _nearest(scale: Comparison, models: list[Model], stated: Model) -> list[Model]:
     """Return the models whose mean measures lie nearest to the data, the nearest first."""
+
+    def misfit(found: Comparison) -> float:
+        return float(np.sum(scale.beside(scale.observed, found.expected) ** 2))
+
     wiring = scale.measures.wiring is not None
-
-    def misfit(model: Model) -> float:
-        mean = Comparison(scale.evidence, model, MEAN_RUNS, wiring).expected
-        return float(np.sum(scale.beside(scale.observed, mean) ** 2))
-
-    return sorted(models, key=misfit)[:_PILOTS] if models[1:] else models
+    means = (
+        Comparison(scale.evidence, model, MEAN_RUNS, wiring, usual=scale.usual) for model in models
+    )
+    possible = (found for found in means if not unexplained_links(found, stated))
+    return [found.model for found in sorted(possible, key=misfit)[:_PILOTS]]
 
 
 def _passes(found: Comparison, alpha: float) -> bool:
     # Among few runs, data that are far out widen the scale on which their rank is taken.
     settled = found.runs >= PILOT_RUNS or found.distance < NEAR_SIGMAS
-    return settled and found.p_value > max(alpha, 0.03)
+    least = 0 if found.usual is None else 4 / found.runs  # the marks give no less
+    return settled and found.p_value > max(alpha, 0.03, least)
 
 
 def _telling(found: Comparison) -> Comparison:

@@ -29,6 +29,7 @@ __all__ = [
     "FIRST_TAIL",
     "LARGEST",
     "LINKS",
+    "RUNNERS_UP",
     "SITES",
     "SMALL_PAIRS",
     "SUM_K_LN_K",
@@ -41,6 +42,8 @@ __all__ = [
 
 CORRELATION, SMALL_PAIRS, TRIANGLES = "degree correlation", "links between small sites", "triangles"
 _CORRELATION_UNIT = 1e4
+_HUB_RANKS = np.array([2, 4, 8, 16])
+RUNNERS_UP = [f"degree of rank {rank}" for rank in _HUB_RANKS]
 _YOUNG = 4  # times m: the largest degree of a site whose links at birth are counted
 
 
@@ -97,7 +100,7 @@ class Measures:
     """A callable that takes a block of runs to one row of numbers for each.
 
     `links` is the links of a new site, which sets the scale of the degrees. The measures of the
-    wiring cost several times a run, and come last.
+    wiring cost several times a run, and come last. `hubs` adds the degrees of the runners-up.
     """
 
     links: int
@@ -105,6 +108,7 @@ class Measures:
     loops: bool = False
     repeated: bool = False
     wiring: Wiring | None = None
+    hubs: bool = False
 
     @property
     def tails(self) -> list[int]:
@@ -117,7 +121,9 @@ class Measures:
         names = ["sites", "links", "sum of ln k", "sum of k ln k", "sum of k²", "largest degree"]
         names += [f"sites with k ≥ {degree}" for degree in self.tails]
         names += self.bands.names(sites) if self.bands else []
-        names += ["loops"] * self.loops + ["repeated links"] * self.repeated
+        names += (
+            ["loops"] * self.loops + ["repeated links"] * self.repeated + RUNNERS_UP * self.hubs
+        )
         if self.wiring:
             names += [CORRELATION, SMALL_PAIRS] + [TRIANGLES] * self.wiring.triangles
             names += ["components", "sites in the largest component"] * self.wiring.components
@@ -126,10 +132,10 @@ class Measures:
 
     def in_plain_units(self, rows: Floats) -> Floats:
         """Return the rows of an average network without their scaling."""
-        rows = rows.copy()
-        rows[:, [SUM_SQUARES, LARGEST]] = np.exp(rows[:, [SUM_SQUARES, LARGEST]] / LOG_UNIT)
+        rows, names = rows.copy(), np.array(self.names(1))
+        logarithms = [SUM_SQUARES, LARGEST, *np.flatnonzero(np.isin(names, RUNNERS_UP))]
+        rows[:, logarithms] = np.exp(rows[:, logarithms] / LOG_UNIT)
         if self.wiring:
-            names = np.array(self.names(1))
             rows[:, names == CORRELATION] /= _CORRELATION_UNIT
             rows[:, names == TRIANGLES] *= self.wiring.colours**2
         return rows
@@ -143,6 +149,9 @@ class Measures:
             columns.append(block.loops.astype(float))
         if self.repeated:
             columns.append(block.repeated.astype(float))
+        if self.hubs:
+            hubs = np.sort(block.degrees)[:, -_HUB_RANKS.clip(max=block.degrees.shape[1])]
+            columns.append(LOG_UNIT * np.log(hubs.clip(1), dtype=float))
         if self.wiring:
             assert block.edges is not None
             graphs, m = (block.degrees, block.edges, block.links), self.links

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from continuum import ModelError
-from continuum.model import Grow, Model, Rule
+from continuum.model import Grow, Model, RemoveSites, Rule
 from continuum.model.initial import InitialNetwork
 from continuum.support.arguments import counted
 
@@ -32,6 +32,13 @@ def least_degree(model: Model) -> int:
 def only_grows(model: Model) -> bool:
     """Whether births alone make links, so that their number is certain."""
     return all(isinstance(rule, Grow) for rule in active_rules(model))
+
+
+def fixes_link_count(model: Model) -> bool:
+    """Whether every step has the same events, so that the start fixes the number of links."""
+    rates = [getattr(rule, "rate", 1) for rule in model.rules]
+    steady = model.schedule in ("bernoulli", "even") and all(rate % 1 == 0 for rate in rates)
+    return only_grows(model) or (steady and not model.rules_of(RemoveSites))
 
 
 def link_count(model: Model, start: InitialNetwork, sites: int) -> int:

@@ -164,7 +164,8 @@ def _judged(
     evidence = best.family.evidence
     values = _chosen(default)
     report = report_on(evidence, stated.bind(**values), alpha, _RIVAL_WEIGHTS)
-    if _is_open(stated) and report.verdict == "disagrees" and report.p_value > 0:
+    may_fit = _is_open(stated) and any(possible_models(report.model, evidence.networks))
+    if may_fit and report.verdict == "disagrees":
         for schedule in (name for name in SCHEDULES if name != stated.schedule):
             found = _under(schedule, best)
             other = _chosen(found)
