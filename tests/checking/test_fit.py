@@ -224,3 +224,10 @@ def test_the_search_stays_away_from_rates_of_unbounded_cost():
 def test_what_cannot_be_fitted(model, message):
     with pytest.raises(ModelError, match=message):
         fit(made.growing(100, 1, 1), model)
+
+
+def test_the_interval_allows_for_a_clique_of_each_size():
+    model = models.developing(schedule="bernoulli")
+    networks = (made.developing(1000, 1, seed, start=made.clique(14)) for seed in range(6))
+    intervals = [fit(links, model).interval("c") for links in networks]
+    assert sum(low <= 1 <= high for low, high in intervals) >= 4

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from continuum import Grow, Model
 from continuum_validation import check
 from tests.checking import generators as made
 from tests.checking.faults import BA1, BA2, DECAYING, FAULTS, as_given, contradictions
@@ -72,3 +73,11 @@ def test_a_loop_is_blamed_on_the_start_only_at_an_old_site():
 
 def test_isolated_sites_are_missed_only_where_they_would_mend_the_fit():
     assert "isolated" not in check(nx.barabasi_albert_graph(1000, 2, 1), DECAYING).hint
+
+
+def test_a_ring_lattice_is_not_said_to_be_shuffled():
+    """Its degrees fit, and its small sites pair as by chance, but it is full of triangles."""
+    graph = nx.watts_strogatz_graph(1000, 4, 0.3, seed=1)
+    report = check(graph, Model(Grow(2, "k**(-4.4)")))
+    assert report.verdict == "disagrees"
+    assert "shuffled links" not in [cause.kind for cause in report.causes]

@@ -95,7 +95,7 @@ def test_a_whole_rate_fixes_the_link_count():
     assert check(links, model).verdict == "agrees"
     report = check(links[:-2] + links[-1:], model)
     assert (report.verdict, report.p_value) == ("disagrees", 0)
-    assert "no start accounts for that" in report.hint
+    assert "no small start accounts for that" in report.hint
 
 
 @pytest.mark.parametrize("shape", [made.star, made.path, made.ring])

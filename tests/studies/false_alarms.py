@@ -6,7 +6,7 @@ python -m tests.studies.false_alarms
 import numpy as np
 from scipy import sparse, stats
 
-from continuum import models
+from continuum import Grow, Model, RemoveLinks, models
 from continuum_validation import check, sample
 from continuum_validation.checking.starts import allowed_starts
 from tests.checking import generators as made
@@ -25,18 +25,26 @@ MODELS = [
     models.site_removal(0.3, m=2),
     models.fitness(m=2),
 ]
+# Their rules fix the link count, so that a large start must bear its marks.
+STEADY = [
+    models.barabasi_albert(m=2),
+    models.barabasi_albert(m=4),
+    models.developing(1),
+    Model(Grow(3), RemoveLinks(1)),
+]
 FORMS = ("degrees", "links", "births", "years", "days")
-# The sizes of the networks in one check, the checks, and whether the start is declared.
+# The sizes of the networks in one check, the checks, whether the start is declared, and models.
 # A declared start leaves the test the least slack.
 CASES = [
-    ([100], 600, False),
-    ([1000], 1000, False),
-    ([10**4], 120, False),
-    ([10**5], 10, False),
-    ([300], 600, True),
-    ([200] * 5, 110, False),
-    ([200] * 5, 200, True),
-    ([100, 300, 1000], 200, True),
+    ([100], 600, False, MODELS),
+    ([1000], 1000, False, MODELS),
+    ([10**4], 120, False, MODELS),
+    ([10**5], 10, False, MODELS),
+    ([1000], 600, False, STEADY),
+    ([300], 600, True, MODELS),
+    ([200] * 5, 110, False, MODELS),
+    ([200] * 5, 200, True, MODELS),
+    ([100, 300, 1000], 200, True, MODELS),
 ]
 
 
@@ -93,13 +101,14 @@ def main(seed=1, scale=1):
     rng = np.random.default_rng(seed)
     print("data | checks | " + " | ".join(f"at {a}" for a in ALPHAS) + " | inconclusive")
     held, by_form = True, {form: [] for form in FORMS}
-    for sizes, trials, declared in CASES:
+    for sizes, trials, declared, kinds in CASES:
         results = []
         for trial in range(round(scale * trials)):
-            model, form = MODELS[trial % len(MODELS)], FORMS[trial % len(FORMS)]
+            model, form = kinds[trial % len(kinds)], FORMS[trial % len(FORMS)]
             results.append(verdicts(*one_trial(model, sizes, declared, form, rng), rng))
             by_form[form].append(results[-1])
-        held &= row(f"{sizes} sites, start {'declared' if declared else 'open'}", results)
+        start = "declared" if declared else "open, steady" if kinds is STEADY else "open"
+        held &= row(f"{sizes} sites, start {start}", results)
         held &= min(sizes) < 1000 or "inconclusive" not in np.ravel(results)
     for form, results in by_form.items():
         held &= row(form, results)

@@ -46,6 +46,13 @@ def large_start():
         yield evolving(SITES, seed, 0.5, start=start), model, {"c": 0.5}
 
 
+def large_clique():
+    """At a whole rate the link count is certain, so one site more or less in the clique matters."""
+    for seed, sites in enumerate(cycle(range(6, 21))):
+        model = models.developing(schedule="bernoulli")
+        yield evolving(SITES, seed, 1, start=made.clique(sites)), model, {"c": 1}
+
+
 def three(sites, *truths):
     for seed, (schedule, (a, b, c)) in enumerate(cycle(product(SCHEDULES, truths))):
         yield evolving(sites, seed, c, a, b, schedule), THREE, {"a": a, "b": b, "c": c}
@@ -59,6 +66,7 @@ CASES = {
     "offset": (offset(), 150),
     "exponent": (exponent(), 150),
     "large start": (large_start(), 100),
+    "large clique": (large_clique(), 105),
     "three parameters": (three(500, (0.8, 0.7, 1.5), (1, 0, 0.5), (0.3, 0.9, 1)), 120),
     "three parameters, dense": (three(500, (1, 0.7, 6.3)), 24),
 }

@@ -176,7 +176,10 @@ def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]
         comparison = compare_from_starts(evidence, first, models, alpha, model)
         p_value, faults = comparison.p_value, []
         if excess := unexplained_links(comparison, model):
-            p_value, faults = 0.0, [f"{link_difference(excess)}, and no start accounts for that"]
+            p_value, faults = (
+                0.0,
+                [f"{link_difference(excess)}, and no small start accounts for that"],
+            )
     else:
         comparison = Comparison(evidence, model, SCREEN_RUNS, wiring=True)
         p_value, faults = 0.0, broken_invariants(model, evidence.networks)

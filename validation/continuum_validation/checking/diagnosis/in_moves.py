@@ -12,6 +12,7 @@ from continuum_validation.checking import structure
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.diagnosis.trial import fits
+from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.invariants import illegal_links
 from continuum_validation.checking.judging import FAR_SIGMAS, SCREEN_RUNS
 from continuum_validation.checking.measures import (
@@ -159,10 +160,20 @@ def shuffled_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
     allowed = min(
         4 * math.sqrt(by_chance) + by_chance / 10, abs(found.expected * count - by_chance) / 3
     )
+    if (closed := _measure(rejected, TRIANGLES)) and closed.observed > 3 * _triangles(
+        evidence
+    ) + 10:
+        return
     bare = [replace(network, edges=None) for network in evidence.networks]
     if abs(found.observed * count - by_chance) < allowed and fits(evidence.of(bare), model):
         finding = "the degrees fit the model, but the sites are paired as if by chance"
         yield Cause("shuffled links", finding, "links are shuffled, or drawn from given degrees")
+
+
+def _triangles(evidence: Evidence) -> float:
+    """Return the mean triangles if sites are paired by chance, (⟨k²⟩/⟨k⟩ − 1)³/6."""
+    degrees = (network.degrees.astype(float) for network in evidence.networks)
+    return float(np.mean([(k @ (k - 1) / max(k.sum(), 1)) ** 3 / 6 for k in degrees]))
 
 
 def _measure(rejected: Comparison, name: str) -> Measure | None:

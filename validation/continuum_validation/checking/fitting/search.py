@@ -137,7 +137,8 @@ def _survey(stated: Model, best: Minimum) -> Iterator[OtherStart]:
 def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
     """Yield the models from each shape of initial network, outwards from the present size.
 
-    A poor fit gets every size. Growth at the other end of a step acts like one more start.
+    A poor fit gets every size, and so do cliques, whose link counts lie far apart. Growth at the
+    other end of a step acts like one more start.
     """
     current = best.family.model
     shapes: dict[tuple[bool, ...], dict[int, InitialNetwork]] = defaultdict(dict)
@@ -146,9 +147,9 @@ def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
         hubs = start.degrees == start.sites - 1
         if start != current.start:
             shapes[hubs[0], hubs[-1]].setdefault(start.sites, start)
-    for starts in shapes.values():
+    for ends, starts in shapes.items():
         spread = {min(starts, key=lambda sites: abs(sites - aim)) for aim in _SURVEYED}
-        sizes = sorted(starts if best.is_poor else spread)
+        sizes = sorted(starts if best.is_poor or all(ends) else spread)
         place = bisect_left(sizes, current.start.sites)
         for outwards in sizes[place:], sizes[:place][::-1]:
             yield (current.replace(initial=starts[sites]) for sites in outwards)
