@@ -187,6 +187,21 @@ def test_tied_births_stay_tied():
     assert network.degrees.tolist() == [4, 3, 3, 1, 0, 1]
 
 
+def test_births_may_be_dates_or_a_series():
+    days = np.datetime64("2020-01-01") + np.array([0, 2, 1, 2, 0, 5])
+    series = pd.Series(days, index=list(multigraph()))
+    for births in days, days.tolist(), series[::-1], series.to_dict(), pl.Series(days):
+        assert read(multigraph(), births=births).degrees.tolist() == [4, 3, 3, 1, 0, 1]
+    with pytest.raises(ModelError, match="date for every site"):
+        read(multigraph(), births=series.shift())
+
+
+def test_an_ensemble_may_open_with_a_tiny_network():
+    for tiny in [1, 1], np.array([1, 2, 1]):
+        assert [n.sites for n in read_networks([tiny, DEGREES])] == [len(tiny), 6]
+    assert len(read_networks([[1, 2, 1]] * 4, kind="degrees")) == 4
+
+
 def test_the_record_says_what_it_came_from(tmp_path):
     (tmp_path / "links").write_text("t a b\n" + "".join(f"9 {u} {v}\n" for u, v in LINKS))
     sources = {

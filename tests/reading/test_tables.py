@@ -80,6 +80,7 @@ EDGE_LISTS = {
     "weights and times": rows("{} {} 3 16000{i:05}\n"),
     "times as row numbers": rows("{0} {1} 1 {i}\n"),
     "times as steps": rows("{1} {0} {1}\n"),
+    "steps from 1": rows("{} {} {}\n", [(v, u, v + 1) for u, v in LINKS]),
     "dates": rows("{},{},2020-01-05 08:00\n"),
     "both directions": rows("{0}\t{1}\n{1}\t{0}\n"),
     "semicolon after a tab": rows("{}\t{};\n"),
@@ -143,6 +144,12 @@ REFUSED = {
     "adjacency list": ("\n".join(nx.generate_adjlist(GRAPH)), "adjacency list"),
     "adjacency matrix": (saved_by_numpy(nx.to_numpy_array(GRAPH)), "adjacency matrix"),
     "header among labels": ("citing cited\n" + rows("n{} n{}\n"), "header or a link"),
+    "second header": ("from,to\nid,id\n" + rows("n{},n{}\n"), "line 2, .* second header"),
+    "units": ("from,to,w\nVon,Nach,kg\n" + rows("n{},n{},1\n"), "line 2, .* second header"),
+    "multiline adjacency list": (
+        "\n".join(nx.generate_multiline_adjlist(GRAPH)).replace("{}", "3"),
+        "multiline adjacency list",
+    ),
     "pandas' header": ("0,1\n" + rows("{},{}\n"), "header=False"),
     "pandas' header, labels from 1": ("0,1\n" + rows("{},{}\n", np.add(LINKS, 1)), "header=False"),
     "pandas' header of degrees": ("0\n" + rows("{}\n", zip(DEGREES)), "header=False"),
@@ -202,6 +209,17 @@ ASKED = {
     "row numbers": (rows("{i} {} {}\n"), {}, {"columns": (1, 2)}),
     "time first": (rows("1{i:04}\t{}\t{}\n"), {"kind": "links"}, {"columns": (1, 2)}),
     "day first": (rows("{} {} {}\n", [(v // 9, v, u) for u, v in LINKS]), {}, {"columns": [1, 2]}),
+    "step first": (rows("{} {} {}\n", [(v + 1, u, v) for u, v in LINKS]), {}, {"columns": (1, 2)}),
+    "step between": (
+        rows("{} {} {}\n", [(v, v + 1, u) for u, v in LINKS]),
+        {},
+        {"columns": (0, 2)},
+    ),
+    "weight first": (
+        rows("{} {} {}\n", [(v % 5, u, v) for u, v in LINKS]),
+        {},
+        {"columns": (1, 2)},
+    ),
     "weight between": (rows("{} 1 {}\n"), {}, {"columns": (0, 2)}),
     "type between": (rows("g{}\tpp\tg{}\n"), {}, {"columns": (0, 2)}),
     "R's names": ("V1,V2,V3\n" + rows("1{i:04},{},{}\n"), {}, {"columns": ("v2", "v3")}),
@@ -234,6 +252,12 @@ def test_chosen_columns_do_not_hide_further_labels(read):
         read(rows("g{} pp g{}\n") + "g1 pp g7 g8\n", columns=(0, 2))
 
 
+@pytest.mark.parametrize("step", [1, 7])
+def test_chosen_columns_do_not_split_thousands(read, step):
+    with pytest.raises(ModelError, match="thousands"):
+        read(rows("{:,},{:,}\n", np.multiply(LINKS, 4 * step).tolist()), columns=(0, 1))
+
+
 def test_a_doubt_shows_the_first_row(read):
     with pytest.raises(ModelError, match=r"\[0\] 'g0', \[1\] 'pp', \[2\] 'g1'"):
         read(ASKED["type between"][0])
@@ -263,8 +287,11 @@ def test_wrong_columns(read, columns, message):
 
 def test_a_tree_is_not_taken_for_a_histogram(read):
     tree = nx.barabasi_albert_graph(200, 1, seed=2)
-    labels = np.random.default_rng(1).permutation(200)
-    for pairs in tree.edges, [(v, u) for u, v in tree.edges], labels[np.array(tree.edges)]:
+    rng = np.random.default_rng(1)
+    named = (
+        labels[np.array(tree.edges)] for labels in (rng.permutation(200), rng.permutation(9999))
+    )
+    for pairs in tree.edges, [(v, u) for u, v in tree.edges], *named:
         assert read(rows("{} {}\n", pairs)).links == 199
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -82,9 +83,11 @@ def born_at(network: Network, births: Any) -> Network:
     if network.source == "histogram":
         raise ModelError("births cannot be matched to the sites of a histogram; leave it out")
     labels = _labels(network)
+    if hasattr(births, "iloc") and type(births.index).__name__ != "RangeIndex":
+        births = births.to_dict()  # a series of pandas, with the labels as its index
     if isinstance(births, Mapping):
         births = _looked_up(births, labels.tolist())
-    times = real_array("births", births)
+    times = real_array("births", _ranked_dates(births))
     if times.shape != (network.sites,):
         raise ModelError(
             f"births must hold one number for each of {counted(network.sites, 'site')}, "
@@ -96,6 +99,17 @@ def born_at(network: Network, births: Any) -> Network:
         raise ModelError("births gives every site the same time, which is no order; leave it out")
     moved = replace(_moved(network, np.argsort(order), network.sites), labels=labels[order])
     return moved.with_births(np.searchsorted(times, times) + 1)
+
+
+def _ranked_dates(births: Any) -> Any:
+    """Return the rank of each date, or other births as they are."""
+    if not isinstance(next(iter(births), 0) if np.iterable(births) else 0, date | np.datetime64):
+        return births
+    dates = np.asarray(births)
+    with suppress(TypeError):
+        if (dates == dates).all():  # a missing date is not equal to itself
+            return np.unique(dates, return_inverse=True)[1]
+    raise ModelError(f"births must hold one kind of date for every site, not {shown(births)}")
 
 
 def _looked_up(births: Mapping[Any, Any], labels: list[Any]) -> list[Any]:

@@ -128,8 +128,9 @@ class _Body:
         return {at: number if at in numeric else object for at in columns}
 
     def _ragged(self, types: dict[int, type]) -> bool:
-        """Whether rows may have more cells. Among text, they could be the rest of a label."""
-        return self.chosen and not self.header and self.numeric.issuperset(types)
+        """Whether rows may differ in length. A separator could be in a text label, or in 1,024."""
+        is_safe = self.numeric.issuperset(types) and self.dialect.separator != ","
+        return self.chosen and not self.header and is_safe
 
     def _regular(
         self, block: str, lines: list[str], types: dict[int, type]
@@ -171,7 +172,7 @@ class _Body:
         for row in self._rows(lines, start):
             cells = row.cells
             if len(cells) != self.width:
-                short = len(cells) < self.width and not (self.header or self.chosen)
+                short = len(cells) < self.width and not (self.header or ragged)
                 if short or (any(cells[self.width :]) and not ragged):
                     raise self._uneven(row)
                 cells = cells + [""] * (needed - len(cells))
@@ -187,9 +188,10 @@ class _Body:
     def _uneven(self, row: _Row) -> ModelError:
         return ModelError(
             f"{row} has {counted(len(row.cells), 'cell')} where other rows have {self.width}; "
-            "correct it, or start it with '# '. A label that holds the separator needs quotes, and "
-            "an adjacency list must be written as one link a line. Columns of numbers "
-            "before cells that you do not need can be chosen with columns= (--columns)"
+            "correct it, or start it with '# '. A label that holds the separator needs quotes, a "
+            "number must have no comma for thousands, and an adjacency list needs one link a line"
+            + ". If the further cells do not matter, choose numbers with columns= (--columns)"
+            * (self.dialect.separator != ",")
         )
 
 

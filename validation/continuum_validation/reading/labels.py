@@ -31,7 +31,7 @@ def numbered_sites(
 ) -> tuple[Integers, NDArray[Any], tuple[str, ...]]:
     """Return the site of each cell, the label of each site, and notes. Whole labels rise."""
     if all(column.dtype != object for column in columns):
-        return *_rising(np.column_stack([sheet.whole("label", c) for c in columns])), ()
+        return *rising(np.column_stack([sheet.whole("label", c) for c in columns])), ()
     cells = np.column_stack([column.astype(object, copy=False) for column in columns]).ravel()
     try:
         sites, labels = _in_order(cells.tolist())
@@ -45,7 +45,7 @@ def numbered_sites(
         sites = renumbered[sites]
     sites, texts = sites.reshape(-1, len(columns)), np.fromiter(labels, object, len(labels))
     if _all_numbers(sheet, sites, texts) and (numbers := _numbers(sheet, sites, texts)) is not None:
-        return *_rising(numbers[sites]), ()
+        return *rising(numbers[sites]), ()
     odd = (label for label in _ODD_LABELS if label[0] in joined and f"\n{label}\n" in joined)
     return sites, texts, tuple(f"took {shown(label)} for a label" for label in odd)
 
@@ -89,7 +89,8 @@ def _in_order(cells: Sequence[Any]) -> tuple[Integers, list[Any]]:
     return np.fromiter(map(position.__getitem__, cells), np.int64, len(cells)), list(position)
 
 
-def _rising(cells: Integers) -> tuple[Integers, Integers]:
+def rising(cells: Integers) -> tuple[Integers, Integers]:
+    """Return the rank of each cell among the distinct labels, and those labels."""
     if cells.min() >= 0 and cells.max() < 4 * cells.size:  # dense labels need no sorting
         present = np.bincount(cells.ravel()) > 0
         sites = cells if present.all() else (np.cumsum(present) - 1)[cells]

@@ -16,6 +16,7 @@ Columns = tuple[str | int, ...]
 NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 # What programs write for a value that they lack, a spreadsheet's errors included.
 MISSING = re.compile(r"\W*|<?n/?a>?|nan|nat|-?inf|null|none|#n/a|#name\?|#[a-z/0]+!", re.IGNORECASE)
+LEAST_ROWS = 10  # among fewer, nothing stands out
 _SHOWN_CELLS = 6
 
 

@@ -42,7 +42,7 @@ def read_networks(
         one_of("kind", kind, KINDS)
     flag("merge", merge)
     columns = checked_columns(columns)
-    members = _members(data, columns)
+    members = _members(data, kind, columns)
     each_births = isinstance(births, list | tuple) and births and isinstance(births[0], Sized)
     options = zip(
         _for_each("sites", sites, isinstance(sites, list | tuple | np.ndarray), len(members)),
@@ -76,7 +76,7 @@ def _is_edge_view(data: Any) -> bool:
     return type(data).__module__.startswith("networkx") and "Edge" in type(data).__name__
 
 
-def _members(data: Any, columns: Columns) -> list[Any]:
+def _members(data: Any, kind: str | None, columns: Columns) -> list[Any]:
     """Return the networks of an ensemble, or a list of the one network."""
     if isinstance(data, np.ndarray) and data.ndim == 3 and len(data):
         return list(data)
@@ -92,8 +92,13 @@ def _members(data: Any, columns: Columns) -> list[Any]:
     if not isinstance(first, Iterable) or (isinstance(first, np.ndarray) and not first.ndim):
         return [items]
     longest = np.inf if columns[1:] else 4 if isinstance(first, tuple) else 3
-    is_row = isinstance(first, Sized) and 2 <= len(first) <= longest
-    return [items] if is_row and np.isscalar(next(iter(first))) else items
+    if not (isinstance(first, Sized) and 2 <= len(first) <= longest):
+        return items
+    # A short first member may be the degrees of a tiny network, unless most are like it.
+    like = [isinstance(item, Sized) and len(item) == len(first) for item in items[:100]]
+    is_row = isinstance(first, tuple) or 2 * sum(like) > len(like)
+    are_degrees = kind == "degrees" and len(first) > 2 and not columns
+    return [items] if is_row and not are_degrees and np.isscalar(next(iter(first))) else items
 
 
 def _read(data: Any, sites: Any, births: Any, kind: str | None, columns: Columns) -> Network:
@@ -168,7 +173,7 @@ def _sheet(data: Any, kind: str | None, columns: Columns) -> tuple[Sheet, str | 
         raise ModelError(
             f"rows of {len(sheet.first):,} values are neither links nor degrees; choose two "
             "columns with columns=, or give an adjacency matrix as a scipy.sparse array, or an "
-            "ensemble as a list of arrays"
+            'ensemble as a list of arrays with kind="degrees"'
         )
     return sheet, kind
 

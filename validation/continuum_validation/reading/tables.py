@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from continuum.support.arguments import Integers
 from continuum.support.errors import ModelError
-from continuum_validation.reading import doubts
+from continuum_validation.reading import doubts, pairs
 from continuum_validation.reading.building import check_size, of_degrees, of_graph
 from continuum_validation.reading.completing import once_each_way, padded
 from continuum_validation.reading.headers import named_columns, role
@@ -97,11 +97,13 @@ def choose_columns(
 def _links(
     sheet: Sheet, chosen: tuple[int, ...], rest: tuple[int, ...], kind: str | None, headless: bool
 ) -> Network:
-    columns = sheet.read([*chosen, *doubts.rival_columns(sheet, chosen, rest)])
+    columns = sheet.read([*chosen, *pairs.rival_columns(sheet, chosen, rest)])
     first, second = columns[:2]
     if rest:
         doubts.wide_table(sheet, len(first))
     edges, labels, notes = numbered_sites(sheet, first, second)
+    if headless and kind is None and not rest:
+        doubts.multiline_list(first, second)
     sites = doubts.sizes_row(sheet, edges, labels, kind) if headless else None
     if sites is not None:
         edges, labels, _ = numbered_sites(sheet, first[1:], second[1:])
@@ -109,7 +111,7 @@ def _links(
     network = of_graph(len(labels), edges, labels=labels, complete=False, notes=notes)
     if sites is None:
         if rest or kind is None:
-            doubts.same_sites(sheet, chosen, network, columns, bool(rest))
+            pairs.same_sites(sheet, chosen, network, columns, bool(rest))
         doubts.no_site_mark(sheet, network)
         if headless:
             doubts.first_link(sheet, network, kind)
