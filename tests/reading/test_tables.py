@@ -188,6 +188,7 @@ REFUSED = {
     "LGL": (rows("# {}\n{}\n"), r"\.lgl"),
     "GDF": ("nodedef> name\n0\n1\nedgedef> node1,node2\n0,1\n", "GDF"),
     "DOT": ("graph G {\n" + rows("{} -- {};\n") + "}\n", "DOT"),
+    "LEDA": ("LEDA.GRAPH\nvoid\nvoid\n-2\n2\n|{}|\n|{}|\n1\n1 2 0 |{}|\n", "LEDA"),
     "JSON": (json.dumps(LINKS), "JSON"),
     "empty": ("# nothing\n\n", "no rows"),
     "header only": ("source,target\n", "no rows"),

@@ -30,6 +30,7 @@ _NOT_READ = {
     "DOT": r"^[ \t]*(strict )?(di)?graph\b[^\n{,;]*+\s*+\{[ \t]*+($|.*-[->])",
     "JSON": r'\A\s*(\{\s*"|\[\s*\{|\[\s*\[[^\n]*\]\s*,\s*\[)',
     "UCINET's DL": r"\A\s*dl\s+n\s*=",
+    "LEDA": r"\A\s*LEDA\.GRAPH",
     "XML of another kind than GraphML and GEXF": r"\A\s*<[?!]",
 }
 _SHEET_OPENINGS = {

@@ -55,7 +55,7 @@ def same_sites(
         apart = not shared and rows >= LEAST_ROWS and np.count_nonzero(np.diff(first > 0)) == 1
         doubtful = (keyed or apart) and not _is_forest(network, first, second, apart)
         if others := [column.astype(np.int64) for column in read[2:] if _is_whole(column)]:
-            doubtful = doubtful or _has_rival(*network.labels[network.edges].T, others)
+            doubtful = doubtful or _has_rival(list(network.labels[network.edges].T), others)
     if doubtful:
         raise ModelError(
             f"columns {chosen[0]} and {chosen[1]} may not hold labels of the same sites: "
@@ -86,11 +86,11 @@ def _is_forest(network: Network, first: Integers, second: Integers, apart: bool)
     return bool(even or ((parent < child) | initial | loop).all())
 
 
-def _has_rival(first: Integers, second: Integers, others: list[Integers]) -> bool:
+def _has_rival(ends: list[Integers], others: list[Integers]) -> bool:
     """Whether a pair with one of the other columns is more like a network than the first two."""
-    own, columns = _Pair(first, second), [first, second]
+    own, columns = _Pair(*ends), ends.copy()
     for column in others:
-        if not any(np.array_equal(column, end) for end in (first, second)):
+        if not any(np.array_equal(column, end) for end in ends):
             if any(_Pair(before, column).beats(own) for before in columns):
                 return True
             columns.append(column)
@@ -139,7 +139,7 @@ class _Pair:
         edges, labels = rising(np.column_stack(self.ends))
         network = of_graph(len(labels), edges)
         matrix = coo_array((np.ones(len(edges), bool), edges.T), shape=(len(labels),) * 2)
-        pieces = csgraph.connected_components(matrix, directed=False, return_labels=False)
+        pieces, _ = csgraph.connected_components(matrix, directed=False)
         return bool(network.loops) + bool(network.repeated) + int(pieces > 1), len(labels)
 
 
