@@ -12,6 +12,8 @@ from continuum.support.compiled import compiled
 
 # No weight is quite 0, so a choice turns uniform once the sites with a weight are used up.
 LEAST = 1e-130
+# Empty nodes have vast shares while no site has a weight, and a product of two must be a float.
+_LARGEST_SHARE = 1e140
 _LOG_ZERO = -1e200
 _WIDEST_LOG = 280.0
 _TOLERANCE = 1e-7
@@ -30,7 +32,7 @@ def linear_shares(counts: Floats, log_node: Floats) -> Floats:
             total += weight * counts[node, kind]
     for node in range(len(counts)):
         for kind in range(counts.shape[1]):
-            shares[node, kind] /= total
+            shares[node, kind] = min(shares[node, kind] / total, _LARGEST_SHARE)
     return shares
 
 
@@ -86,7 +88,7 @@ def shares_beside_top(counts: Floats, log_node: Floats, log_kind: Floats, nodes:
             weights[node, kind] = max(of_node * of_kind[kind], least)
             others = counts[node, kind] * (1 - top[node, kind])
             light, light_weight = light + others, light_weight + others * weights[node, kind]
-            heavy += counts[node, kind] - others
+            heavy += counts[node, kind] * top[node, kind]
         k = nodes[node]
         rest, ends, squares = rest + light, ends + light * k, squares + light * k * k
         weight, weighted_ends = weight + light_weight, weighted_ends + light_weight * k

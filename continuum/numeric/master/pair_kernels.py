@@ -7,6 +7,7 @@ from continuum.support.compiled import compiled
 
 _SURE = 1e14
 _LARGEST_CORRECTION = 1e3
+_LARGEST_SCALE = 1e100
 
 
 @compiled
@@ -65,7 +66,9 @@ def fitted(odds: Floats, pairs: Floats, ends: Floats, simple: bool, sweeps: int)
                     linked + unlinked - ends[near], 1e-12 * unlinked + 1e-300
                 )
             correction = min(max(correction, _LARGEST_CORRECTION**-2), _LARGEST_CORRECTION**2)
-            scales[near] *= np.sqrt(correction)
+            # A row that cannot hold its ends would drive its scale out of the range of floats.
+            scale = scales[near] * np.sqrt(correction)
+            scales[near] = min(max(scale, 1 / _LARGEST_SCALE), _LARGEST_SCALE)
     return tables
 
 

@@ -128,15 +128,25 @@ class Stepper:
             self._ends += room
             return
         left = draws = count * event.draws(model)
-        part = self.grids.step * (_TURNOVER if event.losses else 1)
         while left > 1e-12:
-            taken = min(left, 1 if event.kind is Kind.DEATH else max(part * ends / 2, 1))
+            taken = min(left, self._at_once(event, sites, ends))
             self._cross([(event, count * taken / draws)], Span(taken), int(is_birth))
             left -= taken
+            ends = max(network.totals()[1], 0) if event.losses and left else ends
         if is_birth:
             degree = event.birth_degree if model.multilinks else min(event.birth_degree, sites)
             network.add_site(degree)
             self._ends += degree
+
+    def _at_once(self, event: Event, sites: float, ends: float) -> float:
+        """Return how many events of one rule a span may hold."""
+        if event.kind is Kind.DEATH:
+            return 1
+        most = self.grids.step * ends / 2
+        if event.losses:
+            # A span that moves the degrees further than they are spread leaves negative counts.
+            most = min(_TURNOVER * most, max(math.sqrt(sites * ends) / 8, sites / 2))
+        return max(most, 1)
 
     def _cross(self, turns: Turns, span: Span, births: int) -> None:
         """Cross a span at the rates of the network that its events find on the way."""

@@ -1,0 +1,43 @@
+"""The master equation at the edges of its range: tiny and huge sizes, odd starts, large rates."""
+
+import numpy as np
+import pytest
+
+from continuum import AddLinks, Grow, Model, RemoveLinks, integrate, integrate_links
+
+LINKLESS = {"sites": 5, "links": []}
+
+
+def sites(t):
+    return np.arange(1.0, t + 1)
+
+
+@pytest.mark.parametrize("t", [3, 12])
+def test_a_rule_that_removes_most_links_keeps_their_count(t):
+    model = Model(AddLinks(20), RemoveLinks(20), Grow(1), multilinks=True)
+    ends = integrate(model, t, closure="master").k(sites(t)).sum()
+    assert ends == pytest.approx(2 * (t - 1), rel=0.02)
+
+
+def test_links_of_a_network_that_fills_and_empties_add_up_to_its_degrees():
+    links, s = integrate_links(Model(AddLinks(5), RemoveLinks(5), Grow(1)), 30), sites(30)
+    n = links.n(s[:, None], s)
+    assert n.sum() - n.trace() == pytest.approx(links.k(s).sum(), rel=0.05)
+
+
+def test_a_weight_over_the_mean_degree_may_start_without_links():
+    scaled, plain = (
+        integrate(Model(AddLinks(1, (weight, weight)), Grow(1), initial=LINKLESS), 20)
+        for weight in ("k/mean_k", "k")
+    )
+    assert scaled.k(sites(20)) == pytest.approx(plain.k(sites(20)), rel=1e-3)
+
+
+def test_the_heaviest_site_is_found_among_countless_equals():
+    capped = integrate(Model(Grow(2, "max(5-k,0)")), 1e30)
+    assert capped.k([1, 1e10]) == pytest.approx(5, rel=1e-3)
+
+
+def test_births_alternate_beyond_the_last_odd_float():
+    solution = integrate(Model(Grow(0), Grow(3)), 1e16)
+    assert solution.k(1e16) == pytest.approx(solution.k(1000, t=1000)) == pytest.approx(3)
