@@ -72,7 +72,10 @@ def main(seed=1):
         table = columns(model, sites, *layout, rng)
         for form in PLAIN + OTHER:
             result = outcome(table, form)
-            for row in form, f"{'plain' if form in PLAIN else 'other'}, {sites} sites":
+            group = (
+                f"{'plain' if form in PLAIN else 'other'}, {'40' if sites == 40 else 'more'} sites"
+            )
+            for row in form, group:
                 found[row][result] += 1
     print("columns | read | asked | misread")
     for row, counts in sorted(found.items()):

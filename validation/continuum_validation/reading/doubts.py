@@ -15,11 +15,6 @@ _COMMENT_MARKS = ("#", "%", "//")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|count):?", re.IGNORECASE)
 
 
-def counts_rows(column: NDArray[Any]) -> bool:
-    """Whether a column counts up by one."""
-    return column.dtype != object and bool((np.diff(column) == 1).all())
-
-
 def wide_table(sheet: Sheet, rows: int) -> None:
     """Ask about a table that is as wide as it is long."""
     width = len(sheet.filled)

@@ -25,6 +25,14 @@ _SAY_KIND = (
 )
 
 
+def counts_rows(column: NDArray[Any]) -> bool:
+    """Whether a column counts up, or down, by one."""
+    if column.dtype == object:
+        return False
+    steps = np.diff(column)
+    return bool((steps == 1).all() or (steps == -1).all())
+
+
 def rival_columns(sheet: Sheet, chosen: tuple[int, ...], rest: tuple[int, ...]) -> list[int]:
     """Return the next columns that hold whole numbers, if the chosen ones do."""
     cells = {at: sheet.first[at] for at in (*chosen, *rest[:_RIVALS])}
@@ -112,7 +120,8 @@ class _Pair:
         """A weight or a day has a narrower range than the labels, and a row number a wider one.
 
         A step may have the same. Beside the newer site it repeats it, and beside the older one it
-        makes a network with more flaws, or more sites.
+        makes a network with more flaws, or more sites. If neither has more flaws, a first column
+        that counts the rows is in doubt.
         """
         if self.overlap <= own.overlap / 10 or (own.overlap and self.is_one_to_one):
             return False
@@ -122,7 +131,10 @@ class _Pair:
             return False
         if self.overlap > _MARGIN * own.overlap or self.share > _MARGIN * own.share:
             return True
-        return self.overlap > own.overlap / _MARGIN and self.flaws < own.flaws
+        if self.overlap <= own.overlap / _MARGIN:
+            return False
+        is_numbered = counts_rows(own.ends[0]) and not counts_rows(self.ends[1])
+        return self.flaws[0] <= own.flaws[0] if is_numbered else self.flaws < own.flaws
 
     @cached_property
     def is_one_to_one(self) -> bool:

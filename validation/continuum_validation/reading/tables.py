@@ -81,7 +81,7 @@ def choose_columns(
         if not only_numbered and not (beside_counts and kind is None):  # V1, V2, V3 say nothing
             return named, chosen, ()
     has_index = sheet.names[:1] == ("",) and free[0] == 0 and len(free) > 1  # a data frame's
-    if has_index and (free[2:] or (kind is None and doubts.counts_rows(sheet.read([0])[0]))):
+    if has_index and (free[2:] or (kind is None and pairs.counts_rows(sheet.read([0])[0]))):
         free = free[1:]
     if len(free) == 1 and kind is None:
         roles = {role(word) for word in re.findall(r"\w+", "".join(sheet.names[free[0] :][:1]))}
@@ -134,7 +134,7 @@ def _histogram(sheet: Sheet, chosen: tuple[int, ...], sites: int | None, sure: b
     *listed, heights = sheet.read(chosen)
     degrees = sheet.whole("degree", listed[0]) if listed else np.arange(len(heights))
     unnamed = listed and not sure and sheet.names[chosen[0] :][:1] == ("",)
-    if unnamed and degrees[0] == 1 and doubts.counts_rows(degrees):
+    if unnamed and degrees[0] == 1 and pairs.counts_rows(degrees):
         raise ModelError(
             "the unnamed first column may hold degrees or row numbers; give columns=(0, 1) for "
             "degrees, or columns=1 if the rows start at degree 0 (--columns 0,1 or --columns 1)"
