@@ -41,3 +41,10 @@ def test_the_heaviest_site_is_found_among_countless_equals():
 def test_births_alternate_beyond_the_last_odd_float():
     solution = integrate(Model(Grow(0), Grow(3)), 1e16)
     assert solution.k(1e16) == pytest.approx(solution.k(1000, t=1000)) == pytest.approx(3)
+
+
+def test_links_under_two_grow_rules_add_up_to_the_degrees():
+    links, s = integrate_links(Model(AddLinks(1), Grow(1), Grow(5)), 300), sites(300)
+    n = links.n(s[:, None], s)
+    ends = (n.sum(axis=1) - n.diagonal()).reshape(-1, 50).sum(axis=1)
+    assert ends == pytest.approx(links.k(s).reshape(-1, 50).sum(axis=1), rel=0.04)

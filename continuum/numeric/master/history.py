@@ -99,8 +99,9 @@ class History:
         times = np.array([snapshot.t for snapshot in self.snapshots])
         first = len(self.snapshots[0].column_of)
         position = np.interp(np.log(t), np.log(times), np.arange(len(times)))
-        # The remainder comes first, since a huge s would swallow the subtraction.
-        turn = np.maximum(np.round(s), first + 1) % self.rules
+        # Halves all round up, so that s + 1 has the next rule. The remainder comes first, since
+        # a huge s would swallow the subtraction.
+        turn = np.floor(np.maximum(s, first + 1) % self.rules + 0.5)
         rule = ((turn - first - 1) % self.rules).astype(np.int64)
         # At a neighbouring time an old site is like itself, and a young one like one of its age.
         young, result = (s > t / 2) & (s > first), np.zeros(s.shape)
