@@ -84,6 +84,13 @@ def test_each_initial_site_keeps_its_own_degree():
         (Model(Grow(3, FADING), AddLinks(1, (FADING, FADING))), degree_distribution, "already"),
         (Model(Grow(3, FADING), AddLinks(1, (FADING, FADING))), integrate_links, "same age"),
         (Model(RemoveSites(0.2), Grow(2, "k**1.5")), integrate, "overthrow"),
+        (Model(AddLinks(1, (1, "k**2")), Grow(3, "k**2")), degree_distribution, "the grids"),
+        (Model(Grow(1, FADING), Grow(4, FADING)), degree_distribution, "several Grow rules"),
+        (
+            Model(RemoveSites(0.14), Grow(3, "fitness*k"), fitness=stats.expon(), **ANY_LINK),
+            degree_distribution,
+            "overthrow",
+        ),
         (Model(RemoveLinks(0.4), Grow(1, "k**1.7")), integrate, "overthrow"),
         (Model(RemoveLinks(3, "1/(k1*k2)"), Grow(5)), integrate, "link weight"),
         (Model(Grow(1, "fitness*k**1.5"), fitness=stats.expon()), integrate, "head start"),

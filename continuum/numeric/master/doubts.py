@@ -7,6 +7,7 @@ measure is the chance that two draws fall on the same site. The limits here are 
 
 import numpy as np
 
+from continuum.model.rules import Grow
 from continuum.numeric.master.state import MidpointState
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.prediction import Doubts
@@ -14,14 +15,16 @@ from continuum.numeric.rates import Flow, Weight
 
 _FEW_SITES, _RACE, _ONE_WINNER = 0.04, 0.2, 0.5
 _LATE_WINNERS, _RARE_HUB = 0.3, 0.01
-_YOUNG_PAIRS, _UNEVEN_YOUNG = 0.05, 0.25
+_YOUNG_PAIRS, _UNEVEN_YOUNG, _YOUNG_TURNS = 0.05, 0.25, 0.015
 _UNEVEN_LINKS, _LINKED_HUBS, _SPARED_TURNOVER = 2.85, 0.02, 0.7
+# The death of one hub changes the weight of every other, so a closer race counts.
+_MORTAL_RACE = 0.11
 # Hubs that die at this rate in ln t are replaced before their history counts.
 _SHORT_LIVES = 0.95
 # The relative variance of the number of links at t = 30.
 _FEW_LINKS = 0.005
 # The link ends lost for each that the network gains, below which a hub hardly notices.
-_SLOW_TURNOVER = 0.15
+_SLOW_TURNOVER, _RARE_DEATHS = 0.15, 0.05
 
 
 def doubts_about(run: Stepper) -> Doubts:
@@ -35,9 +38,9 @@ def doubts_about(run: Stepper) -> Doubts:
     turnover /= 1 - rates.deaths
 
     pmf = mean_degree = narrow_bands = None
-    if race * max(turnover, 1) > _RACE:
+    if race * max(turnover, 1) > (_MORTAL_RACE if rates.deaths else _RACE):
         narrow_bands = "a few sites race for most of the weight, and a late one may win by chance"
-        if turnover > _SLOW_TURNOVER:
+        if turnover > _SLOW_TURNOVER or rates.deaths > _RARE_DEATHS:
             pmf = "a few sites hold most of the weight, and removal or rewiring can overthrow them"
             steady = rates.deaths >= _SHORT_LIVES * (1 - rates.deaths) and len(rates.losses) == 1
             mean_degree = None if steady else pmf
@@ -52,6 +55,8 @@ def doubts_about(run: Stepper) -> Doubts:
     young = [flow for flow in repeats if flow not in lasting]
     if any(repeats[flow] * (_spread(run, flow.weight) - 1) > _UNEVEN_YOUNG for flow in young):
         pmf = "one of the last few sites takes most of the links for a while"
+    if _takes_turns(run) and any(repeats[flow] > _YOUNG_TURNS for flow in young):
+        pmf = "new links go to the last few sites, which several Grow rules make unlike"
     close_pairs = [flow for flow in young if flow.partner and _fades(flow.partner)]
     if not run.model.multilinks and any(_is_crowded(run, state, flow) for flow in close_pairs):
         pmf = "new links join the last few sites, which are mostly linked already"
@@ -82,6 +87,11 @@ def _fades(weight: Weight) -> bool:
     """Whether the weight falls at least as fast as 1/age, so that young sites hold it."""
     young, old = weight.age.log(age=[1e3, 1e6])
     return bool(old == -np.inf or young - old >= np.log(1e3) - 1e-9)
+
+
+def _takes_turns(run: Stepper) -> bool:
+    """Whether several Grow rules make the sites, which the cohorts of the grid then average."""
+    return sum(isinstance(rule, Grow) for rule in run.model.rules) > 1
 
 
 def _power(weight: Weight) -> float:
@@ -128,6 +138,8 @@ def _strain(run: Stepper, state: MidpointState, few: bool, turnover: float) -> s
     growth = max(rates.mean_degree * (1 - rates.deaths) / 2, 1e-9)
     if few:
         return "a few sites hold most of the weight"
+    if rates.uses_age and _takes_turns(run):
+        return "sites of nearly the same age come from different Grow rules"
     if variance / growth**2 / 30 > _FEW_LINKS:
         return "the number of links varies much from one network to the next"
     if rates.deaths or turnover > 1 or rates.uses_link_weight:

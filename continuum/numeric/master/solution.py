@@ -22,8 +22,9 @@ from continuum.support.errors import SolverError
 # The error is relative to the degree, or to this if the degree is smaller.
 _SMALL_DEGREE = 0.1
 _FINEST = 4
-# Beyond this size a strained solution is held against coarser grids, by these errors of k and P(k).
-_TESTED_SIZE, _BAND_ERROR, _PMF_ERROR = 10**6, 0.08, 0.005
+# Beyond this size a strained solution is held against coarser grids. It may err by so much in the
+# mean degree of a band. P(k) may converge slowly, so its limit is on the change itself.
+_TESTED_SIZE, _BAND_ERROR, _PMF_ERROR = 10**6, 0.08, 0.004
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,9 @@ class MasterSolution(MeanDegrees):
 
     def vetted(self) -> "MasterSolution":
         """Return the solution, with a doubt wherever its grids alone may break the promise."""
-        if self.t <= _TESTED_SIZE or not self.doubts.strain:
+        # Hubs that are linked to nearly every site have less room left than the nodes resolve.
+        saturates = self.doubts.narrow_bands and self.closure == "exclusion"
+        if not (saturates or (self.t > _TESTED_SIZE and self.doubts.strain)):
             return self
         doubts, coarse = self.doubts, _solve(self.model, self.t, self.fineness / 2)
         cause = "the degrees change too sharply for the grids at this size"
@@ -78,7 +81,7 @@ class MasterSolution(MeanDegrees):
         if not (np.abs(rough - k) / 3 <= _BAND_ERROR * (k + 0.5)).all():
             doubts = replace(doubts, mean_degree=doubts.mean_degree or cause)
         pmf, rough = (x.counts[:8] / x.counts.sum() for x in (self, coarse))
-        if not np.abs(rough - pmf).max() / 3 <= _PMF_ERROR:
+        if not np.abs(rough - pmf).max() <= _PMF_ERROR:
             doubts = replace(doubts, pmf=doubts.pmf or cause)
         return replace(self, doubts=doubts)
 
