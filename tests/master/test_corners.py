@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from continuum import AddLinks, Grow, Model, RemoveLinks, integrate, integrate_links
+from continuum import AddLinks, Grow, Model, RemoveLinks, SolverError, integrate, integrate_links
 
 LINKLESS = {"sites": 5, "links": []}
 
@@ -48,3 +49,9 @@ def test_links_under_two_grow_rules_add_up_to_the_degrees():
     n = links.n(s[:, None], s)
     ends = (n.sum(axis=1) - n.diagonal()).reshape(-1, 50).sum(axis=1)
     assert ends == pytest.approx(links.k(s).reshape(-1, 50).sum(axis=1), rel=0.04)
+
+
+def test_a_solution_that_floats_cannot_hold_says_where_it_ends():
+    model = Model(Grow(2, "fitness"), fitness=stats.pareto(0.8))
+    with pytest.raises(SolverError, match=r"precision of floats near t=\de\+1\d"):
+        integrate(model, 1e30)

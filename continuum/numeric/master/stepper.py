@@ -162,6 +162,11 @@ class Stepper:
                 if table:
                     table.match(state)
             hazards = self.closure.hazards(turns, state, span.theta)
+            if not math.isfinite(state.ends + hazards.gain.sum()):
+                raise SolverError(
+                    f"the master equation exceeds the precision of floats near t={network.born:.0e}"
+                    "; use less steep weights or a smaller t"
+                )
             found = network.attempt(span, state, hazards)
             if not span.theta:
                 break
