@@ -140,6 +140,10 @@ REFUSED = {
     "short histogram": ("1 600\n2 200\n3 100\n", "kind="),
     "counts first": (rows("{1} {0}\n", HISTOGRAM[:6]), "kind="),
     "site and degree": (rows("{i} {}\n", zip(DEGREES)), "kind="),
+    "site and degree, some isolated": (
+        rows("{} {}\n", enumerate(np.subtract(DEGREES, 2), 1)),
+        "kind=",
+    ),
     "name and degree": (rows("n{i} {}\n", zip(DEGREES)), "kind="),
     "adjacency list": ("\n".join(nx.generate_adjlist(GRAPH)), "adjacency list"),
     "adjacency matrix": (saved_by_numpy(nx.to_numpy_array(GRAPH)), "adjacency matrix"),

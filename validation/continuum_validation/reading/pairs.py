@@ -77,12 +77,13 @@ def _is_forest(network: Network, first: Integers, second: Integers, apart: bool)
     assert network.labels is not None
     child, parent = network.edges.T if first.max() == 1 else network.edges.T[::-1]
     rows, parents = len(child), _distinct(parent)
-    no_degrees = rows >= 2 * LEAST_ROWS and network.labels[parents[-1]] >= rows
-    if (
-        rows + 1 == network.sites
-        and not network.loops
-        and (no_degrees or not network.unused_labels)
-    ):
+    values = network.labels[parent]
+    # With isolated sites, a list of degrees is a tree around 0, but a flat one with no condensate.
+    is_flat = 3 * values.max() < rows and np.bincount(parent).max() < 0.85 * rows
+    if is_flat and len(parents) > 2 and not values.sum() % 2:
+        return False
+    explained = not network.unused_labels or 2 * LEAST_ROWS <= rows <= values.max()
+    if rows + 1 == network.sites and not network.loops and explained:
         return True
     if apart or first.max() == second.max():
         return False
@@ -162,6 +163,6 @@ def _is_whole(column: NDArray[Any]) -> bool:
 
 
 def _distinct(numbers: NDArray[Any]) -> NDArray[Any]:
-    rising = np.sort(numbers)  # several times as fast as numpy.unique
-    distinct: NDArray[Any] = rising[np.r_[True, rising[1:] != rising[:-1]]]
+    ordered = np.sort(numbers)  # several times as fast as numpy.unique
+    distinct: NDArray[Any] = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
     return distinct
