@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from continuum import AddLinks, Grow, Model, RemoveLinks, SolverError, integrate, integrate_links
+from continuum import (
+    AddLinks,
+    Grow,
+    Model,
+    RemoveLinks,
+    Rewire,
+    SolverError,
+    integrate,
+    integrate_links,
+)
 
 LINKLESS = {"sites": 5, "links": []}
 
@@ -55,3 +64,8 @@ def test_a_solution_that_floats_cannot_hold_says_where_it_ends():
     model = Model(Grow(2, "fitness"), fitness=stats.pareto(0.8))
     with pytest.raises(SolverError, match=r"precision of floats near t=\de\+1\d"):
         integrate(model, 1e30)
+
+
+def test_many_events_on_the_newest_site_keep_the_count_of_links():
+    solution = integrate(Model(Rewire(3, "link", "exp(-age)"), Grow(2)), 100)
+    assert solution.k(sites(100)).sum() == pytest.approx(2 * (3 + 2 * 97), rel=0.01)

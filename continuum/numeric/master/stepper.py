@@ -30,6 +30,7 @@ _TURNOVER = 8
 _TOLERANCE = 3e-4
 _MAX_ATTEMPTS = 20
 _MAX_DRIFT = 0.02
+_LEAST_PART = 1 / 16
 _CLIQUE = 2000
 
 Turns = list[tuple[Event, float]]
@@ -58,7 +59,7 @@ class Stepper:
         at_birth = (weight(k=rates.birth_degrees, mean_k=rates.mean_degree) for weight in weights)
         self._newborn_weightless = not all(values.any() for values in at_birth)
         self._skipped = skipped_cuts(model, rates, t)
-        self._ends, self._spans = 2.0 * len(model.start.links), 0
+        self._ends, self._spans, self._part = 2.0 * len(model.start.links), 0, 1.0
 
     def __iter__(self) -> Iterator[Sequence[int]]:
         """Take the network to t births. Pause before rules fire, and yield their indices.
@@ -129,8 +130,12 @@ class Stepper:
             return
         left = draws = count * event.draws(model)
         while left > 1e-12:
-            taken = min(left, self._at_once(event, sites, ends))
+            taken = min(left, self._at_once(event, count, sites, ends))
+            drift = self._drift() if taken > 1 else math.inf
             self._cross([(event, count * taken / draws)], Span(taken), int(is_birth))
+            # Many events that fall on one site lose count of the ends, so take fewer from now on.
+            if taken > 1 and self._drift() > max(drift, _MAX_DRIFT / 4 * self._ends):
+                self._part = max(self._part / 2, _LEAST_PART)
             left -= taken
             ends = max(network.totals()[1], 0) if event.losses and left else ends
         if is_birth:
@@ -138,7 +143,7 @@ class Stepper:
             network.add_site(degree)
             self._ends += degree
 
-    def _at_once(self, event: Event, sites: float, ends: float) -> float:
+    def _at_once(self, event: Event, count: float, sites: float, ends: float) -> float:
         """Return how many events of one rule a span may hold."""
         if event.kind is Kind.DEATH:
             return 1
@@ -146,7 +151,11 @@ class Stepper:
         if event.losses:
             # A span that moves the degrees further than they are spread leaves negative counts.
             most = min(_TURNOVER * most, max(math.sqrt(sites * ends) / 8, sites / 2))
-        return max(most, 1)
+        return max(min(most, count * event.draws(self.model)) * self._part, 1)
+
+    def _drift(self) -> float:
+        """Return the link ends by which the network misses the count that the rules make."""
+        return 0.0 if self.rates.deaths else abs(self.network.totals()[1] - self._ends)
 
     def _cross(self, turns: Turns, span: Span, births: int) -> None:
         """Cross a span at the rates of the network that its events find on the way."""
