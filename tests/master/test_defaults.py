@@ -16,6 +16,7 @@ from continuum import (
     Rewire,
     Unsupported,
     degree_distribution,
+    derive,
     integrate,
     integrate_links,
     models,
@@ -35,6 +36,7 @@ ANY_LINK = {"multilinks": True, "loops": True}
         (Model(Rewire(2, "link"), Grow(1)), 2000, 300),
         (models.barabasi_albert(initial=nx.star_graph(49)), 10_000, 300),
         (models.attractiveness(-2.5, 3), 2000, 500),
+        (Model(AddLinks(20), RemoveLinks(20), Grow(1), multilinks=True), 2000, 300),
         (
             Model(RemoveSites(0.3), Grow(1, "k*fitness"), fitness=stats.uniform(), **ANY_LINK),
             1000,
@@ -49,6 +51,24 @@ def test_the_default_is_close_where_the_continuum_equation_is_not(model, t, runs
     assert used_by_pmf(degree_distribution(model, t).pmf, ensemble) < 1
     textbook = integrate(model, t, closure="asymptotic", rtol=1e-4)
     assert used_by_degrees(textbook.k, ensemble, decades(t)) > 1
+
+
+def test_initial_sites_of_one_degree_keep_their_peak():
+    model = models.nonlinear(0.5, 2, initial=nx.complete_graph(100))
+    ensemble = simulate(model, 400, runs=500, rng=1, workers=1)
+    assert used_by_pmf(degree_distribution(model, 400).pmf, ensemble) < 0.2
+
+
+def test_rewiring_that_strips_aging_sites_is_a_condensate():
+    weight = "k*age**0.2"
+    model = Model(Rewire(1.8, "site", weight), RemoveSites(0.29), Grow(1, weight))
+    assert derive(model).tail == "condensate"
+
+
+def test_a_network_that_single_events_shape_has_no_distribution():
+    with pytest.raises(Unsupported, match="so small"):
+        degree_distribution(models.site_removal(0.95, 3), 12)
+    assert degree_distribution(models.nonlinear(0.5), 12).pmf(1) > 0.4
 
 
 def test_hubs_that_soon_die_have_a_mean_degree_but_no_distribution():
@@ -91,6 +111,8 @@ def test_each_initial_site_keeps_its_own_degree():
             degree_distribution,
             "overthrow",
         ),
+        (Model(Grow(1, "max(k - 5, 0)")), degree_distribution, "no weight"),
+        (Model(AddLinks(1), Grow(0)), integrate, "never gain"),
         (Model(RemoveLinks(0.4), Grow(1, "k**1.7")), integrate, "overthrow"),
         (Model(RemoveLinks(3, "1/(k1*k2)"), Grow(5)), integrate, "link weight"),
         (Model(Grow(1, "fitness*k**1.5"), fitness=stats.expon()), integrate, "head start"),

@@ -11,7 +11,7 @@ from continuum.model.rules import Grow
 from continuum.numeric.master.state import MidpointState
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.prediction import Doubts
-from continuum.numeric.rates import Flow, Weight
+from continuum.numeric.rates import Flow, Kind, Weight
 
 _FEW_SITES, _RACE, _ONE_WINNER = 0.04, 0.2, 0.5
 _LATE_WINNERS, _RARE_HUB = 0.3, 0.01
@@ -23,6 +23,8 @@ _MORTAL_RACE = 0.11
 _SHORT_LIVES = 0.95
 # The relative variance of the number of links at t = 30.
 _FEW_LINKS = 0.005
+# The sizes of a tiny and of a small network, and that variance at which a small one is in doubt.
+_TINY, _SMALL, _ERRATIC_LINKS = 20, 300, 0.09
 # The link ends lost for each that the network gains, below which a hub hardly notices.
 _SLOW_TURNOVER, _RARE_DEATHS = 0.15, 0.05
 
@@ -50,7 +52,11 @@ def doubts_about(run: Stepper) -> Doubts:
         )
     if race > _ONE_WINNER and _late_winners(run, state) > _LATE_WINNERS:
         mean_degree = "sites 11–100 owe much of their mean degree to a rare chance to be the hub"
-    if cause := _link_weight_doubt(run, state, turnover):
+    if any(x > _RACE and not flow.weight(max(rates.birth_degrees)) for flow, x in lasting.items()):
+        pmf = "newborn sites have no weight, and the first site to gain one takes all the links"
+    if _is_too_small(run):
+        pmf = "the network is so small that single events shape it"
+    if cause := _closed_core(run, state) or _link_weight_doubt(run, state, turnover):
         pmf = mean_degree = cause
     young = [flow for flow in repeats if flow not in lasting]
     if any(repeats[flow] * (_spread(run, flow.weight) - 1) > _UNEVEN_YOUNG for flow in young):
@@ -78,7 +84,7 @@ def _late_winners(run: Stepper, state: MidpointState) -> float:
     network, cohorts = run.network, run.network.cohorts
     band = (cohorts.births() > 10) & (cohorts.births() <= 100)
     counts = cohorts.laws[..., band] @ cohorts.living[band] @ network.classes.chances
-    hubs = network.nodes > state.by_degree @ state.nodes**2 / state.ends / 2
+    hubs = network.nodes > state.by_degree @ state.nodes**2 / max(state.ends, 1) / 2
     share = counts[hubs] @ network.nodes[hubs] / (counts @ network.nodes + 1e-300)
     return float(share) if counts[hubs].sum() < _RARE_HUB else 0.0
 
@@ -94,9 +100,9 @@ def _takes_turns(run: Stepper) -> bool:
     return sum(isinstance(rule, Grow) for rule in run.model.rules) > 1
 
 
-def _power(weight: Weight) -> float:
-    """Return the power of k with which a weight grows at moderate degrees."""
-    low, high = weight.degree.log(k=[20, 40], mean_k=1).clip(-1e6)
+def _power(weight: Weight, k: float = 20) -> float:
+    """Return the power with which a weight grows from one degree to twice that."""
+    low, high = weight.degree.log(k=[k, 2 * k], mean_k=1).clip(-1e6)
     return float(high - low) / float(np.log(2))
 
 
@@ -109,7 +115,8 @@ def _spread(run: Stepper, weight: Weight) -> float:
     classes = run.network.classes
     factors = np.nan_to_num(weight.fitness(fitness=classes.fitness))
     by_fitness = classes.chances @ factors**2 / (classes.chances @ factors + 1e-150) ** 2
-    return float(by_fitness) * (1 if weight.degree.slope else max(_power(weight), 1) ** 2)
+    steepest = max(_power(weight), _power(weight, max(run.rates.mean_degree, 1)), 1)
+    return float(by_fitness) * min(steepest, 1e3) ** 2
 
 
 def _is_crowded(run: Stepper, state: MidpointState, flow: Flow) -> bool:
@@ -117,9 +124,31 @@ def _is_crowded(run: Stepper, state: MidpointState, flow: Flow) -> bool:
     return _same_site(run, state, flow.weight, flow.partner) > _YOUNG_PAIRS
 
 
+def _link_scatter(run: Stepper, t: float) -> float:
+    """Return the relative variance of the number of links that t births bring."""
+    rates = run.rates
+    growth = max(rates.mean_degree * (1 - rates.deaths) / 2, 1e-9)
+    return rates.link_variance(run.model.schedule) / growth**2 / t
+
+
+def _is_too_small(run: Stepper) -> bool:
+    only_grows = all(event.kind is Kind.BIRTH for event in run.rates.events)
+    if only_grows or not run.model.start.sites < run.t < _SMALL:
+        return False
+    return run.t < _TINY or _link_scatter(run, run.t) > _ERRATIC_LINKS
+
+
+def _closed_core(run: Stepper, state: MidpointState) -> str | None:
+    rates = run.rates
+    shut_out = not any(flow.weight.degree(k=0, mean_k=1) for flow in rates.gains)
+    if rates.gains and shut_out and not any(rates.birth_degrees) and state.ends:
+        return "newborn sites never gain a link, so the first few sites hold them all"
+    return None
+
+
 def _link_weight_doubt(run: Stepper, state: MidpointState, turnover: float) -> str | None:
     weights = [flow.link_weight for flow in run.rates.losses if flow.link_weight]
-    if not (run.table and weights and state.ends > 2):
+    if not (run.table and weights and state.ends > 2 and run.t > run.model.start.sites):
         return None
     if max(map(run.table.unevenness, weights)) > _UNEVEN_LINKS:
         return "the link weight is so uneven that the links which it removes run out"
@@ -134,13 +163,12 @@ def _link_weight_doubt(run: Stepper, state: MidpointState, turnover: float) -> s
 
 def _strain(run: Stepper, state: MidpointState, few: bool, turnover: float) -> str | None:
     """Return why errors may exceed the usual ones of the method, if there is a reason."""
-    rates, variance = run.rates, run.rates.link_variance(run.model.schedule)
-    growth = max(rates.mean_degree * (1 - rates.deaths) / 2, 1e-9)
+    rates = run.rates
     if few:
         return "a few sites hold most of the weight"
     if rates.uses_age and _takes_turns(run):
         return "sites of nearly the same age come from different Grow rules"
-    if variance / growth**2 / 30 > _FEW_LINKS:
+    if _link_scatter(run, 30) > _FEW_LINKS:
         return "the number of links varies much from one network to the next"
     if rates.deaths or turnover > 1 or rates.uses_link_weight:
         return "removals tie a site's degree to those of its neighbours"

@@ -79,7 +79,7 @@ def settled_rates(model: Model) -> SettledRates:
     # In the limit no link is in another's way, and without them the limit comes sooner.
     model, t = model.replace(multilinks=True), _LONG_TIME * model.start.sites
     rates = rates_of(model)
-    run = Stepper(model, t, Resolution.of(rates, t))
+    run = Stepper(model, t, Resolution.of(model, t))
     for _ in run:
         pass
     table = run.table

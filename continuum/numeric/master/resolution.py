@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from continuum.numeric.rates import Rates
+import numpy as np
+
+from continuum.model import Model
+from continuum.numeric.rates import rates_of
 
 _MOST_WHOLE_DEGREES = 2000
 # An exponential tail is right in relative terms only where every degree is a node.
@@ -44,11 +47,15 @@ class Resolution:
     classes: int
 
     @classmethod
-    def of(cls, rates: Rates, t: int, fineness: float = 1) -> Self:
+    def of(cls, model: Model, t: int, fineness: float = 1) -> Self:
         """Return grids for t births, which are coarser for a large t and with age or fitness."""
+        rates = rates_of(model)
         kinds = rates.uses_age + rates.uses_fitness
         coarseness = max(1, math.log(t) / (28, 16, 10)[kinds]) / fineness
         links = min(max(rates.birth_degrees), _MOST_WHOLE_DEGREES)
+        # Initial sites of one degree can be a peak of P(k).
+        common = np.flatnonzero(np.bincount(model.start.degrees) > max(t / 100, 3))
+        initial = min(int(common.max(initial=0)), _MOST_WHOLE_DEGREES)
         # A dense network is nearly complete at first, with all its degrees close together.
         dense = min(round(2 * rates.mean_degree), _TAIL_DEGREES)
         tail = _TAIL_DEGREES if t > 10**5 and not kinds else 0
@@ -57,7 +64,7 @@ class Resolution:
         return cls(
             step=min(0.04 * (1.5 if kinds else 1) * coarseness, 0.12 / fineness),
             single_births=round(128 * fineness),
-            whole_degrees=max(links + round(24 * fineness), tail, dense),
+            whole_degrees=max(max(links, initial) + round(24 * fineness), tail, dense),
             spacing=min(1 / 24 * (1.5 if kinds else 1) * coarseness, 0.16 / fineness),
             least_degrees=tail,
             width=min(max(0.25 / max(1, turnover / 2), 0.05) * coarseness, 0.5 / fineness),

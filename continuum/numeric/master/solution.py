@@ -64,7 +64,7 @@ class MasterSolution(MeanDegrees):
         return _solve(self.model, self.t, self.fineness, fitness)
 
     def links(self) -> Callable[[Floats, Floats, Floats], Floats]:
-        grids = Resolution.of(rates_of(self.model), self.t, self.fineness)
+        grids = Resolution.of(self.model, self.t, self.fineness)
         return LinkChances(self.model, self.t, grids, self.history)
 
     def vetted(self) -> "MasterSolution":
@@ -117,7 +117,7 @@ def solve_master(model: Model, t: float, rtol: float | None = None) -> MasterSol
 @lru_cache(maxsize=16)
 def _solve(model: Model, t: int, fineness: float, tracer: float | None = None) -> MasterSolution:
     rates = rates_of(model)
-    run = Stepper(model, t, Resolution.of(rates, t, fineness), tracer)
+    run = Stepper(model, t, Resolution.of(model, t, fineness), tracer)
     network = run.network
     degrees = Recorder(network, t, rates.birth_degrees)
     for firing in run:

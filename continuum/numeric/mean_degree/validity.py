@@ -63,5 +63,8 @@ def _hubs_are_free(model: Model, rates: Rates) -> bool:
 def _is_steady(model: Model, rates: Rates) -> bool:
     if not rates.has(Kind.CUT):
         return True
+    # Links that are made and cut faster than they gather wipe out the small network of the start.
+    if rates.has(Kind.LINK) and rates.moved_ends(1, rates.mean_degree)[1] > rates.mean_degree:
+        return False
     variance = rates.link_variance(model.schedule)
     return variance <= max(_COIN_VARIANCE, _LINK_VARIANCE * (rates.mean_degree / 2) ** 2)

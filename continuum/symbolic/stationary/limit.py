@@ -163,7 +163,7 @@ def _without_growth(rates: SiteRates, roots: Roots | None) -> tuple[Expr, list[B
     The oldest sites then stay on a plateau, or follow a logarithm, and β = 0. They fade as a power
     only if the losses prevail all the way down to k = 0.
     """
-    if rates.by_link or not rates.loses:
+    if rates.by_link or not rates.loses or (roots and roots.condensed >= 1):
         return S.Zero, []
     held, slopes, given = [], [], []
     for gain in rates.gains:
