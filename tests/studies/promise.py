@@ -16,7 +16,7 @@ from tests.master.promise import broken, decades, octaves, used_by_degrees, used
 from tests.studies.plausible import ordinary_presets, plausible_model
 
 MODELS = 300
-FIRST_SEED = int(os.environ.get("FIRST_SEED", 20_000))
+FIRST_SEED = int(os.environ.get("FIRST_SEED", 30_000))
 SITES_IN_ALL = 1_500_000
 MOST_SECONDS = 1.0
 
