@@ -72,9 +72,9 @@ def rows():
     for name, model, closure in (
         ("Eq. 2", developing, "asymptotic"),
         ("Eq. 1", developing, "distinct"),
-        ("weight k^0.5", models.nonlinear(0.5), None),
-        ("aging", models.aging(0.5), None),
-        ("fitness", models.fitness(), None),
+        ("weight k^0.5", models.nonlinear(0.5), "asymptotic"),
+        ("aging", models.aging(0.5), "asymptotic"),
+        ("fitness", models.fitness(), "asymptotic"),
     ):
         jobs = [partial(integrate, model, t, closure=closure) for t in (1e6, 1e12)]
         short, long = best_times(*jobs, repeats=3, clock=time.process_time)
