@@ -159,7 +159,7 @@ def test_a_rate_near_zero_is_not_held_to_the_invariants_of_zero(seed):
 def test_a_whole_rate_is_covered_from_another_start():
     links = made.developing(N, 1, 1, start=made.clique(4))
     low, high = fit(links, models.developing(schedule="bernoulli")).interval("c")
-    assert 0.96 < low < 1 < high < 1.04
+    assert 0.99 < low < 1 < high < 1.01
 
 
 @pytest.mark.parametrize("start", [made.ring(20), made.clique(20), made.star(20)])
