@@ -21,10 +21,6 @@ __all__ = ["continuum_is_close", "finite_size", "limit", "limit_method", "mean_d
 
 CLOSURES = ("asymptotic", "distinct", "exact", "exclusion", "master", "pairs")
 MAX_SIZE = 10**12
-# The promise: the error of a band's mean degree as a share of it, for the first ten sites, and in
-# links beside that; and the error of P(k). Below SMALL_NETWORK sites each may be three times that.
-DEGREE_SHARE, FIRST_SITES_SHARE, DEGREE_SLACK, PMF_ERROR = 0.1, 0.25, 0.05, 0.015
-SMALL_NETWORK = 300
 # At this many times its initial size, a network shows whether the pair closure holds in the limit.
 _SETTLING = 10**4
 

@@ -10,6 +10,10 @@ import numpy as np
 from continuum.numeric.grids.degrees import on_whole_degrees
 from continuum.support.arguments import Floats
 
+# The promise: the error of a band's mean degree as a share of it, for the first ten sites, and in
+# links beside that; and the error of P(k). Below SMALL_NETWORK sites each may be three times that.
+DEGREE_SHARE, FIRST_SITES_SHARE, DEGREE_SLACK, PMF_ERROR = 0.1, 0.25, 0.05, 0.015
+SMALL_NETWORK = 300
 MAX_PMF_LENGTH = 2**22
 _HUB_DEGREES = np.geomspace(MAX_PMF_LENGTH - 1, 1e19, 600)
 

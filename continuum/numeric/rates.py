@@ -214,6 +214,11 @@ class Rates:
         """Whether links are removed by a weight of the degrees at their ends."""
         return any(flow.link_weight is not None for flow in self.losses)
 
+    @cached_property
+    def net_ends(self) -> float:
+        """The link ends by which the network grows per birth, kept above 0 to be divided by."""
+        return max(self.mean_degree * (1 - self.deaths), 1e-9)
+
     def has(self, *kinds: Kind) -> bool:
         """Return whether events of any of these kinds take place."""
         return any(event.kind in kinds for event in self.events)

@@ -7,10 +7,9 @@ measure is the chance that two draws fall on the same site. The limits here are 
 
 import numpy as np
 
-from continuum.model.rules import Grow
 from continuum.numeric.master.state import MidpointState
 from continuum.numeric.master.stepper import Stepper
-from continuum.numeric.prediction import Doubts
+from continuum.numeric.prediction import SMALL_NETWORK, Doubts
 from continuum.numeric.rates import Flow, Kind, Weight
 
 _FEW_SITES, _RACE, _ONE_WINNER = 0.04, 0.2, 0.5
@@ -23,8 +22,8 @@ _MORTAL_RACE = 0.11
 _SHORT_LIVES = 0.95
 # The relative variance of the number of links at t = 30.
 _FEW_LINKS = 0.005
-# The sizes of a tiny and of a small network, and that variance at which a small one is in doubt.
-_TINY, _SMALL, _ERRATIC_LINKS = 20, 300, 0.09
+# The size of a tiny network, and that variance at which a small one is in doubt.
+_TINY, _ERRATIC_LINKS = 20, 0.09
 # The link ends lost for each that the network gains, below which a hub hardly notices.
 _SLOW_TURNOVER, _RARE_DEATHS = 0.15, 0.05
 
@@ -97,7 +96,7 @@ def _fades(weight: Weight) -> bool:
 
 def _takes_turns(run: Stepper) -> bool:
     """Whether several Grow rules make the sites, which the cohorts of the grid then average."""
-    return sum(isinstance(rule, Grow) for rule in run.model.rules) > 1
+    return len(run.rates.birth_degrees) > 1
 
 
 def _power(weight: Weight, k: float = 20) -> float:
@@ -126,14 +125,12 @@ def _is_crowded(run: Stepper, state: MidpointState, flow: Flow) -> bool:
 
 def _link_scatter(run: Stepper, t: float) -> float:
     """Return the relative variance of the number of links that t births bring."""
-    rates = run.rates
-    growth = max(rates.mean_degree * (1 - rates.deaths) / 2, 1e-9)
-    return rates.link_variance(run.model.schedule) / growth**2 / t
+    return run.rates.link_variance(run.model.schedule) / (run.rates.net_ends / 2) ** 2 / t
 
 
 def _is_too_small(run: Stepper) -> bool:
     only_grows = all(event.kind is Kind.BIRTH for event in run.rates.events)
-    if only_grows or not run.model.start.sites < run.t < _SMALL:
+    if only_grows or not run.model.start.sites < run.t < SMALL_NETWORK:
         return False
     return run.t < _TINY or _link_scatter(run, run.t) > _ERRATIC_LINKS
 

@@ -59,8 +59,7 @@ class Resolution:
         # A dense network is nearly complete at first, with all its degrees close together.
         dense = min(round(2 * rates.mean_degree), _TAIL_DEGREES)
         tail = _TAIL_DEGREES if t > 10**5 and not kinds else 0
-        losses = sum(float(flow.rate(t, rates.mean_degree)) for flow in rates.losses)
-        turnover = losses / max(rates.mean_degree * (1 - rates.deaths), 1e-9)
+        turnover = rates.moved_ends(t, rates.mean_degree)[1] / rates.net_ends
         return cls(
             step=min(0.04 * (1.5 if kinds else 1) * coarseness, 0.12 / fineness),
             single_births=round(128 * fineness),

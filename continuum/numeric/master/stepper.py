@@ -205,9 +205,8 @@ class Stepper:
     def _check_work(self) -> None:
         rates, start = self.rates, self.model.start
         lost = rates.moved_ends(self.t, rates.mean_degree)[1]
-        growth = max(rates.mean_degree * (1 - rates.deaths), 1e-9)
-        e_folds = math.log1p(growth * (self.t - start.sites) / max(2 * len(start.links), 2))
-        spans = 2 * lost / growth * e_folds / (_TURNOVER * self.grids.step)
+        e_folds = math.log1p(rates.net_ends * (self.t - start.sites) / max(2 * len(start.links), 2))
+        spans = 2 * lost / rates.net_ends * e_folds / (_TURNOVER * self.grids.step)
         if min(spans, (lost + len(rates.events)) * (self.t - start.sites)) > MAX_SPANS:
             raise self._too_fast()
 

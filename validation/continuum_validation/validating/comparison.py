@@ -11,8 +11,15 @@ import numpy as np
 from scipy.special import stdtrit
 
 from continuum import Model, derive
-from continuum.numeric import methods
-from continuum.numeric.prediction import Doubts, Prediction
+from continuum.numeric.prediction import (
+    DEGREE_SHARE,
+    DEGREE_SLACK,
+    FIRST_SITES_SHARE,
+    PMF_ERROR,
+    SMALL_NETWORK,
+    Doubts,
+    Prediction,
+)
 from continuum.support.arguments import Floats, Integers
 from continuum_validation.sampling.jackknife import jackknife, replicates
 from continuum_validation.validating.allowances import allowance
@@ -184,12 +191,12 @@ def _excuse(
     A theory that doubts itself still answers for each quantity that it does not refuse, as far as
     the promise of the default views goes.
     """
-    scale = 3 if t < methods.SMALL_NETWORK else 1
-    shares = np.where(births <= 10, methods.FIRST_SITES_SHARE, methods.DEGREE_SHARE)
-    promised = [(test, methods.PMF_ERROR) for test in pmf_tests if not doubts.pmf]
+    scale = 3 if t < SMALL_NETWORK else 1
+    shares = np.where(births <= 10, FIRST_SITES_SHARE, DEGREE_SHARE)
+    promised = [(test, PMF_ERROR) for test in pmf_tests if not doubts.pmf]
     if not (doubts.mean_degree or doubts.narrow_bands):
         for test, share in zip(degree_tests, shares, strict=False):
-            promised.append((test, share * test.measured + methods.DEGREE_SLACK))
+            promised.append((test, share * test.measured + DEGREE_SLACK))
     for test, error in promised:
         if abs(test.measured - test.predicted) > test.noise + max(scale * error, test.allowance):
             return None
