@@ -97,3 +97,8 @@ def condition_text(condition: Basic) -> str:
         sign = {"==": "=", "!=": "≠", ">=": "≥", "<=": "≤"}.get(condition.rel_op, condition.rel_op)
         return f"{condition.lhs} {sign} {condition.rhs}"
     return "always" if condition is sympy.true else "never"
+
+
+def where(condition: Basic) -> str:
+    """Return the range in which something holds, as the end of a sentence."""
+    return "always" if condition is sympy.true else f"for {condition_text(condition)}"
