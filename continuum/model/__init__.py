@@ -5,7 +5,7 @@ from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.model import SCHEDULES, Model, require_model, require_numbers, require_size
 from continuum.model.rules import AddLinks, Grow, RemoveLinks, RemoveSites, Rewire, Rule
-from continuum.model.weights import Factors, factors, linear_form
+from continuum.model.weights import Factors, factors, linear_form, products
 
 __all__ = [
     "AGE",
@@ -29,6 +29,7 @@ __all__ = [
     "factors",
     "linear_form",
     "parse",
+    "products",
     "require_model",
     "require_numbers",
     "require_size",

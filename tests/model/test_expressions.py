@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from continuum import ModelError, Unsupported
-from continuum.model import evaluate, factors, linear_form, parse
+from continuum.model import evaluate, factors, linear_form, parse, products
 from continuum.model.expressions import as_source
 
 k, age, fitness, mean_k, a = sympy.symbols("k age fitness mean_k a")
@@ -136,10 +136,26 @@ def test_factors_multiply_to_the_weight(text):
     assert evaluate(product, **point) == pytest.approx(evaluate(parse(text), **point))
 
 
-@pytest.mark.parametrize("text", ["k + fitness", "k**fitness", "(k + age)**99"])
-def test_a_weight_that_does_not_factor_is_unsupported(text):
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("k + fitness", 2), ("k/age + 3", 2), ("(k + fitness)**2 / age", 3), ("k**2 - fitness**2", 2)],
+)
+def test_products_add_up_to_the_weight(text, count):
+    found, point = products(parse(text)), {"k": 3, "age": 2, "fitness": 0.7}
+    assert [factors(parts.expression).expression for parts in found] == [
+        parts.expression for parts in found
+    ]
+    assert len(found) == count
+    total = sum(evaluate(parts.expression, **point) for parts in found)
+    assert total == pytest.approx(evaluate(parse(text), **point))
     with pytest.raises(Unsupported, match="does not factor"):
         factors(parse(text))
+
+
+@pytest.mark.parametrize("text", ["sqrt(k + fitness)", "k**fitness", "(k + age)**99"])
+def test_a_weight_that_is_no_short_sum_of_products_is_unsupported(text):
+    with pytest.raises(Unsupported, match="products"):
+        products(parse(text))
 
 
 def test_linear_form():
