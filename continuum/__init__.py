@@ -8,7 +8,15 @@ from continuum.support.imports import lazy_names
 if TYPE_CHECKING:
     from continuum import models
     from continuum.derivation import Derivation, Step, derive
-    from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire
+    from continuum.model import (
+        AddLinks,
+        Grow,
+        Model,
+        RateEquation,
+        RemoveLinks,
+        RemoveSites,
+        Rewire,
+    )
     from continuum.numeric.degrees import DegreeDistribution, degree_distribution
     from continuum.numeric.links.solution import LinkSolution, integrate_links
     from continuum.numeric.mean_degree.solution import Solution, integrate
@@ -20,6 +28,7 @@ else:
             "AddLinks": "continuum.model",
             "Grow": "continuum.model",
             "Model": "continuum.model",
+            "RateEquation": "continuum.model",
             "RemoveLinks": "continuum.model",
             "RemoveSites": "continuum.model",
             "Rewire": "continuum.model",
@@ -45,6 +54,7 @@ __all__ = [
     "LinkSolution",
     "Model",
     "ModelError",
+    "RateEquation",
     "RemoveLinks",
     "RemoveSites",
     "Rewire",

@@ -1,6 +1,21 @@
 """Models as frozen data: rules, weights, initial networks and model files."""
 
-from continuum.model.expressions import AGE, FITNESS, K1, K2, MEAN_K, K, evaluate, parse
+from continuum.model.equation import RateEquation
+from continuum.model.expressions import (
+    AGE,
+    FITNESS,
+    K1,
+    K2,
+    K_IN,
+    K_OUT,
+    MEAN_K,
+    K,
+    S,
+    T,
+    Total,
+    evaluate,
+    parse,
+)
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.model import SCHEDULES, Model, require_model, require_numbers, require_size
@@ -12,6 +27,8 @@ __all__ = [
     "FITNESS",
     "K1",
     "K2",
+    "K_IN",
+    "K_OUT",
     "MEAN_K",
     "SCHEDULES",
     "AddLinks",
@@ -21,10 +38,14 @@ __all__ = [
     "InitialNetwork",
     "K",
     "Model",
+    "RateEquation",
     "RemoveLinks",
     "RemoveSites",
     "Rewire",
     "Rule",
+    "S",
+    "T",
+    "Total",
     "evaluate",
     "factors",
     "linear_form",

@@ -29,10 +29,13 @@ from continuum.support.errors import ModelError, suggestion
 Quantity: TypeAlias = int | float | str | Fraction | Decimal | Expr
 
 K, MEAN_K, AGE, FITNESS, K1, K2 = sympy.symbols("k mean_k age fitness k1 k2")
+S, T, K_IN, K_OUT = sympy.symbols("s t k_in k_out")
 SITE_VARIABLES = frozenset({K, MEAN_K, AGE, FITNESS})
 LINK_VARIABLES = frozenset({K1, K2})
-VARIABLES = SITE_VARIABLES | LINK_VARIABLES
-RESERVED = frozenset(sympy.symbols("s t"))
+VARIABLES = SITE_VARIABLES | LINK_VARIABLES | {S, T, K_IN, K_OUT}
+
+Total = sympy.Function("total")
+"""The integral of its argument over the living sites, in a rate equation."""
 
 MAX_LENGTH = 500
 MAX_NESTING = 40
@@ -50,8 +53,9 @@ _FUNCTIONS = {
     "atan": sympy.atan,
     "min": sympy.Min,
     "max": sympy.Max,
+    "total": Total,
 }
-_NUMERIC: dict[Any, Callable[..., Any]] = {
+ARRAY_OPERATIONS: dict[Any, Callable[..., Any]] = {
     sympy.Add: lambda *terms: reduce(operator.add, terms),
     sympy.Mul: lambda *terms: reduce(operator.mul, terms),
     sympy.Pow: np.power,
@@ -87,7 +91,7 @@ def substitute(expression: Expr, values: Mapping[str, Expr], depth: int = 0) -> 
         return _exact(float(expression))
     if expression.is_Atom:
         return _checked(expression)
-    if expression.func not in {*_NUMERIC, *_FUNCTIONS.values()}:
+    if expression.func not in {*ARRAY_OPERATIONS, *_FUNCTIONS.values()}:
         raise ModelError(f"unknown function {expression.func}; use {', '.join(_FUNCTIONS)}")
     arguments = [substitute(argument, values, depth + 1) for argument in expression.args]
     return _apply(expression.func, arguments)
@@ -114,7 +118,7 @@ def array_function(expression: Expr) -> Callable[..., Floats]:
         if node.is_Atom:
             number = float(node)
             return lambda _: number
-        function, arguments = _NUMERIC[node.func], [build(part) for part in node.args]
+        function, arguments = ARRAY_OPERATIONS[node.func], [build(part) for part in node.args]
         return lambda arrays: function(*(argument(arrays) for argument in arguments))
 
     root = build(expression)
@@ -223,8 +227,6 @@ def _function(name: str, argument_count: int) -> Any:
 
 
 def _symbol(name: str) -> Symbol:
-    if Symbol(name) in RESERVED:
-        raise ModelError(f"the name {name!r} is reserved for the equations; use age, or rename it")
     if not name.isidentifier() or iskeyword(name):
         raise ModelError(f"{shown(name)} cannot name a parameter; use letters, digits and _")
     if name.lower() in {"nan", "inf", "infinity"}:
@@ -290,7 +292,7 @@ def _checked(expression: Expr) -> Expr:
 
 def _check_exponent(exponent: Expr) -> None:
     constant = exponent.as_independent(*exponent.free_symbols, as_Add=True)[0]
-    if abs(constant) > MAX_EXPONENT:
+    if constant.is_number and abs(constant) > MAX_EXPONENT:
         raise ModelError(f"the exponent {float(constant):g} is beyond ±{MAX_EXPONENT}")
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 
 from sympy import Expr
 
-from continuum.model.expressions import FITNESS, VARIABLES, Quantity, parse
+from continuum.model.expressions import FITNESS, VARIABLES, Quantity, Total, parse
 from continuum.model.feasibility import check_feasible, constraints
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
@@ -176,7 +176,7 @@ def parameter_value(name: str, value: Quantity) -> Expr:
         expression = parse(value)
     except ModelError as error:
         raise ModelError(f"{name}: {error}") from None
-    if expression.free_symbols & VARIABLES:
+    if expression.free_symbols & VARIABLES or expression.has(Total):
         raise ModelError(f"{name}={expression} uses a variable of the weights; give a number")
     return expression
 

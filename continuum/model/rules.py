@@ -12,6 +12,7 @@ from continuum.model.expressions import (
     SITE_VARIABLES,
     VARIABLES,
     Quantity,
+    Total,
     as_source,
     decimal_text,
     evaluate,
@@ -85,10 +86,10 @@ class Rule:
         except ModelError as error:
             raise ModelError(f"{type(self).__name__} {name}: {error}") from None
         misplaced = sorted(map(str, expression.free_symbols & (VARIABLES - allowed)))
-        if misplaced:
+        if misplaced or expression.has(Total):
             usable = ", ".join([*sorted(map(str, allowed)), "numbers"])
             raise ModelError(
-                f"{self._with(name, expression)} cannot depend on {misplaced[0]}; "
+                f"{self._with(name, expression)} cannot depend on {[*misplaced, 'a total'][0]}; "
                 f"use {usable} and parameters"
             )
         return expression

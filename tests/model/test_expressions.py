@@ -58,7 +58,6 @@ def test_assumptions_do_not_make_another_symbol():
         ("", "cannot read"),
         ("lgo(k)", "did you mean 'log'"),
         ("log(k, 2)", "one argument"),
-        ("k/t", "reserved"),
         ("1/0", "divides by zero"),
         ("sqrt(-1)", "not a real number"),
         ("(-8)**(1/3)", "not a real number"),

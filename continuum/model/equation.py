@@ -1,0 +1,254 @@
+"""A rate equation for the fields of the site born at s, as frozen data.
+
+∂k(s,t)/∂t = rate,     k(s,s) = birth,     total(f) = ∫ f ds over the living sites.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+from sympy import Expr, Symbol
+
+from continuum.model.expressions import (
+    AGE,
+    FITNESS,
+    MEAN_K,
+    K,
+    Quantity,
+    S,
+    T,
+    Total,
+    as_source,
+    decimal_text,
+    parse,
+    substitute,
+)
+from continuum.model.fitness import Fitness
+from continuum.support.arguments import one_of, shown
+from continuum.support.errors import ModelError, suggestion
+
+ByField: TypeAlias = Quantity | Mapping[str, Quantity]
+
+MAX_FIELDS = 8
+MAX_TOTALS = 32
+EARLIEST_START, LATEST_START = 1e-6, 1e12
+_OF_THE_SITE = frozenset({S, T, AGE, FITNESS})
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class RateEquation:
+    """A mean-field equation for one field of the sites, or for several. One site is born a step.
+
+    Parameters
+    ----------
+    rate : number, str, SymPy expression, or a mapping of them by field
+        ∂k/∂t. It may use the fields, `s`, `t`, `age`, `fitness` and `total(f)`, the integral of f
+        over the living sites. `mean_k` is short for total(k)/total(1). Any other name is a
+        parameter. A single field is named `k`.
+    birth : the same
+        k(s,s). It may use `s`, `fitness` and totals. A single value serves every field.
+    start : number or str
+        The first time.
+    initial : the same as `birth`, optional
+        What the sites 0 ≤ s ≤ `start` hold at that time. It may use `s` and `fitness`. By default
+        it is the birth value at s = `start`.
+    deaths : number or str
+        The sites that are removed, uniformly, for each one that is born. It may use `t`.
+    fitness : frozen scipy.stats distribution, optional
+        The law of the `fitness` that a site draws at birth.
+
+    Attributes
+    ----------
+    fields : tuple of str
+    rates, births, initial : tuple of SymPy expressions
+        One for each field.
+    start, deaths : SymPy expression
+
+    Examples
+    --------
+    >>> from continuum import RateEquation
+    >>> developing = RateEquation("(1 + 2*c) * k / total(k)")
+    >>> developing.bind(c=1)
+    RateEquation('3*k/total(k)')
+    """
+
+    fields: tuple[str, ...]
+    rates: tuple[Expr, ...]
+    births: tuple[Expr, ...]
+    start: Expr
+    initial: tuple[Expr, ...]
+    deaths: Expr
+    fitness: Fitness | None
+
+    def __init__(
+        self,
+        rate: ByField,
+        birth: ByField = 1,
+        *,
+        start: Quantity = 1,
+        initial: ByField | None = None,
+        deaths: Quantity = 0,
+        fitness: Any = None,
+    ) -> None:
+        vars(self).update(fields=_field_names(rate))
+        first = self._read("start", start, ())
+        births = self._by_field("birth", birth, {S, T, FITNESS, Total})
+        births = tuple(map(_at_birth, births))
+        vars(self).update(
+            rates=self._by_field("rate", rate, {*self.variables, Total}),
+            births=births,
+            start=first,
+            deaths=self._read("deaths", deaths, {T}),
+            fitness=None if fitness is None else Fitness.of(fitness),
+        )
+        self._check_numbers()
+        given = self._default_initial() if initial is None else initial
+        vars(self).update(initial=self._by_field("initial", given, {S, FITNESS}))
+        self._check_fields()
+
+    @cached_property
+    def symbols(self) -> tuple[Symbol, ...]:
+        """The fields as SymPy symbols."""
+        return tuple(map(Symbol, self.fields))
+
+    @cached_property
+    def variables(self) -> frozenset[Symbol]:
+        """The symbols that are not parameters."""
+        return _OF_THE_SITE | set(self.symbols)
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        """The names that have no value yet, in alphabetical order."""
+        used = set().union(*(expression.free_symbols for expression in self._expressions))
+        return tuple(sorted(symbol.name for symbol in used - self.variables))
+
+    def field(self, of: str | None) -> str:
+        """Return the field that a view's `of` names: by default the first."""
+        return self.fields[0] if of is None else one_of("field", of, self.fields)
+
+    def bind(self, /, **values: Quantity) -> Self:
+        """Return the equation with values for some of its parameters."""
+        for name in values:
+            if name not in self.parameters:
+                remedy = suggestion(name, self.parameters) if self.parameters else "it has none"
+                raise ModelError(f"the equation has no parameter {name!r}; {remedy}")
+        numbers = {name: self._read(name, value, ()) for name, value in values.items()}
+        try:
+            arguments = self._arguments(lambda expression: substitute(expression, numbers))
+            return type(self)(**arguments, fitness=self.fitness)
+        except ModelError as error:
+            given = ", ".join(f"{name}={value}" for name, value in values.items())
+            raise ModelError(f"with {given}, {error}") from None
+
+    def settings(self) -> dict[str, Any]:
+        """Return the arguments that make this equation, as whole numbers, text and mappings."""
+        settings = self._arguments(lambda x: int(x) if x.is_Integer else as_source(x))
+        return settings | ({"fitness": self.fitness.settings()} if self.fitness else {})
+
+    def __repr__(self) -> str:
+        settings = self.settings()
+        rate = repr(settings.pop("rate"))
+        others = (f"{name}={value!r}" for name, value in settings.items())
+        return f"RateEquation({', '.join([rate, *others])})"
+
+    @property
+    def _expressions(self) -> tuple[Expr, ...]:
+        return (*self.rates, *self.births, *self.initial, self.start, self.deaths)
+
+    def _arguments(self, change: Any) -> dict[str, Any]:
+        """Return the arguments but the fitness and those at their defaults, each one changed."""
+
+        def by_field(values: tuple[Expr, ...]) -> Any:
+            changed = dict(zip(self.fields, map(change, values), strict=True))
+            return changed[K.name] if self.fields == (K.name,) else changed
+
+        usual = not any(birth.has(Total) for birth in self.births) and self.initial == tuple(
+            birth.xreplace({S: self.start}) for birth in self.births
+        )
+        optional = {
+            "birth": None if set(self.births) == {1} else by_field(self.births),
+            "start": None if self.start == 1 else change(self.start),
+            "initial": None if usual else by_field(self.initial),
+            "deaths": None if self.deaths == 0 else change(self.deaths),
+        }
+        given = {name: value for name, value in optional.items() if value is not None}
+        return {"rate": by_field(self.rates)} | given
+
+    def _default_initial(self) -> dict[str, Expr]:
+        if any(birth.has(Total) for birth in self.births):
+            raise ModelError("birth uses a total, so the first sites need their own initial=...")
+        try:
+            values = [substitute(birth, {S.name: self.start}) for birth in self.births]
+        except ModelError as error:
+            raise ModelError(f"birth at s = {self.start}: {error}; give a later start") from None
+        return dict(zip(self.fields, values, strict=True))
+
+    def _by_field(self, name: str, given: ByField, allowed: Collection[Any]) -> tuple[Expr, ...]:
+        if not isinstance(given, Mapping):
+            return (self._read(name, given, allowed),) * len(self.fields)
+        for key in given:
+            one_of(f"field of {name}", key, self.fields)
+        if missing := [field for field in self.fields if field not in given]:
+            raise ModelError(f"{name} has no value for the field {missing[0]}")
+        return tuple(self._read(f"{name} of {x}", given[x], allowed) for x in self.fields)
+
+    def _read(self, name: str, value: Quantity, allowed: Collection[Any]) -> Expr:
+        try:
+            expression = parse(value)
+        except ModelError as error:
+            raise ModelError(f"{name}: {error}") from None
+        if K in self.symbols:
+            expression = expression.xreplace({MEAN_K: Total(K) / Total(1)})
+        # Within a total, every variable is that of the sites summed over.
+        totals = expression.atoms(Total) if Total in allowed else ()
+        outside = expression.xreplace({total: Symbol("total") for total in totals})
+        misplaced = sorted(map(str, (outside.free_symbols & self.variables) - set(allowed)))
+        if misplaced or outside.has(Total):
+            usable = ", ".join([*sorted(map(str, allowed)), "numbers"])
+            raise ModelError(
+                f"{name}={decimal_text(expression)} cannot depend on {[*misplaced, 'a total'][0]}; "
+                f"use {usable} and parameters"
+            )
+        return expression
+
+    def _check_numbers(self) -> None:
+        if self.start.is_number and not EARLIEST_START <= self.start <= LATEST_START:
+            raise ModelError(
+                f"start={decimal_text(self.start)} is out of range; use a time from "
+                f"{EARLIEST_START:g} to {LATEST_START:g}, such as 1"
+            )
+        if self.deaths.is_number and not 0 <= self.deaths < 1:
+            raise ModelError(
+                f"deaths={decimal_text(self.deaths)} is out of range; one site is born in a step, "
+                "so use a value from 0 to below 1"
+            )
+
+    def _check_fields(self) -> None:
+        for name, values in (("birth", self.births), ("initial", self.initial)):
+            for field, value in zip(self.fields, values, strict=True):
+                if value.is_number and value < 0:
+                    raise ModelError(f"{name}={decimal_text(value)} makes {field} negative")
+        if self.fitness is None and any(x.has(FITNESS) for x in self._expressions):
+            raise ModelError(
+                "the equation uses fitness; add its law, as fitness=scipy.stats.uniform()"
+            )
+        if len(set().union(*(x.atoms(Total) for x in self._expressions))) > MAX_TOTALS:
+            raise ModelError(f"the equation has too many different totals; it takes {MAX_TOTALS}")
+
+
+def _field_names(rate: ByField) -> tuple[str, ...]:
+    if not isinstance(rate, Mapping):
+        return (K.name,)
+    if not 1 <= len(rate) <= MAX_FIELDS:
+        raise ModelError(f"an equation takes 1 to {MAX_FIELDS} fields, not {len(rate)}")
+    for name in rate:
+        plain = isinstance(name, str) and name.isidentifier() and parse(name) == Symbol(name)
+        if not plain or Symbol(name) in {*_OF_THE_SITE, MEAN_K}:
+            raise ModelError(f"{shown(name)} cannot name a field; use a name such as k, x or k_in")
+    return tuple(rate)
+
+
+def _at_birth(value: Expr) -> Expr:
+    """Return a birth value with s for t, which is the same then, but not within its totals."""
+    return value.xreplace({T: S} | {total: total for total in value.atoms(Total)})
