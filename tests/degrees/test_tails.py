@@ -183,6 +183,31 @@ def test_a_weight_just_short_of_linear_has_a_lognormal_tail():
     assert long_time(Model(RemoveLinks(0.5), Grow(1, "k/log(2 + k)"))).tail == CUT_OFF
 
 
+@pytest.mark.parametrize(
+    ("law", "tail"),
+    [
+        (stats.uniform(), "lognormal"),
+        (stats.halfnorm(), "lognormal"),
+        (stats.poisson(2, loc=1), "lognormal"),
+        (stats.geom(0.5), POWER),
+        (stats.weibull_min(0.5), CONDENSATE),
+        (stats.lognorm(0.5), CONDENSATE),
+    ],
+)
+def test_a_fitness_can_make_up_for_a_logarithm(law, tail):
+    assert long_time(Model(Grow(2, "k*fitness/log(k)"), fitness=law)).tail == tail
+
+
+@pytest.mark.parametrize("rules", [[], [AddLinks(0.3)], [RemoveLinks(0.3)]], ids=repr)
+def test_the_power_law_of_an_exponential_fitness_against_a_logarithm(rules):
+    model = Model(*rules, Grow(1, "k*fitness/log(k + 2)"), fitness=stats.expon())
+    logs = np.log(degrees := [10**8, 10**11, 10**14])
+    # The saddle over the fitness leaves a power of ln k beside the power of k.
+    design = np.transpose([-logs, np.log(logs), logs**0])
+    gamma = np.linalg.solve(design, degree_distribution(model).logpmf(degrees))[0]
+    assert float(long_time(model).gamma) == pytest.approx(gamma, abs=0.01)
+
+
 def test_a_power_law_from_the_fitness_alone():
     model = Model(Grow(1, "fitness*sqrt(k)"), fitness=stats.pareto(4))
     assert long_time(model).gamma == 3

@@ -13,11 +13,12 @@ import sympy
 from sympy import Basic, Expr, S
 
 from continuum.model import FITNESS, Fitness, evaluate
+from continuum.support.arguments import Floats
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.stationary.growth import Growth, growth
 
 # Shares of the sites at which a tail is read; the second set serves where the first overflows.
-_RARE = np.array([[1e-20, 1e-40, 1e-80, 1e-160], [10**-1.5, 1e-3, 1e-6, 1e-12]])
+RARE = np.array([[1e-20, 1e-40, 1e-80, 1e-160], [10**-1.5, 1e-3, 1e-6, 1e-12]])
 _MAX_COMPARED = 8
 _X = sympy.Dummy("x")
 
@@ -117,6 +118,22 @@ def exact(number: float) -> Expr:
     return sympy.Rational(f"{number:.12g}") if np.isfinite(number) else S(number)
 
 
+def among_the_rarest(variable: Expr, law: Fitness, shares: Floats) -> Floats:
+    """Return the larger value of a function of η at the two quantiles of each share."""
+    with warnings.catch_warnings(action="ignore"):
+        if law.atoms is None:
+            quantiles = [law.distribution.ppf(shares), law.distribution.isf(shares)]
+        else:  # SciPy sums chances for these, which rounds the rare ones away
+            values = law.atoms[0]
+            steps = np.arange(32 * len(values))
+            quantiles = [
+                np.interp(-np.log(shares), -law.distribution.logpmf(beyond), beyond)
+                for beyond in (values[0] - steps, values[-1] + steps)
+                if law.distribution.pmf(beyond[1]) > 0
+            ] or [shares * np.nan]
+    return np.asarray(evaluate(variable, fitness=quantiles).max(axis=0))
+
+
 def _approaches(law: Fitness) -> dict[Expr, tuple[Expr, Expr]]:
     """Return, for each end of the support, η as a function of x and x as one of η."""
     return {
@@ -147,10 +164,9 @@ def _keeps_its_sign(slope: Expr, low: Expr, high: Expr) -> bool:
 @lru_cache(maxsize=64)
 def _tail(variable: Expr, law: Fitness) -> Spread:
     """Return the kind of tail of an unbounded function of η, from the law's farthest quantiles."""
-    for rare in _RARE if law.atoms is None else ():
+    for rare in RARE:
         with warnings.catch_warnings(action="ignore"):
-            quantiles = [law.distribution.ppf(rare), law.distribution.isf(rare)]
-            values = evaluate(variable, fitness=quantiles).max(axis=0)
+            values = among_the_rarest(variable, law, rare)
             powers = np.diff(np.log(values)) / -np.diff(np.log(rare))
             # From one share to the next ln u doubles, and differences forget a shift.
             logs = np.diff(np.log2(np.diff(values)))

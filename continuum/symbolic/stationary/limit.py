@@ -13,6 +13,7 @@ from sympy import Basic, Expr, S
 
 from continuum.model import FITNESS, K, Model, linear_form
 from continuum.symbolic.algebra import at_value, factored
+from continuum.symbolic.stationary.borderline import borderline_gamma
 from continuum.symbolic.stationary.equations import equations
 from continuum.symbolic.stationary.fittest import peaks
 from continuum.symbolic.stationary.growth import CONSTANT, growth
@@ -22,6 +23,7 @@ from continuum.symbolic.stationary.regimes import (
     assumptions,
     has_linear_gain,
     hubs_grow,
+    is_borderline,
     runs_away,
     slow_tails,
     tail_conditions,
@@ -94,7 +96,7 @@ def limit_of(model: Model, solve: Solver) -> LongTime:
     roots = solve(rates) if _has_roots(rates) else None
     constants = roots.constants if roots else {}
     by_fitness = rates.beta_by_fitness.xreplace(constants)
-    hubs = _of_the_fittest(by_fitness, rates, roots)
+    hubs = of_the_fittest(by_fitness, rates, roots)
     faded, signs = _without_growth(rates, roots) if hubs_grow(rates, hubs) != S.true else (0, [])
     given = [*assumptions(rates), *signs] if model.parameters else []
     domain = [*model.constraints, *given, *_possible(rates)]
@@ -117,7 +119,7 @@ def limit_of(model: Model, solve: Solver) -> LongTime:
         equations=tuple(equations(rates)),
         constants={symbol.name: value for symbol, value in constants.items()},
         beta=beta,
-        gamma=None if power_law == S.false else _gamma(rates, hubs, growing, power_law, domain),
+        gamma=_gamma(rates, hubs, growing, power_law, domain, constants),
         beta_by_fitness=by_fitness if by_fitness.has(FITNESS) else None,
         tail=tail,
         regimes=() if tail else tuple(conditions.items()),
@@ -142,7 +144,7 @@ def _has_roots(rates: SiteRates) -> bool:
     return not (young and all(young) and rates.flat_loss == 0 and not rates.stuck)
 
 
-def _of_the_fittest(rate: Expr, rates: SiteRates, roots: Roots | None) -> Expr:
+def of_the_fittest(rate: Expr, rates: SiteRates, roots: Roots | None) -> Expr:
     """Return the largest value of a rate that rises with each gain's fitness factor."""
     law = rates.model.fitness
     if law is None or not rate.has(FITNESS):
@@ -185,7 +187,7 @@ def _without_growth(rates: SiteRates, roots: Roots | None) -> tuple[Expr, list[B
     if (plateau := as_ranges(sympy.Or(*held))) == S.true:
         return S.Zero, given
     rate = sympy.Add(*slopes) - rates.loss - rates.flat_loss / (1 - rates.symbol("P_0"))
-    rate = _of_the_fittest(rate.xreplace(roots.constants if roots else {}), rates, roots)
+    rate = of_the_fittest(rate.xreplace(roots.constants if roots else {}), rates, roots)
     return sympy.Piecewise((0, plateau), (sympy.Min(rate, 0), True)), given
 
 
@@ -218,15 +220,26 @@ def _possible(rates: SiteRates) -> list[Basic]:
 
 
 def _gamma(
-    rates: SiteRates, beta: Expr, growing: Basic, power_law: Basic, domain: list[Basic]
-) -> Expr:
+    rates: SiteRates,
+    beta: Expr,
+    growing: Basic,
+    power_law: Basic,
+    domain: list[Basic],
+    constants: Mapping[Expr, Expr],
+) -> Expr | None:
     """Return γ of the heaviest power law: that of the hubs, or one that a fitness gives."""
+    if power_law == S.false:
+        return None
     gammas = []
     if growing != S.false:
         gamma = 1 + rates.renewal / _assuming(beta, growing)
         gammas.append((gamma if rates.unknown or rates.by_link else factored(gamma), growing))
     for gain in rates.gains:
-        if (heavy := as_ranges(slow_tails(gain, rates).get(POWER_LAW, S.false), domain)) != S.false:
+        heavy = slow_tails(gain, rates).get(POWER_LAW, S.false)
+        if (edge := as_ranges(heavy & is_borderline(gain), domain)) != S.false:
+            constant = gain.constant.xreplace(constants)
+            gammas.append((borderline_gamma(gain, rates, constant, beta), edge))
+        if (heavy := as_ranges(heavy & (gain.spread.power > 0), domain)) != S.false:
             # A weight h·k^a leads to degrees with k^(1−a) ∝ h.
             gammas.append((1 + (1 - gain.growth.power) / gain.spread.power, heavy))
     if len(gammas) == 1:

@@ -3,7 +3,7 @@
 A hub that gains links at the rate g(k) and loses them at l(k) has a power law if (g − l)/k → β > 0,
 an exponential tail if β < 0, and exp(−√k) between them. A slower gain, g ∝ k^a, leaves
 exp(−k^(1−a)) without losses, and less than any exponential against them; g ∝ k/ln k leaves
-exp(−ln²k). An unbounded fitness lends P(k) a tail of its own kind.
+exp(−ln²k). An unbounded fitness lends P(k) a tail of its own kind; with k/ln k, a heavier one.
 """
 
 from sympy import And, Basic, Eq, Expr, Not, Or, S
@@ -75,8 +75,8 @@ def slow_tails(gain: Gain, rates: SiteRates) -> dict[str, Basic]:
     # The degree goes as (hτ)^(1/(1−a)), or h^(1/(1−a)) against losses, and ln P as −τ − h^(1/logs).
     stretch, rare = order.power + spread.logs, spread.logs > 0
     return {
-        POWER_LAW: slow & (spread.power > 0),
-        LOGNORMAL: slow & ((spread.lognormal > 0) | (unchecked & Eq(order.power, 1))),
+        POWER_LAW: slow & ((spread.power > 0) | is_borderline(gain)),
+        LOGNORMAL: slow & ((spread.lognormal > 0) | ((unchecked | rare) & Eq(order.power, 1))),
         STRETCHED: slow
         & Or(
             unchecked & order.exceeds(CONSTANT), rare & ((stretch > 1) | unchecked & (stretch > 0))
@@ -88,6 +88,12 @@ def slow_tails(gain: Gain, rates: SiteRates) -> dict[str, Basic]:
             gain.acts & young,
         ),
     }
+
+
+def is_borderline(gain: Gain) -> Basic:
+    """Return when a rare fitness makes up for just the logarithms that a gain lacks."""
+    order, logs = CONSTANT if gain.known else gain.growth, gain.spread.logs
+    return And(logs > 0, Eq(order.power, 1), Eq(order.logs + logs, 0))
 
 
 def assumptions(rates: SiteRates) -> list[Basic]:

@@ -94,6 +94,8 @@ class Gain:
             return S.true
         logs = self.growth.logs
         marginal = (logs > 0) | (~self.spread.bounded & (logs >= 0))
+        rare = (self.spread.lognormal > 0) | (self.spread.logs + logs > 0)
+        marginal |= sympy.Eq(power, 1) & rare
         reach = power + sympy.Max(self.spread.power, 0)
         steep = sympy.Or(reach > 1, sympy.And(sympy.Eq(reach, 1), marginal))
         return sympy.Or(
