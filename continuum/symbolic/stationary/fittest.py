@@ -118,6 +118,12 @@ def exact(number: float) -> Expr:
     return sympy.Rational(f"{number:.12g}") if np.isfinite(number) else S(number)
 
 
+def simple_fraction(power: float) -> Expr:
+    """Return a measured power as a fraction: a short one, if rounding can explain the rest."""
+    short, long = (sympy.Rational(power).limit_denominator(size) for size in (20, 10**6))
+    return short if abs(short - power) < 3e-5 * power else long
+
+
 def among_the_rarest(variable: Expr, law: Fitness, shares: Floats) -> Floats:
     """Return the larger value of a function of η at the two quantiles of each share."""
     with warnings.catch_warnings(action="ignore"):
@@ -172,7 +178,7 @@ def _tail(variable: Expr, law: Fitness) -> Spread:
             logs = np.diff(np.log2(np.diff(values)))
         if np.isfinite(logs).all():
             if powers[-1] > 0.9 * powers[-2] and logs[1] > 1.5 * logs[0] > 0:
-                return Spread(power=sympy.Rational(powers[-1]).limit_denominator(10**6))
+                return Spread(power=simple_fraction(powers[-1]))
             if logs[1] > 1.1 * logs[0] > 0.5:
                 return Spread(lognormal=S.One)
             return Spread(logs=sympy.Rational(max(round(10 * logs[1]), 1), 10))
