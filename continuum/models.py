@@ -14,6 +14,10 @@ from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rew
 from continuum.model.expressions import Quantity
 from continuum.support.arguments import one_of
 
+_DIRECTED = {"directed": True}
+_WEB = {"directed": True, "multilinks": True, "loops": True, "schedule": "single"}
+_UNIFORM = {"fitness": {"distribution": "uniform"}}
+
 
 def _preset(rules: list[Rule], options: Mapping[str, Any], **values: Quantity) -> Model:
     for name in options:
@@ -90,8 +94,7 @@ def fitness(m: Quantity = 1, **options: Any) -> Model:
 
     Bianconi and Barabási (2001)
     """
-    uniform = {"fitness": {"distribution": "uniform"}}
-    return _preset([Grow("m", "fitness * k")], uniform | options, m=m)
+    return _preset([Grow("m", "fitness * k")], _UNIFORM | options, m=m)
 
 
 def mixed(u: Quantity = "u", m: Quantity = 1, **options: Any) -> Model:
@@ -149,6 +152,95 @@ def callaway(delta: Quantity = "delta", **options: Any) -> Model:
     return _preset([AddLinks("delta", (1, 1)), Grow(0)], options, delta=delta)
 
 
+def price(A: Quantity = "A", m: Quantity = 1, **options: Any) -> Model:
+    """Each new site cites m old ones in proportion to their in-degree plus A.
+
+    Price (1976)
+    """
+    return _preset([Grow("m", "k_in + A")], _DIRECTED | options, A=A, m=m)
+
+
+def bollobas(
+    alpha: Quantity = "alpha",
+    beta: Quantity = "beta",
+    gamma: Quantity = "gamma",
+    delta_in: Quantity = "delta_in",
+    delta_out: Quantity = "delta_out",
+    **options: Any,
+) -> Model:
+    """One link a step: new site to old (alpha), old to old (beta), or old to new (gamma).
+
+    Bollobás, Borgs, Chayes and Riordan (2003)
+    """
+    source, target = "k_out + delta_out", "k_in + delta_in"
+    rules = [
+        AddLinks("beta", (source, target)),
+        Grow(1, target, rate="alpha"),
+        Grow(1, source, rate="gamma", direction="in"),
+    ]
+    chances = {"alpha": alpha, "beta": beta, "gamma": gamma}
+    return _preset(rules, _WEB | options, **chances, delta_in=delta_in, delta_out=delta_out)
+
+
+def krapivsky_rodgers_redner(
+    p: Quantity = "p", lam: Quantity = "lam", mu: Quantity = "mu", **options: Any
+) -> Model:
+    """One link a step, to a site by k_in + lam: from a new site (p), or an old one by k_out + mu.
+
+    Krapivsky, Rodgers and Redner (2001)
+    """
+    rules = [AddLinks("1 - p", ("k_out + mu", "k_in + lam")), Grow(1, "k_in + lam", rate="p")]
+    return _preset(rules, _WEB | options, p=p, lam=lam, mu=mu)
+
+
+def redirection(r: Quantity = "r", **options: Any) -> Model:
+    """Each new site links to a uniform old one or, with probability r, to that one's target.
+
+    Krapivsky and Redner (2001)
+    """
+    return _preset([Grow(1, 1, redirect="r")], _DIRECTED | options, r=r)
+
+
+def holme_kim(p: Quantity = "p", m: Quantity = 2, **options: Any) -> Model:
+    """Growth by degree, in which each link after the first closes a triangle with probability p.
+
+    Holme and Kim (2002)
+    """
+    return _preset([Grow("m", triads="p")], options, p=p, m=m)
+
+
+def dual(m1: Quantity = 1, m2: Quantity = 2, p: Quantity = "p", **options: Any) -> Model:
+    """Growth by degree, with m1 links for a share p of the new sites and m2 for the others.
+
+    Moshiri (2018)
+    """
+    return _preset([Grow({"m1": "p", "m2": "1 - p"})], options, m1=m1, m2=m2, p=p)
+
+
+def accelerated(theta: Quantity = "theta", m: Quantity = 1, **options: Any) -> Model:
+    """Growth by degree, in which site t is born with m t^theta links on average.
+
+    Dorogovtsev and Mendes (2001)
+    """
+    return _preset([Grow("m * t**theta")], options, theta=theta, m=m)
+
+
+def word_web(c: Quantity = "c", m: Quantity = 1, **options: Any) -> Model:
+    """Growth, and c t new links a step between old sites, by the product of their degrees.
+
+    Dorogovtsev and Mendes (2001)
+    """
+    return _preset([AddLinks("c * t"), Grow("m")], {"multilinks": True} | options, c=c, m=m)
+
+
+def additive_fitness(m: Quantity = 1, **options: Any) -> Model:
+    """Growth by the degree plus a fitness, uniform on 0 to 1 unless `fitness=` gives its law.
+
+    Ergün and Rodgers (2002)
+    """
+    return _preset([Grow("m", "k + fitness")], _UNIFORM | options, m=m)
+
+
 PRESETS: dict[str, Callable[..., Model]] = {
     preset.__name__: preset
     for preset in (
@@ -166,5 +258,14 @@ PRESETS: dict[str, Callable[..., Model]] = {
         albert_barabasi,
         chung_lu,
         callaway,
+        price,
+        bollobas,
+        krapivsky_rodgers_redner,
+        redirection,
+        holme_kim,
+        dual,
+        accelerated,
+        word_web,
+        additive_fitness,
     )
 }

@@ -19,7 +19,8 @@ from continuum.model.expressions import (
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.model import SCHEDULES, Model, require_model, require_numbers, require_size
-from continuum.model.rules import AddLinks, Grow, RemoveLinks, RemoveSites, Rewire, Rule
+from continuum.model.rule import Rule
+from continuum.model.rules import AddLinks, Grow, RemoveLinks, RemoveSites, Rewire
 from continuum.model.weights import Factors, factors, linear_form, products
 
 __all__ = [

@@ -1,85 +1,127 @@
 """Which sets of rules a network can follow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
 from sympy import Expr
 
-from continuum.model.expressions import VARIABLES, decimal_text, evaluate
-from continuum.model.fitness import Fitness
-from continuum.model.initial import InitialNetwork
-from continuum.model.rules import Grow, RemoveLinks, RemoveSites, Rule
+from continuum.model.expressions import VARIABLES, T, decimal_text, evaluate
+from continuum.model.rule import Rule
+from continuum.model.rules import Grow
 from continuum.support.arguments import Floats
 from continuum.support.errors import ModelError
 
-# Offsets from a variable's least value at which weights are probed.
+if TYPE_CHECKING:
+    from continuum.model.model import Model
+
+# Offsets from a variable's least value at which expressions are probed.
 _PROBES = np.concatenate([np.arange(16.0), 2.0 ** np.arange(4, 32)])
 _QUANTILES = np.array([1e-9, 1e-3, 0.1, 0.5, 0.9, 1 - 1e-3, 1 - 1e-9])
+_HORIZON = 2**31  # the size at which removals must not have outrun additions
 
 
-def constraints(rules: Sequence[Rule]) -> tuple[Expr, ...]:
-    """Return the inequalities on the rates that `check_feasible` cannot decide yet."""
-    amounts = [getattr(rule, "rate", rule.links_made) for rule in rules]
-    conditions = [amount >= 0 for amount in amounts]
-    if any(isinstance(rule, RemoveLinks) and rule.rate != 0 for rule in rules):
-        conditions.append(_net_links(rules) > 0)
-    conditions.append(_net_sites(rules) > 0)
+def constraints(model: "Model") -> tuple[Expr, ...]:
+    """Return the inequalities on the parameters that `check_feasible` cannot decide yet."""
+    amounts = [amount for rule in model.rules for amount in rule.bounded]
+    conditions = [amount >= 0 for amount in _timeless(amounts)]
+    surplus = [model.births - model.deaths]
+    if any(rule.lowers_degrees and rule.links_made != 0 for rule in model.rules):
+        surplus.insert(0, model.links_made)
+    conditions += [amount > 0 for amount in _timeless(surplus)]
     return tuple(dict.fromkeys(item for item in conditions if item is not sympy.true))
 
 
-def check_feasible(
-    rules: Sequence[Rule], initial: InitialNetwork | None, fitness: Fitness | None
-) -> None:
+def _timeless(amounts: Iterable[Expr]) -> list[Expr]:
+    """Return the amounts without their powers of t, leaving out those whose sign may vary."""
+    found = []
+    for amount in amounts:
+        constant, varying = amount.as_independent(T, as_Add=False)
+        if not amount.has(T):
+            found.append(amount)
+        elif varying.subs(T, sympy.Dummy(positive=True)).is_positive or varying.as_base_exp()[0] == T:
+            found.append(constant)
+    return found
+
+
+def check_feasible(model: "Model") -> None:
     """Raise `ModelError` if the numbers in the rules make them impossible."""
-    births = [rule for rule in rules if isinstance(rule, Grow)]
-    if not births:
+    if not model.rules_of(Grow):
         raise ModelError("a model needs a Grow rule, because time counts births; Grow(0) will do")
-    _check_balance(rules, RemoveLinks, "links", _net_links(rules))
-    _check_balance(rules, RemoveSites, "sites", _net_sites(rules))
-    if any(rule.links.free_symbols for rule in births):
+    if model.births == 0:
+        raise ModelError("every Grow has the rate 0, but time counts births; give one a rate")
+    if not model.directed:
+        for rule in model.rules:
+            if part := rule.needs_directions:
+                raise ModelError(f"{rule}: {part} needs directed links; set directed=True")
+    if any(_has_parameters(rule.mean_links) for rule in model.rules_of(Grow)):
+        first = None if model.initial is None else model.initial.sites + 1
+    else:
+        first = model.first_sites + 1
+    if first is not None and model.depends_on_time:
+        _check_times(model, first + _PROBES)
+    removed = -sympy.Add(*(rule.links_made for rule in model.rules if rule.lowers_degrees))
+    _check_balance(model, "RemoveLinks", "links", removed, model.links_made)
+    _check_balance(model, "RemoveSites", "sites", model.deaths, model.births - model.deaths)
+    if any(_has_parameters(rule.mean_links) for rule in model.rules_of(Grow)):
         return
-    least_degree = min(int(rule.links) for rule in births)
-    if initial is not None:
-        least_degree = min(least_degree, int(initial.degrees.min()))
-    if any(rule.lowers_degrees and getattr(rule, "rate", 1) != 0 for rule in rules):
-        least_degree = 0
-    for rule in rules:
+    for rule in model.rules:
         for weight in rule.site_weights:
-            _check_weight(rule, weight, _site_probes(weight, least_degree, rules, fitness))
-        if isinstance(rule, RemoveLinks):
-            _check_weight(rule, rule.link_weight, {"k1": 1 + _PROBES, "k2": 1 + _PROBES})
+            _check_weight(rule, weight, _site_probes(model, weight))
+        for weight in rule.link_weights:
+            _check_weight(rule, weight, {"k1": 1 + _PROBES, "k2": 1 + _PROBES})
 
 
-def _net_links(rules: Sequence[Rule]) -> Expr:
-    return sympy.Add(*(rule.links_made for rule in rules))
+def _has_parameters(*amounts: Expr) -> bool:
+    return any(amount.free_symbols - {T} for amount in amounts)
 
 
-def _net_sites(rules: Sequence[Rule]) -> Expr:
-    deaths = sympy.Add(*(rule.rate for rule in rules if isinstance(rule, RemoveSites)))
-    return sum(isinstance(rule, Grow) for rule in rules) - deaths
+def _check_times(model: "Model", times: Floats) -> None:
+    """Check the amounts that depend on t. Far out one may overflow, which a size refuses."""
+    for rule in model.rules:
+        for amount in (rule.rate, rule.mean_links):
+            if not _has_parameters(amount):
+                values = evaluate(amount, t=times)
+                faulty = ~(values >= 0) | (np.isinf(values) & (times < times[0] + 16))
+                if faulty.any():
+                    negative = values[faulty][0] < 0
+                    raise ModelError(
+                        f"{rule}: {amount} is {'negative' if negative else 'not finite'} at "
+                        f"t={times[faulty][0]:.0f}; "
+                        + ("use max(..., 0)" if negative else "shift it, as in t+1")
+                    )
+    if not _has_parameters(model.births):
+        barren = times[evaluate(model.births, t=times) == 0]
+        if barren.size:
+            raise ModelError(
+                f"no site is born at t={barren[0]:.0f}, but time counts births; "
+                "keep the rate of a Grow above 0"
+            )
 
 
-def _check_balance(
-    rules: Sequence[Rule], kind: type[RemoveLinks | RemoveSites], things: str, net: Expr
-) -> None:
-    removed = sympy.Add(*(rule.rate for rule in rules if isinstance(rule, kind)))
-    if removed != 0 and net.is_number and net <= 0:
+def _check_balance(model: "Model", kind: str, things: str, removed: Expr, net: Expr) -> None:
+    if removed == 0 or _has_parameters(net):
+        return
+    if net.is_number:
+        exhausted = net <= 0
+    else:
+        known = not _has_parameters(model.births, *(r.mean_links for r in model.rules_of(Grow)))
+        exhausted = known and model.total(net, _HORIZON) <= 0
+    if exhausted:
         raise ModelError(
-            f"{kind.__name__}(rate={decimal_text(removed)}) removes {things} at least as fast as "
+            f"{kind}(rate={decimal_text(removed)}) removes {things} at least as fast as "
             f"the other rules add them; use a rate below {decimal_text(net + removed)}"
         )
 
 
-def _site_probes(
-    weight: Expr, least_degree: int, rules: Sequence[Rule], fitness: Fitness | None
-) -> dict[str, Floats]:
-    probes = {"k": least_degree + _PROBES, "age": 1 + _PROBES}
-    births = sum(isinstance(rule, Grow) for rule in rules)
-    mean_degree = 2 * _net_links(rules) / (2 * births - _net_sites(rules))
+def _site_probes(model: "Model", weight: Expr) -> dict[str, Floats]:
+    probes = {name: model.least_degree(name) + _PROBES for name in model.degree_names}
+    probes["age"] = 1 + _PROBES
+    mean_degree = 2 * model.links_made / (model.births + model.deaths)
     if mean_degree.is_number and mean_degree > 0:
         probes["mean_k"] = np.array([float(mean_degree)])
-    if fitness is not None and "fitness" in map(str, weight.free_symbols):
+    if (fitness := model.fitness) is not None and "fitness" in map(str, weight.free_symbols):
         atoms = fitness.atoms
         probes["fitness"] = atoms[0][[0, -1]] if atoms else fitness.distribution.ppf(_QUANTILES)
     return probes
@@ -89,8 +131,14 @@ def _check_weight(rule: Rule, weight: Expr, probes: dict[str, Floats]) -> None:
     names = sorted(map(str, weight.free_symbols))
     if not weight.free_symbols <= VARIABLES or not set(names) <= set(probes):
         return
-    axes = np.meshgrid(*(probes[name] for name in names), indexing="ij")
-    grid = {name: axis.ravel() for name, axis in zip(names, axes, strict=True)}
+    tied = "k" in names and not {"k_in", "k_out"}.isdisjoint(names)
+    free = sorted({*names, "k_in", "k_out"} - {"k"}) if tied else names
+    axes = np.meshgrid(*(probes[name] for name in free), indexing="ij")
+    grid = {name: axis.ravel() for name, axis in zip(free, axes, strict=True)}
+    if tied:
+        grid["k"] = grid["k_in"] + grid["k_out"]
+        possible = grid["k"] >= probes["k"][0]
+        grid = {name: grid[name][possible] for name in names}
     values = evaluate(weight, **grid).ravel()
     # Far out a steep weight may overflow; only a pole among small values is the user's fault.
     small = np.all([axis < 16 for axis in grid.values()], axis=0)

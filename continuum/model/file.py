@@ -11,14 +11,15 @@ import tomli_w
 
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
-from continuum.model.rules import RULES, Rule
+from continuum.model.rule import Rule
+from continuum.model.rules import RULES
 from continuum.support.arguments import one_of, shown
 from continuum.support.errors import ModelError
 from continuum.support.files import FilePath, as_path, replacing
 
-FORMAT = 1
+FORMATS = (1, 2)
 MAX_BYTES = 2**25
-_OPTIONS = ("multilinks", "loops", "schedule", "initial", "fitness")
+_OPTIONS = ("directed", "multilinks", "loops", "schedule", "initial", "fitness")
 
 
 class _Stated(Protocol):
@@ -34,22 +35,38 @@ Stated = TypeVar("Stated", bound=_Stated)
 
 def to_document(model: _Stated) -> dict[str, Any]:
     """Return the content of a model's file."""
-    document: dict[str, Any] = {"format": FORMAT}
+    document: dict[str, Any] = {"format": 1}
     for name, value in model.options.items():
         if isinstance(value, InitialNetwork):
             value = {"sites": value.sites, "links": value.links}
         document[name] = value.settings() if isinstance(value, Fitness) else value
     document["rules"] = [{"rule": type(rule).__name__} | rule.settings() for rule in model.rules]
+    for table in document["rules"]:
+        if isinstance(table.get("links"), dict):
+            table["links"] = {str(key): value for key, value in table["links"].items()}
+    newer = "directed" in document or document.get("schedule") == "single"
+    document["format"] = 2 if newer or not all(map(_fits_format_1, model.rules)) else 1
     return document
+
+
+def _fits_format_1(rule: Rule) -> bool:
+    """Whether a release that knows only the first format can read a rule."""
+    settings, arguments = rule.settings(), inspect.signature(type(rule)).parameters
+    return (
+        all(arguments[name].kind != inspect.Parameter.KEYWORD_ONLY for name in settings)
+        and settings.get("loser") != "neighbour"
+        and getattr(rule, "fixed_links", True)
+        and not rule.depends_on_time
+    )
 
 
 def from_document(document: dict[str, Any], make: Callable[..., Stated]) -> Stated:
     """Return the model that the content of a file states."""
     document = _known_keys(document, ["format", "rules", "parameters", *_OPTIONS])
-    version = document.pop("format", FORMAT)
-    if version not in (FORMAT, str(FORMAT)) or isinstance(version, bool):
+    version = document.pop("format", FORMATS[-1])
+    if version not in (*FORMATS, *map(str, FORMATS)) or isinstance(version, bool):
         raise ModelError(
-            f"its format is {shown(version)}, and this release reads format = {FORMAT}; "
+            f"its format is {shown(version)}, and this release reads up to format = {FORMATS[-1]}; "
             "a later format needs a later release"
         )
     tables, values = document.pop("rules", None), document.pop("parameters", {})
@@ -138,6 +155,7 @@ def _rule(table: dict[str, Any]) -> Rule:
     for argument in arguments.values():
         if argument.default is argument.empty and argument.name not in settings:
             raise ModelError(f"the rule {kind.__name__} needs a line {argument.name} = ...")
-    if isinstance(settings.get("loser"), str):
-        settings["loser"] = settings["loser"].lower()
+    for word in ("loser", "direction"):
+        if isinstance(settings.get(word), str):
+            settings[word] = settings[word].lower()
     return kind(**settings)

@@ -25,7 +25,7 @@ class Fitness:
     parameters: tuple[tuple[str, Any], ...]
 
     @classmethod
-    def of(cls, source: Any) -> Self:
+    def of(cls, source: Any, role: str = "fitness") -> Self:
         """Convert a SciPy distribution of either style, or a mapping as in a model file."""
         if isinstance(source, cls):
             return source
@@ -34,11 +34,11 @@ class Fitness:
         from continuum.model import laws
 
         if isinstance(source, dict):
-            source = _from_settings(source)
+            source = _from_settings(source, role)
         elif hasattr(source, "icdf") and hasattr(source, "sample") and not isinstance(source, type):
             if np.ndim(source.support()[0]) or np.isnan(source.support()).any():
                 raise ModelError(
-                    f"the fitness {source} needs one possible value for each parameter"
+                    f"the {role} {source} needs one possible value for each parameter"
                 )
             source = laws.old_style(source)
         families = (stats.rv_continuous, stats.rv_discrete)
@@ -46,12 +46,12 @@ class Fitness:
             source = source()
         if not isinstance(getattr(source, "dist", None), families):
             raise ModelError(
-                "fitness must be a scipy.stats distribution with values for its parameters, such "
+                f"{role} must be a scipy.stats distribution with values for its parameters, such "
                 f"as scipy.stats.uniform(0, 1) or scipy.stats.Normal(mu=5), not {shown(source)}"
             )
-        fitness = cls(source, *_identity(source))
+        fitness = cls(source, *_identity(source, role))
         if np.isnan(source.support()).any():
-            raise ModelError(f"the fitness distribution {fitness} has impossible parameters")
+            raise ModelError(f"the {role} distribution {fitness} has impossible parameters")
         if fitness._lattice and laws.PowerTailed.suits(fitness._lattice[0]):
             return replace(fitness, distribution=laws.PowerTailed(source, fitness._lattice[0]))
         return fitness
@@ -125,7 +125,7 @@ class Fitness:
         return repr(self.settings())
 
 
-def _identity(frozen: Any) -> tuple[str, tuple[tuple[str, Any], ...]]:
+def _identity(frozen: Any, role: str) -> tuple[str, tuple[tuple[str, Any], ...]]:
     """Return the name and the named parameters of a frozen distribution."""
     from continuum.model.laws import FAMILIES, shape_names
 
@@ -133,7 +133,7 @@ def _identity(frozen: Any) -> tuple[str, tuple[tuple[str, Any], ...]]:
     placement = {"loc": 0.0} if hasattr(family, "pmf") else {"loc": 0.0, "scale": 1.0}
     names = [*shape_names(family), *placement]
     given = placement | dict(zip(names, frozen.args, strict=False)) | frozen.kwds
-    numbers = {name: real_number(f"fitness {name}", given[name]) for name in names}
+    numbers = {name: real_number(f"{role} {name}", given[name]) for name in names}
     if hasattr(family, "xk"):
         values = tuple((family.xk + numbers["loc"]).tolist())
         return _LISTED, ((_LISTED, values), ("probabilities", tuple(family.pk.tolist())))
@@ -156,7 +156,7 @@ def _unquoted(value: Any) -> Any:
     return value
 
 
-def _from_settings(settings: dict[str, Any]) -> Any:
+def _from_settings(settings: dict[str, Any], role: str) -> Any:
     from scipy import stats
 
     from continuum.model.laws import FAMILIES, shape_names
@@ -179,4 +179,4 @@ def _from_settings(settings: dict[str, Any]) -> Any:
         )
     except (TypeError, ValueError, ZeroDivisionError) as error:
         reason = str(error).removeprefix("_parse_args() ")
-        raise ModelError(f"cannot use the fitness {shown(settings)}: {reason}") from None
+        raise ModelError(f"cannot use the {role} {shown(settings)}: {reason}") from None

@@ -15,7 +15,10 @@ MAX_INITIAL_SIZE = 10**6
 
 @dataclass(frozen=True)
 class InitialNetwork:
-    """Sites numbered from 0 in order of birth, and the links between them."""
+    """Sites numbered from 0 in order of birth, and the links between them.
+
+    A directed link is (source, target). Any other has its older site first.
+    """
 
     sites: int
     links: tuple[tuple[int, int], ...]
@@ -27,10 +30,14 @@ class InitialNetwork:
         return cls(sites, tuple(combinations(range(sites), 2)))
 
     @classmethod
-    def of(cls, network: Any) -> Self:
+    def of(cls, network: Any, directed: bool = False) -> Self:
         """Convert a graph object, pairs of labels from 0, or a mapping of sites and links."""
         if isinstance(network, cls):
-            return network
+            if directed or all(u <= v for u, v in network.links):
+                return network
+            network = {"sites": network.sites, "links": network.links}
+        if directed and hasattr(network, "is_directed") and not network.is_directed():
+            raise ModelError("initial has no directions, but the model has; give a directed graph")
         sites = None
         if isinstance(network, dict) and "links" in network and set(network) <= {"sites", "links"}:
             sites, network = network.get("sites"), network["links"]
@@ -47,12 +54,22 @@ class InitialNetwork:
             raise ModelError('initial has no sites; one lone site is {"sites": 1, "links": []}')
         sites = whole_number("initial sites", least if sites is None else sites, low=least)
         _check_size(max(sites, len(links)))
-        return cls(sites, tuple((u, v) for u, v in np.sort(links).tolist()))
+        return cls(sites, tuple((u, v) for u, v in (links if directed else np.sort(links)).tolist()))
+
+    def reversed(self) -> Self:
+        """Return the network with every link turned round."""
+        return type(self)(self.sites, tuple((v, u) for u, v in self.links))
 
     @property
     def degrees(self) -> Integers:
         """The degree of each site. A loop counts twice."""
-        return np.bincount(np.array(self.links, dtype=np.int64).ravel(), minlength=self.sites)
+        return self.degrees_of("k")
+
+    def degrees_of(self, name: str) -> Integers:
+        """Return the `k`, `k_in` or `k_out` of each site."""
+        columns = {"k": [0, 1], "k_in": [1], "k_out": [0]}[name]
+        ends = np.array(self.links, dtype=np.int64).reshape(-1, 2)[:, columns]
+        return np.bincount(ends.ravel(), minlength=self.sites)
 
     def links_between(self, first: Floats, second: Floats) -> Integers:
         """Return the number of links between sites with these labels. A loop counts twice."""

@@ -1,23 +1,29 @@
 """A model: the rules of one step, and the options that say what a legal network is."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
+import numpy as np
+import sympy
 from sympy import Expr
 
-from continuum.model.expressions import FITNESS, VARIABLES, Quantity, Total, parse
+from continuum.model.expressions import FITNESS, VARIABLES, Quantity, T, Total, evaluate, parse
 from continuum.model.feasibility import check_feasible, constraints
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
-from continuum.model.rules import Grow, Rule
+from continuum.model.rule import Rule
+from continuum.model.rules import Grow
 from continuum.support.arguments import flag, one_of, shown, whole_number
 from continuum.support.errors import ModelError, suggestion
 from continuum.support.files import FilePath
 from continuum.support.results import plain
 
 SCHEDULES = ("bernoulli", "even", "poisson", "geometric")
+"""The schedules under which every rule has its turn in each step. "single" is the only other."""
 MAX_RULES = 32
+_SUMMED = 4096  # births that a total adds one by one
 
 Kind = TypeVar("Kind", bound=Rule)
 
@@ -30,15 +36,20 @@ class Model:
     ----------
     *rules : Grow, AddLinks, RemoveLinks, RemoveSites or Rewire
         They fire in this order. At least one is a `Grow`.
+    directed : bool
+        Whether a link runs from a source to a target. Weights may then use `k_in` and `k_out`, and
+        `k` is their sum, whose mean is `mean_k`. A loop adds one to each.
     multilinks, loops : bool
         Whether two sites may share several links, and a site may link to itself.
     initial : graph, pairs of labels from 0, or mapping of "sites" and "links", optional
         The first network. By default the complete graph on m+1 sites, and one link for m ≤ 1.
+        Its directed links run from younger sites to older ones, unless no `Grow` makes such links.
     fitness : frozen scipy.stats distribution, optional
         The law of the `fitness` that a site draws at birth.
-    schedule : {"bernoulli", "even", "poisson", "geometric"}, optional
+    schedule : {"bernoulli", "even", "poisson", "geometric", "single"}, optional
         How the number of a rule's events in a step varies around its rate. Without one the model
-        runs as under "bernoulli", and `fit` allows for any.
+        runs as under "bernoulli", and `fit` allows for any. Under "single" each step is one event,
+        of a rule drawn in proportion to the rates, and a mean of links is drawn as by "bernoulli".
 
     Raises
     ------
@@ -54,6 +65,7 @@ class Model:
     """
 
     rules: tuple[Rule, ...]
+    directed: bool
     multilinks: bool
     loops: bool
     initial: InitialNetwork | None
@@ -65,6 +77,7 @@ class Model:
     def __init__(
         self,
         *rules: Rule,
+        directed: bool = False,
         multilinks: bool = False,
         loops: bool = False,
         initial: Any = None,
@@ -78,17 +91,18 @@ class Model:
             raise ModelError(f"{len(rules)} rules are too many; a model takes {MAX_RULES}")
         vars(self).update(
             rules=rules,
+            directed=flag("directed", directed),
             multilinks=flag("multilinks", multilinks),
             loops=flag("loops", loops),
-            initial=None if initial is None else InitialNetwork.of(initial),
+            initial=None if initial is None else InitialNetwork.of(initial, directed),
             fitness=None if fitness is None else Fitness.of(fitness),
-            schedule="bernoulli" if schedule is None else one_of("schedule", schedule, SCHEDULES),
+            schedule="bernoulli" if schedule is None else one_of("schedule", schedule, (*SCHEDULES, "single")),
             declared_schedule=schedule,
         )
         if fitness is None and any(FITNESS in rule.symbols for rule in rules):
             raise ModelError("a weight uses fitness; add its law, as fitness=scipy.stats.uniform()")
         self._check_initial()
-        check_feasible(rules, self.initial, self.fitness)
+        check_feasible(self)
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -99,15 +113,109 @@ class Model:
     @property
     def constraints(self) -> tuple[Expr, ...]:
         """The inequalities that the rates put on the parameters."""
-        return constraints(self.rules)
+        return constraints(self)
 
     @cached_property
     def start(self) -> InitialNetwork:
         """The initial network: the one declared, or else the default."""
         if self.initial is not None:
             return self.initial
-        most_links = max(int(rule.links) for rule in self.rules_of(Grow))
-        return InitialNetwork.complete(max(most_links, 1) + 1)
+        complete = InitialNetwork.complete(self.first_sites)
+        outward = any(rule.direction == "out" for rule in self.rules_of(Grow))
+        return complete.reversed() if self.directed and outward else complete
+
+    @cached_property
+    def first_sites(self) -> int:
+        """The number of initial sites.
+
+        By default it is one more than the most links that a `Grow` lists, or than its mean of
+        links, rounded up. A mean that depends on time is taken at t = 2.
+        """
+        if self.initial is not None:
+            return self.initial.sites
+        amounts = [
+            links
+            for rule in self.rules_of(Grow)
+            for links, _ in (rule.law and rule.law.outcomes) or [(rule.mean_links, 1)]
+        ]
+        means = [float(evaluate(links, t=2)) for links in amounts]
+        return max([1, *(math.ceil(mean) for mean in means if math.isfinite(mean))]) + 1
+
+    @cached_property
+    def active_rules(self) -> tuple[Rule, ...]:
+        """The rules that can change the network."""
+        return tuple(rule for rule in self.rules if rule.moves != 0)
+
+    @cached_property
+    def depends_on_time(self) -> bool:
+        """Whether a rate, or a mean number of links, has `t` in it."""
+        return any(rule.depends_on_time for rule in self.rules)
+
+    @property
+    def births(self) -> Expr:
+        """The sites born in a step, on average."""
+        return sympy.Add(*(rule.births for rule in self.rules))
+
+    @property
+    def deaths(self) -> Expr:
+        """The sites removed in a step, on average."""
+        return sympy.Add(*(rule.deaths for rule in self.rules))
+
+    @property
+    def links_made(self) -> Expr:
+        """The links added in a step, less those removed by choice, on average."""
+        return sympy.Add(*(rule.links_made for rule in self.rules))
+
+    @property
+    def moves(self) -> Expr:
+        """The births, deaths and changes of one link in a step, on average."""
+        return sympy.Add(*(rule.moves for rule in self.rules))
+
+    def per_birth(self, amount: Expr) -> Expr:
+        """Return an amount for a step, such as a rule's rate, as the amount for each new site."""
+        return amount / self.births
+
+    def total(self, amount: Expr, t: float) -> float:
+        """Return the mean sum of an amount for a step, over the growth from the start to t sites.
+
+        >>> from continuum import AddLinks, Grow, Model
+        >>> model = Model(AddLinks("t"), Grow(1))
+        >>> model.total(model.links_made, 5)  # 3 + 4 + 5 links, and 3 births
+        15.0
+        """
+        each, first = self.per_birth(sympy.S.One * amount), self.first_sites
+        if not each.has(T):
+            return float(each) * (t - first)
+        last = min(t, first + _SUMMED)
+        total = evaluate(each, t=np.arange(first + 1, last + 1)).sum()
+        if t > last:
+            times = np.geomspace(last + 0.5, t + 0.5, _SUMMED)
+            with np.errstate(all="ignore"):
+                total += np.trapezoid(evaluate(each, t=times) * times, np.log(times))
+        return float(total)
+
+    @property
+    def degree_names(self) -> tuple[str, ...]:
+        """The degrees that a view's `of` may name, the default first."""
+        return degree_names(self.directed)
+
+    def degree_name(self, of: str | None = None) -> str:
+        """Return the degree that a view's argument `of` names."""
+        return degree_name(of, self.directed)
+
+    def least_degree(self, of: str = "k") -> int:
+        """Return the degree below which no site falls, unless a link of its birth is skipped."""
+        if any(rule.lowers_degrees for rule in self.active_rules):
+            return 0
+        least = [
+            rule.least_links(self.schedule) if of in ("k", f"k_{rule.direction}") else 0
+            for rule in self.rules_of(Grow)
+            if rule.rate != 0
+        ]
+        if self.initial is not None:
+            return min(*least, int(self.initial.degrees_of(of).min()))
+        # In the default start the oldest and the newest site have links of one direction only.
+        return min(least) if of == "k" else 0
 
     @property
     def options(self) -> dict[str, Any]:
@@ -170,6 +278,19 @@ class Model:
             raise ModelError("the initial network repeats a link; merge it or set multilinks=True")
 
 
+def degree_names(directed: bool) -> tuple[str, ...]:
+    """Return the degrees that a network has, the default first."""
+    return ("k_in", "k_out", "k") if directed else ("k",)
+
+
+def degree_name(of: str | None, directed: bool) -> str:
+    """Return the degree that the argument `of` names, in a network with or without directions."""
+    if not directed and isinstance(of, str) and of in degree_names(True)[:2]:
+        raise ModelError(f'of="{of}" needs a directed model; these links have no direction')
+    names = degree_names(directed)
+    return names[0] if of is None else one_of("degree", of, names)
+
+
 def parameter_value(name: str, value: Quantity) -> Expr:
     """Return the value of a parameter as an expression."""
     try:
@@ -177,7 +298,7 @@ def parameter_value(name: str, value: Quantity) -> Expr:
     except ModelError as error:
         raise ModelError(f"{name}: {error}") from None
     if expression.free_symbols & VARIABLES or expression.has(Total):
-        raise ModelError(f"{name}={expression} uses a variable of the weights; give a number")
+        raise ModelError(f"{name}={expression} uses t or a variable of the weights; give a number")
     return expression
 
 

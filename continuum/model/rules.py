@@ -1,160 +1,196 @@
-"""The rules of an evolving network, as frozen data."""
+"""The rules of an evolving network, as frozen data.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+In a rate or in `links`, `t` is the number of the next site to be born: one more than the births so
+far, those of the initial sites included. So site s is born with the `links` of t = s.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Expr
 
+from continuum.model.counts import LinkLaw, scheduled_chances
 from continuum.model.expressions import (
+    K_IN,
+    K_OUT,
     LINK_VARIABLES,
     SITE_VARIABLES,
-    VARIABLES,
     Quantity,
-    Total,
-    as_source,
-    decimal_text,
     evaluate,
-    parse,
-    substitute,
 )
-from continuum.support.arguments import one_of, shown
+from continuum.model.rule import TIME, Rule
+from continuum.support.arguments import Floats, Integers, one_of, shown
 from continuum.support.errors import ModelError
 
-MAX_RATE = 10**6
-LOSERS = ("link", "site")
-
-
-@dataclass(frozen=True, init=False, repr=False)
-class Rule:
-    """Base of the rules. Its fields hold expressions, tuples of them, or words."""
-
-    @property
-    def site_weights(self) -> tuple[Expr, ...]:
-        """The weights by which the rule chooses sites that gain a link."""
-        return ()
-
-    @property
-    def links_made(self) -> Expr | int:
-        """The links that the rule adds in a step on average; negative if it removes them."""
-        return 0
-
-    @property
-    def lowers_degrees(self) -> bool:
-        """Whether a site can lose a link by this rule."""
-        return False
-
-    @property
-    def symbols(self) -> set[Symbol]:
-        """The variables and parameters that the rule mentions."""
-        found: set[Symbol] = set()
-        self._mapped(lambda expression: found.update(expression.free_symbols))
-        return found
-
-    def settings(self) -> dict[str, Any]:
-        """Return the arguments that make this rule, as whole numbers and text."""
-        return self._mapped(lambda value: int(value) if value.is_Integer else as_source(value))
-
-    def substituted(self, values: Mapping[str, Expr]) -> Self:
-        """Return the rule with values in the place of parameters."""
-        try:
-            arguments = self._mapped(lambda expression: substitute(expression, values))
-        except ModelError as error:
-            raise ModelError(f"{self}: {error}") from None
-        return type(self)(**arguments)
-
-    def _mapped(self, change: Any) -> dict[str, Any]:
-        def apply(value: Any) -> Any:
-            if isinstance(value, tuple):
-                return tuple(map(apply, value))
-            return value if isinstance(value, str) else change(value)
-
-        return {field.name: apply(getattr(self, field.name)) for field in fields(self)}
-
-    def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={value!r}" for name, value in self.settings().items())
-        return f"{type(self).__name__}({settings})"
-
-    def _set(self, **values: object) -> None:
-        for name, value in values.items():
-            object.__setattr__(self, name, value)
-
-    def _expression(self, name: str, value: Quantity, allowed: frozenset[Symbol]) -> Expr:
-        try:
-            expression = parse(value)
-        except ModelError as error:
-            raise ModelError(f"{type(self).__name__} {name}: {error}") from None
-        misplaced = sorted(map(str, expression.free_symbols & (VARIABLES - allowed)))
-        if misplaced or expression.has(Total):
-            usable = ", ".join([*sorted(map(str, allowed)), "numbers"])
-            raise ModelError(
-                f"{self._with(name, expression)} cannot depend on {[*misplaced, 'a total'][0]}; "
-                f"use {usable} and parameters"
-            )
-        return expression
-
-    def _amount(self, name: str, value: Quantity) -> Expr:
-        amount = self._expression(name, value, frozenset())
-        if amount.is_number and not 0 <= amount <= MAX_RATE:
-            fault = "negative" if amount < 0 else "too large"
-            raise ModelError(
-                f"{self._with(name, amount)} is {fault}; use a value from 0 to {MAX_RATE}"
-            )
-        return amount
-
-    def _with(self, name: str, value: Expr) -> str:
-        return f"{type(self).__name__}({name}={decimal_text(value)})"
+LOSERS = ("link", "site", "neighbour")
+DIRECTIONS = ("out", "in")
+_OF_A_SITE = SITE_VARIABLES | {K_IN, K_OUT}
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Grow(Rule):
     """A site is born, with links to old sites chosen by weight.
 
+    All its links are chosen in the network as it was before the birth, one after another. An old
+    site is legal unless an earlier link of this birth took it; under `multilinks` every one is.
+
     Parameters
     ----------
-    links : int or str
-        The links of the new site, 0 or more, or the name of a parameter.
+    links : number, str, mapping or discrete scipy.stats distribution
+        The links of the new site. A whole number is exact. Any other number, and any expression
+        in `t`, is a mean around which the model's schedule draws, as it does around a rate. A
+        mapping from whole numbers to their chances, or a distribution, is drawn from
+        independently at each birth.
     weight : number, str or SymPy expression
-        A function of `k`, `mean_k`, `age`, `fitness` and parameters.
+        A function of `k`, `mean_k`, `age`, `fitness` and parameters; in a directed model also of
+        `k_in` and `k_out`.
+    rate : number, str or SymPy expression
+        Births in a step, on average, drawn by the schedule like the events of any rule.
+    direction : {"out", "in"}
+        In a directed model, whether the new site is the source of its links or their target.
+    triads : number or str
+        The chance that a link after the first goes to a legal neighbour of the site reached by the
+        last link that was chosen by weight. The neighbour is at the far end of a uniform link of
+        that site, in either direction. If no neighbour is legal, the link is chosen by weight.
+    redirect : number or str
+        In a directed model, the chance that a link chosen by weight goes on from the chosen site,
+        along a uniform one of its outgoing links that have a legal target, if there is one.
 
     Examples
     --------
     >>> Grow(2, "k + A")
     Grow(links=2, weight='A + k')
+    >>> Grow({1: "p", 3: "1 - p"}).mean_links
+    3 - 2*p
     """
 
-    links: Expr
+    links: Expr | LinkLaw
     weight: Expr
+    direction: str
+    triads: Expr
+    redirect: Expr
 
-    def __init__(self, links: Quantity = 1, weight: Quantity = "k") -> None:
-        count = self._amount("links", links)
-        if count.is_number and not count.is_Integer:
-            raise ModelError(
-                f"{self._with('links', count)} is not a whole number; "
-                "to mix sites of different degrees, list one Grow for each"
-            )
-        self._set(links=count, weight=self._expression("weight", weight, SITE_VARIABLES))
+    def __init__(
+        self,
+        links: Any = 1,
+        weight: Quantity = "k",
+        *,
+        rate: Quantity = 1,
+        direction: str = "out",
+        triads: Quantity = 0,
+        redirect: Quantity = 0,
+    ) -> None:
+        if LinkLaw.suits(links):
+            law = LinkLaw.of(links, lambda entry: self._amount("links", entry))
+            self._set(links=law.outcomes[0][0] if len(law.outcomes) == 1 else law)
+        else:
+            self._set(links=self._amount("links", links, TIME))
+        self._set(
+            weight=self._expression("weight", weight, _OF_A_SITE),
+            rate=self._amount("rate", rate, TIME),
+            direction=one_of("Grow direction", direction, DIRECTIONS),
+            triads=self._amount("triads", triads, most=1),
+            redirect=self._amount("redirect", redirect, most=1),
+        )
+
+    @property
+    def law(self) -> LinkLaw | None:
+        """The law of the links, unless they are one number or a mean."""
+        return self.links if isinstance(self.links, LinkLaw) else None
+
+    @property
+    def fixed_links(self) -> bool:
+        """Whether every new site gets `mean_links` exactly. A parameter counts as whole."""
+        mean = self.mean_links
+        varies = mean.has(*TIME) or (mean.is_number and not mean.is_Integer)
+        return self.law is None and not varies
+
+    def link_chances(self, schedule: str, t: float = 1) -> tuple[Integers, Floats]:
+        """Return the numbers of links that site t can be born with, rising, and their chances."""
+        if self.law is not None:
+            return self.law.chances
+        mean = float(evaluate(self.mean_links, t=t))
+        return scheduled_chances(mean, "even" if self.fixed_links else schedule)
+
+    def least_links(self, schedule: str) -> int:
+        """Return the fewest links that a site can be born with; 0 if that depends on time."""
+        if self.law is None:
+            return 0 if self.mean_links.has(*TIME) else int(self.link_chances(schedule)[0][0])
+        if self.law.named is not None:
+            return int(self.law.named.distribution.support()[0])
+        return min(int(links) for links, _ in self.law.outcomes)
+
+    def most_links(self, schedule: str, t: float = 1) -> float:
+        """Return the most links that site t can be born with, which may be infinite."""
+        if self.law is not None and self.law.named is not None:
+            return float(self.law.named.distribution.support()[1])
+        numbers = self.link_chances(schedule, t)[0]
+        drawn = self.law is None and not self.fixed_links and numbers[-1] > 0
+        return np.inf if drawn and schedule in ("poisson", "geometric") else float(numbers[-1])
 
     @property
     def site_weights(self) -> tuple[Expr, ...]:
         return (self.weight,)
 
     @property
+    def mean_links(self) -> Expr:
+        return self.links.mean if isinstance(self.links, LinkLaw) else self.links
+
+    @property
     def links_made(self) -> Expr:
+        return self.rate * self.mean_links
+
+    @property
+    def births(self) -> Expr:
+        return self.rate
+
+    @property
+    def needs_directions(self) -> str | None:
+        if self.direction != "out":
+            return f"direction={self.direction!r}"
+        return "redirect" if self.redirect != 0 else super().needs_directions
+
+    @property
+    def bounded(self) -> tuple[Expr, ...]:
+        links = sum(self.law.outcomes, ()) if self.law else (self.mean_links,)
+        return (self.rate, *links, self.triads, 1 - self.triads, self.redirect, 1 - self.redirect)
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class _LinkRule(Rule):
+    """A rule whose event changes a fixed number of links, one after another."""
+
+    links: Expr
+
+    def _set_amounts(self, rate: Quantity, links: Quantity) -> None:
+        count = self._amount("links", links)
+        if count.is_number and not count.is_Integer:
+            raise ModelError(
+                f"{self._with('links', count)} is not a whole number; put the fraction in the rate"
+            )
+        self._set(rate=self._amount("rate", rate, TIME), links=count)
+
+    @property
+    def mean_links(self) -> Expr:
         return self.links
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class AddLinks(Rule):
+class AddLinks(_LinkRule):
     """Two old sites are linked, the pair chosen by the product of two weights.
+
+    In a directed model u → v and v → u are different links, so one does not bar the other.
 
     Parameters
     ----------
     rate : number, str or SymPy expression
         Events in a step, on average.
     ends : pair of weights
-        The weight of each end, as in `Grow`.
+        The weight of each end, as in `Grow`. In a directed model they are (source, target).
+    links : int or str
+        The links that one event adds. Each is chosen in the network that the last one left.
 
     Examples
     --------
@@ -162,14 +198,15 @@ class AddLinks(Rule):
     AddLinks(rate='1/2', ends=(1, 'k'))
     """
 
-    rate: Expr
     ends: tuple[Expr, Expr]
 
-    def __init__(self, rate: Quantity, ends: Sequence[Quantity] = ("k", "k")) -> None:
+    def __init__(
+        self, rate: Quantity, ends: Sequence[Quantity] = ("k", "k"), *, links: Quantity = 1
+    ) -> None:
         if not isinstance(ends, tuple | list) or len(ends) != 2:
             raise ModelError(f'AddLinks needs two ends, such as ("k", "k"), not {shown(ends)}')
-        weights = tuple(self._expression("ends", end, SITE_VARIABLES) for end in ends)
-        self._set(rate=self._amount("rate", rate), ends=weights)
+        self._set(ends=tuple(self._expression("ends", end, _OF_A_SITE) for end in ends))
+        self._set_amounts(rate, links)
 
     @property
     def site_weights(self) -> tuple[Expr, ...]:
@@ -177,11 +214,11 @@ class AddLinks(Rule):
 
     @property
     def links_made(self) -> Expr:
-        return self.rate
+        return self.moves
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class RemoveLinks(Rule):
+class RemoveLinks(_LinkRule):
     """A link is removed, chosen by a weight of the degrees at its ends.
 
     Parameters
@@ -189,7 +226,10 @@ class RemoveLinks(Rule):
     rate : number, str or SymPy expression
         Events in a step, on average.
     link_weight : number, str or SymPy expression
-        A symmetric function of `k1` and `k2`. The default makes the choice uniform.
+        A symmetric function of `k1` and `k2`. The default makes the choice uniform. In a directed
+        model they are the total degrees of the source and of the target, and any function will do.
+    links : int or str
+        The links that one event removes, one after another.
 
     Examples
     --------
@@ -197,34 +237,33 @@ class RemoveLinks(Rule):
     RemoveLinks(rate='r', link_weight='k1*k2')
     """
 
-    rate: Expr
     link_weight: Expr
 
-    def __init__(self, rate: Quantity, link_weight: Quantity = 1) -> None:
-        weight = self._expression("link_weight", link_weight, LINK_VARIABLES)
-        if not _is_symmetric(weight):
-            raise ModelError(
-                f"{self._with('link_weight', weight)} tells k1 from k2, but links have no "
-                "direction; use a symmetric form such as k1*k2"
-            )
-        self._set(rate=self._amount("rate", rate), link_weight=weight)
+    def __init__(self, rate: Quantity, link_weight: Quantity = 1, *, links: Quantity = 1) -> None:
+        self._set(link_weight=self._expression("link_weight", link_weight, LINK_VARIABLES))
+        self._set_amounts(rate, links)
+
+    @property
+    def link_weights(self) -> tuple[Expr, ...]:
+        return (self.link_weight,)
 
     @property
     def links_made(self) -> Expr:
-        return -self.rate
+        return -self.moves
 
     @property
     def lowers_degrees(self) -> bool:
         return True
 
-
-def _is_symmetric(link_weight: Expr) -> bool:
-    """Compare by value, because expanding both forms could take SymPy very long."""
-    names = sorted(map(str, link_weight.free_symbols - LINK_VARIABLES))
-    values = {name: 1.5 + index / 7 for index, name in enumerate(names)}
-    degrees = np.array([1, 2, 3, 5, 17, 101, 1009])
-    table = evaluate(link_weight, k1=degrees[:, None], k2=degrees, **values)
-    return np.allclose(table, table.T, rtol=1e-9, atol=0, equal_nan=True)
+    @property
+    def needs_directions(self) -> str | None:
+        # By value, because expanding both forms could take SymPy very long.
+        names = sorted(map(str, self.link_weight.free_symbols - LINK_VARIABLES))
+        values = {name: 1.5 + index / 7 for index, name in enumerate(names)}
+        degrees = np.array([1, 2, 3, 5, 17, 101, 1009])
+        table = evaluate(self.link_weight, k1=degrees[:, None], k2=degrees, **values)
+        symmetric = np.allclose(table, table.T, rtol=1e-9, atol=0, equal_nan=True)
+        return None if symmetric else "a link_weight that is not symmetric, as k1*k2 is,"
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -242,10 +281,12 @@ class RemoveSites(Rule):
     RemoveSites(rate='1/4')
     """
 
-    rate: Expr
-
     def __init__(self, rate: Quantity) -> None:
-        self._set(rate=self._amount("rate", rate))
+        self._set(rate=self._amount("rate", rate, TIME))
+
+    @property
+    def deaths(self) -> Expr:
+        return self.rate
 
     @property
     def lowers_degrees(self) -> bool:
@@ -253,17 +294,23 @@ class RemoveSites(Rule):
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Rewire(Rule):
+class Rewire(_LinkRule):
     """One end of a link moves to a site chosen by weight.
+
+    In a directed model the end that moves is always the target, so no out-degree changes.
 
     Parameters
     ----------
     rate : number, str or SymPy expression
         Events in a step, on average.
-    loser : {"link", "site"}
-        Which end moves: a uniform link end, or an end at a uniform site that has links.
+    loser : {"link", "site", "neighbour"}
+        Which end moves. "link": a uniform one. "site": a uniform end at a uniform site that has
+        links (incoming ones, if directed). "neighbour": a uniform site that has links (outgoing
+        ones, if directed) keeps a uniform one of them, and its far end moves.
     weight : number, str or SymPy expression
         The weight of the site that gains the end, as in `Grow`.
+    links : int or str
+        The links that one event moves, one after another.
 
     Examples
     --------
@@ -271,15 +318,16 @@ class Rewire(Rule):
     Rewire(rate='q', loser='site', weight='k + 1')
     """
 
-    rate: Expr
     loser: str
     weight: Expr
 
-    def __init__(self, rate: Quantity, loser: str, weight: Quantity = "k") -> None:
+    def __init__(
+        self, rate: Quantity, loser: str, weight: Quantity = "k", *, links: Quantity = 1
+    ) -> None:
+        self._set_amounts(rate, links)
         self._set(
-            rate=self._amount("rate", rate),
             loser=one_of("Rewire loser", loser, LOSERS),
-            weight=self._expression("weight", weight, SITE_VARIABLES),
+            weight=self._expression("weight", weight, _OF_A_SITE),
         )
 
     @property

@@ -30,6 +30,7 @@ from continuum.model import (
     Rule,
 )
 from continuum.model.expressions import substitute
+from continuum.model.file import to_document
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
 
@@ -112,6 +113,8 @@ def rate_terms(model: Model) -> RateTerms:
     >>> rate_terms(models.developing()).mean_degree
     2*(c + 1)
     """
+    if to_document(model)["format"] > 1:
+        raise Unsupported("the theory does not serve these rules yet; simulate the model instead")
     parts = [rule_terms(rule) for rule in model.rules]
     births = [birth for part in parts for birth in part.births]
 

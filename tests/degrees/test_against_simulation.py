@@ -2,11 +2,10 @@
 
 import pytest
 
-from continuum import models
-from tests.degrees.cases import FEW_YOUNG_SITES, OTHERS, distance, preset
+from tests.degrees.cases import FEW_YOUNG_SITES, OTHERS, PRESETS, distance, preset
 
 
-@pytest.mark.parametrize("name", models.PRESETS)
+@pytest.mark.parametrize("name", PRESETS)
 def test_presets(name):
     assert distance(preset(name), runs=8) < 0.005
 

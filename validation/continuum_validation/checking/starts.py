@@ -21,7 +21,7 @@ def active_rules(model: Model) -> list[Rule]:
 
 def new_links(model: Model) -> list[int]:
     """Return the links of each site that a step adds."""
-    return [int(rule.links) for rule in model.rules_of(Grow)]
+    return [int(rule.mean_links) for rule in model.rules_of(Grow)]
 
 
 def least_degree(model: Model) -> int:

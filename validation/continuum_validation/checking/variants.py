@@ -13,7 +13,7 @@ from continuum_validation.checking.starts import active_rules
 
 def site_weights(model: Model) -> list[Expr]:
     """Return the different weights by which the model chooses sites, that of growth first."""
-    rules = sorted(active_rules(model), key=lambda rule: hasattr(rule, "rate"))
+    rules = sorted(active_rules(model), key=lambda rule: rule.births == 0)
     choosing = [rule for rule in rules if getattr(rule, "links", 1) != 0] or rules
     return list(dict.fromkeys(weight for rule in choosing for weight in rule.site_weights))
 

@@ -11,6 +11,8 @@ import numpy as np
 from sympy import Expr
 
 from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, Rule
+from continuum.model.file import to_document
+from continuum.support.errors import Unsupported
 from continuum_validation.simulation import state
 from continuum_validation.simulation.moves import run_plain, run_tracked
 from continuum_validation.simulation.shortcuts import MOST_LINKS
@@ -47,6 +49,8 @@ class Plan:
     """
 
     def __init__(self, model: Model, t: int) -> None:
+        if to_document(model)["format"] > 1:
+            raise Unsupported("the engine does not run these rules yet")
         self.model, self.t = model, t
         self.rules = [rule for rule in model.rules if getattr(rule, "rate", 1) != 0]
         self.site_weights = {
@@ -58,7 +62,7 @@ class Plan:
             rule.link_weight for rule in self.rules if isinstance(rule, RemoveLinks)
         }
         self.steps = -((model.start.sites - t) // len(model.rules_of(Grow)))
-        rates = sum(float(getattr(rule, "rate", 0) or rule.links_made + 1) for rule in self.rules)
+        rates = sum(float(rule.moves) for rule in self.rules)
         self.events = int(self.steps * rates) + model.start.sites + len(model.start.links)
         self.capacity = self._capacity()
         self.mortal = self._has(RemoveSites)
@@ -75,7 +79,7 @@ class Plan:
         """Return a number of links that a run exceeds with a chance below 10⁻²⁰."""
         model = self.model
         links = len(model.start.links) + 1
-        links += self.steps * sum(int(rule.links) for rule in model.rules_of(Grow))
+        links += self.steps * sum(int(rule.mean_links) for rule in model.rules_of(Grow))
         for rate in (float(rule.rate) for rule in self.rules if isinstance(rule, AddLinks)):
             # The geometric schedule has the heaviest tail.
             spread = 12 * math.sqrt(self.steps * rate * (1 + rate)) + 70 * (1 + rate)
@@ -88,7 +92,7 @@ class Plan:
     def degrees(self) -> Degrees:
         """The degrees that the tables must cover."""
         model = self.model
-        births = [int(rule.links) for rule in model.rules_of(Grow)]
+        births = [int(rule.mean_links) for rule in model.rules_of(Grow)]
         least = min(*births, model.start.sites, int(model.start.degrees.min()))
         most = self.capacity * (1 + model.loops) if model.multilinks else self.t + 1
         mean = 2 * float(sum(rule.links_made for rule in self.rules)) / len(births)
@@ -162,7 +166,7 @@ class Plan:
             kernel.compile((numba.int64,))
 
     def _move(self, rule: Rule) -> Fields:
-        amount: Expr = getattr(rule, "rate", rule.links_made)
+        amount: Expr = rule.mean_links if isinstance(rule, Grow) else rule.rate
         exact = Fraction(str(amount if amount.is_Rational else amount.evalf(50)))
         whole, rest = divmod(exact.limit_denominator(2**61), 1)
         schedule = _SCHEDULES[self.model.schedule]

@@ -105,7 +105,7 @@ def _is_open(model: Model) -> bool:
 
 def _require_free(model: Model) -> None:
     for rule in model.rules_of(Grow):
-        if rule.links.free_symbols:
+        if rule.mean_links.free_symbols:
             raise ModelError(f"fit cannot vary the whole number {rule.links}; give it a value")
     if not model.parameters:
         raise ModelError(

@@ -108,7 +108,7 @@ class Family:
 
     def _is_affordable(self, model: Model) -> bool:
         network = self.evidence.networks[0]
-        events = sum(float(getattr(rule, "rate", rule.links_made)) for rule in model.rules)
+        events = float(model.moves - model.births)
         size = (network.t or network.sites) + network.links
         return bool(events * births_needed(model, network) <= _MOST_CHURN * size)
 
