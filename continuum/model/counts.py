@@ -50,7 +50,7 @@ class LinkLaw:
 
     @classmethod
     def of(cls, source: Any, read: Callable[[Any], Expr]) -> Self:
-        """Convert a mapping from numbers to chances, whose entries `read` checks, or a SciPy law."""
+        """Convert a SciPy law, or a mapping from numbers to chances, which `read` checks."""
         if isinstance(source, cls):
             return source
         if not isinstance(source, Mapping) or {"distribution", "probabilities"} & set(source):

@@ -25,6 +25,7 @@ from continuum.model.expressions import (
     substitute,
 )
 from continuum.model.fitness import Fitness
+from continuum.model.stored import Stored
 from continuum.support.arguments import one_of, shown
 from continuum.support.errors import ModelError, suggestion
 
@@ -37,7 +38,7 @@ _OF_THE_SITE = frozenset({S, T, AGE, FITNESS})
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class RateEquation:
+class RateEquation(Stored):
     """A mean-field equation for one field of the sites, or for several. One site is born a step.
 
     Parameters

@@ -38,9 +38,10 @@ def _timeless(amounts: Iterable[Expr]) -> list[Expr]:
     found = []
     for amount in amounts:
         constant, varying = amount.as_independent(T, as_Add=False)
+        positive = varying.subs(T, sympy.Dummy(positive=True)).is_positive
         if not amount.has(T):
             found.append(amount)
-        elif varying.subs(T, sympy.Dummy(positive=True)).is_positive or varying.as_base_exp()[0] == T:
+        elif positive or varying.as_base_exp()[0] == T:
             found.append(constant)
     return found
 

@@ -1,18 +1,21 @@
-"""Model files: a short TOML form of a model."""
+"""Model files: a short TOML form of a model, or of a rate equation."""
 
 import inspect
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Collection
-from typing import Any, Protocol, TypeVar
+from collections.abc import Collection
+from typing import Any
 
 import tomli_w
 
+from continuum.model.equation import RateEquation
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
+from continuum.model.model import Model, require_model
 from continuum.model.rule import Rule
 from continuum.model.rules import RULES
+from continuum.model.stored import Stored
 from continuum.support.arguments import one_of, shown
 from continuum.support.errors import ModelError
 from continuum.support.files import FilePath, as_path, replacing
@@ -22,20 +25,15 @@ MAX_BYTES = 2**25
 _OPTIONS = ("directed", "multilinks", "loops", "schedule", "initial", "fitness")
 
 
-class _Stated(Protocol):
-    @property
-    def rules(self) -> tuple[Rule, ...]: ...
-    @property
-    def options(self) -> dict[str, Any]: ...
-    def bind(self, /, **values: Any) -> Any: ...
-
-
-Stated = TypeVar("Stated", bound=_Stated)
-
-
-def to_document(model: _Stated) -> dict[str, Any]:
-    """Return the content of a model's file."""
-    document: dict[str, Any] = {"format": 1}
+def to_document(stated: Stored) -> dict[str, Any]:
+    """Return the content of a model file, in the earliest format that can hold it."""
+    if isinstance(stated, RateEquation):
+        return {"format": 2, "equation": stated.settings()}
+    model = require_model(stated)
+    newer = model.directed or model.schedule == "single"
+    document: dict[str, Any] = {
+        "format": 2 if newer or not all(map(_fits_format_1, model.rules)) else 1
+    }
     for name, value in model.options.items():
         if isinstance(value, InitialNetwork):
             value = {"sites": value.sites, "links": value.links}
@@ -44,8 +42,6 @@ def to_document(model: _Stated) -> dict[str, Any]:
     for table in document["rules"]:
         if isinstance(table.get("links"), dict):
             table["links"] = {str(key): value for key, value in table["links"].items()}
-    newer = "directed" in document or document.get("schedule") == "single"
-    document["format"] = 2 if newer or not all(map(_fits_format_1, model.rules)) else 1
     return document
 
 
@@ -60,37 +56,72 @@ def _fits_format_1(rule: Rule) -> bool:
     )
 
 
-def from_document(document: dict[str, Any], make: Callable[..., Stated]) -> Stated:
-    """Return the model that the content of a file states."""
-    document = _known_keys(document, ["format", "rules", "parameters", *_OPTIONS])
-    version = document.pop("format", FORMATS[-1])
-    if version not in (*FORMATS, *map(str, FORMATS)) or isinstance(version, bool):
+def from_document(document: dict[str, Any]) -> Model | RateEquation:
+    """Return the model or the rate equation that the content of a file states."""
+    document = _known_keys(document, ["format", "rules", "equation", "parameters", *_OPTIONS])
+    version = document.pop("format", None)
+    if version not in (None, *FORMATS, *map(str, FORMATS)) or isinstance(version, bool):
         raise ModelError(
             f"its format is {shown(version)}, and this release reads up to format = {FORMATS[-1]}; "
             "a later format needs a later release"
         )
-    tables, values = document.pop("rules", None), document.pop("parameters", {})
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise ModelError('it needs a [[rules]] table for each rule, with a line like rule = "Grow"')
-    if not isinstance(values, dict):
+    if not isinstance(document.get("parameters", {}), dict):
         raise ModelError("parameters must be a [parameters] table, with lines like c = 0.5")
+    if str(version) == "1" and not {"directed", "equation"} & set(document):
+        document |= {
+            key: _renamed(document[key]) for key in {"rules", "parameters"} & set(document)
+        }
+    values = document.pop("parameters", {})
+    stated = _equation(document) if "equation" in document else _model(document)
+    return stated.bind(**values) if values else stated
+
+
+def _renamed(value: Any) -> Any:
+    """Add an underscore to `k_in` and `k_out`, which in the first format can name parameters."""
+    if isinstance(value, dict):
+        return {_renamed(key): _renamed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_renamed, value))
+    return re.sub(r"\b(k_(in|out)_*)\b", r"\1_", value) if isinstance(value, str) else value
+
+
+def _model(document: dict[str, Any]) -> Model:
+    tables = document.pop("rules", None)
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise ModelError(
+            'it needs a [[rules]] table for each rule, with a line like rule = "Grow", '
+            "or an [equation] table"
+        )
     if isinstance(document.get("initial"), dict):
         document["initial"] = _known_keys(document["initial"], ["sites", "links"])
     if isinstance(document.get("schedule"), str):
         document["schedule"] = document["schedule"].lower()
-    model = make(*map(_rule, tables), **document)
-    return model.bind(**values) if values else model
+    return Model(*map(_rule, tables), **document)
 
 
-def read_model(path: FilePath, make: Callable[..., Stated]) -> Stated:
-    """Read a model file."""
+def _equation(document: dict[str, Any]) -> RateEquation:
+    table = document.pop("equation")
+    if not isinstance(table, dict):
+        raise ModelError('equation must be an [equation] table, with a line like rate = "k/(2*t)"')
+    settings = _known_keys(table, inspect.signature(RateEquation).parameters)
+    if "fitness" in document and "fitness" not in settings:
+        settings["fitness"] = document.pop("fitness")
+    if document:
+        raise ModelError(f"{next(iter(document))} cannot stand beside an [equation] table")
+    if "rate" not in settings:
+        raise ModelError('the [equation] table needs a line like rate = "k/(2*t)"')
+    return RateEquation(**settings)
+
+
+def read_model(path: FilePath) -> Model | RateEquation:
+    """Read a model file of either kind."""
     try:
         with as_path(path).open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ModelError(f"it is larger than {MAX_BYTES >> 20} MiB")
         text = content.decode("utf-8-sig")
-        return from_document(tomllib.loads(text), make)
+        return from_document(tomllib.loads(text))
     except OSError as error:
         reason = error.strerror
     except UnicodeDecodeError:
@@ -115,18 +146,18 @@ def _toml_remedy(text: str, error: str) -> str:
     return 'fractions and expressions go in quotes, as "1/2"'
 
 
-def to_text(model: _Stated) -> str:
+def to_text(model: Stored) -> str:
     """Return a model's file, unless it would not read back as the same model."""
     text = tomli_w.dumps(to_document(model))
     try:
-        if from_document(tomllib.loads(text), type(model)) != model:
+        if from_document(tomllib.loads(text)) != model:
             raise ModelError("it would read back as another model")
     except ModelError as error:
         raise ModelError(f"a model file cannot hold this model: {error}") from None
     return text
 
 
-def write_model(model: _Stated, path: FilePath) -> None:
+def write_model(model: Stored, path: FilePath) -> None:
     """Write a model file."""
     with replacing(path) as draft:
         draft.write_text(to_text(model), encoding="utf-8")

@@ -37,9 +37,7 @@ class Fitness:
             source = _from_settings(source, role)
         elif hasattr(source, "icdf") and hasattr(source, "sample") and not isinstance(source, type):
             if np.ndim(source.support()[0]) or np.isnan(source.support()).any():
-                raise ModelError(
-                    f"the {role} {source} needs one possible value for each parameter"
-                )
+                raise ModelError(f"the {role} {source} needs one possible value for each parameter")
             source = laws.old_style(source)
         families = (stats.rv_continuous, stats.rv_discrete)
         if isinstance(source, families) and not source.shapes:

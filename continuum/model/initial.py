@@ -54,7 +54,9 @@ class InitialNetwork:
             raise ModelError('initial has no sites; one lone site is {"sites": 1, "links": []}')
         sites = whole_number("initial sites", least if sites is None else sites, low=least)
         _check_size(max(sites, len(links)))
-        return cls(sites, tuple((u, v) for u, v in (links if directed else np.sort(links)).tolist()))
+        return cls(
+            sites, tuple((u, v) for u, v in (links if directed else np.sort(links)).tolist())
+        )
 
     def reversed(self) -> Self:
         """Return the network with every link turned round."""

@@ -15,10 +15,9 @@ from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.rule import Rule
 from continuum.model.rules import Grow
+from continuum.model.stored import Stored
 from continuum.support.arguments import flag, one_of, shown, whole_number
 from continuum.support.errors import ModelError, suggestion
-from continuum.support.files import FilePath
-from continuum.support.results import plain
 
 SCHEDULES = ("bernoulli", "even", "poisson", "geometric")
 """The schedules under which every rule has its turn in each step. "single" is the only other."""
@@ -29,7 +28,7 @@ Kind = TypeVar("Kind", bound=Rule)
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Model:
+class Model(Stored):
     """An evolving network, stated by the rules that fire in each step.
 
     Parameters
@@ -96,7 +95,9 @@ class Model:
             loops=flag("loops", loops),
             initial=None if initial is None else InitialNetwork.of(initial, directed),
             fitness=None if fitness is None else Fitness.of(fitness),
-            schedule="bernoulli" if schedule is None else one_of("schedule", schedule, (*SCHEDULES, "single")),
+            schedule="bernoulli"
+            if schedule is None
+            else one_of("schedule", schedule, (*SCHEDULES, "single")),
             declared_schedule=schedule,
         )
         if fitness is None and any(FITNESS in rule.symbols for rule in rules):
@@ -246,25 +247,6 @@ class Model:
     def replace(self, **options: Any) -> Self:
         """Return the same rules with other keywords of `Model`."""
         return type(self)(*self.rules, **(self.options | options))
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the model as the plain data of its file."""
-        from continuum.model.file import to_document
-
-        return {name: plain(value) for name, value in to_document(self).items()}
-
-    def save(self, path: FilePath) -> None:
-        """Write the model as a TOML file."""
-        from continuum.model.file import write_model
-
-        write_model(self, path)
-
-    @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Read a model from a TOML file."""
-        from continuum.model.file import read_model
-
-        return read_model(path, cls)
 
     def __repr__(self) -> str:
         options = (f"{name}={value!r}" for name, value in self.options.items())

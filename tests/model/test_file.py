@@ -64,7 +64,7 @@ def test_files_as_people_save_them(load):
     [
         ("", r"\[\[rules\]\]"),
         (b"\xff\xfe\0\1", "UTF-8"),
-        ("format = 2\n" + GROW, "later release"),
+        ("format = 3\n" + GROW, "later release"),
         ("multilink = true\n" + GROW, "did you mean 'multilinks'"),
         (GROW + "wieght = 1", "did you mean 'weight'"),
         (GROW + "weight = k+1", "go in quotes"),

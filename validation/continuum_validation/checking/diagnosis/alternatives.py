@@ -168,7 +168,7 @@ def _weight_change(model: Model, other: Model) -> Cause:
 
 
 def _rate_change(model: Model, index: int, other: Model) -> Cause:
-    old, new = (decimal_text(each.rules[index].rate) for each in (model, other))  # type: ignore[attr-defined]
+    old, new = (decimal_text(each.rules[index].rate) for each in (model, other))
     return _fit("rate", f"{type(model.rules[index]).__name__} at rate {new}, not {old}", other)
 
 
