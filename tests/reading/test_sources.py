@@ -243,7 +243,7 @@ def test_ensembles():
         (pd.Series(DEGREES).value_counts(), {}, "kind="),
         (LINKS, {"columns": ("a", "b")}, "no header"),
         (multigraph(), {"columns": (0, 1)}, "no columns"),
-        (multigraph().degree, {}, "kind="),
+        (multigraph().degree, {"kind": "links"}, "holds degrees"),
         (LINKS, {"kind": "edges"}, "unknown kind"),
         (multigraph(), {"kind": "degrees"}, "holds links"),
         (LINKS, {"sites": 4}, "hold 5 sites"),

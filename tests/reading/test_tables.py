@@ -58,7 +58,7 @@ EDGE_LISTS = {
     "empty rows": rows("{},{}\n\n,\n"),
     "comments": "% made by hand\n" + rows("{} {} # link\n// next\n"),
     "title": "My network, run 3\n\nFROM,TO\n" + rows("{},{}\n"),
-    "unknown header": "citing cited\n" + rows("{} {}\n"),
+    "unknown header": "buyer seller\n" + rows("{} {}\n"),
     "commented header": "# time src dst\n" + rows("{i} {} {}\n"),
     "columns by name": "id,weight,target,source\n" + rows("{i},1,{},{}\n"),
     "pandas": ",0,1\n" + rows("{i},{},{}\n"),
@@ -93,7 +93,7 @@ EDGE_LISTS = {
     "07 and 7 alone": rows("{} {}\n", [(PADDED[u], PADDED[v]) for u, v in LINKS]),
     "one column padded": rows("{:04} {}\n"),
     "a word for the first weight": rows("n{} n{} 0.5\n").replace("0.5", "high", 1),
-    "unknown header above weights": "citing cited w\n" + rows("n{} n{} 0.5\n"),
+    "unknown header above weights": "buyer seller w\n" + rows("n{} n{} 0.5\n"),
     "start and end as times": "start,end,from,to\n" + rows("{i},9999,{},{}\n"),
     "gzip": gzip.compress(rows("{} {}\n").encode()),
 }
@@ -147,7 +147,7 @@ REFUSED = {
     "name and degree": (rows("n{i} {}\n", zip(DEGREES)), "kind="),
     "adjacency list": ("\n".join(nx.generate_adjlist(GRAPH)), "adjacency list"),
     "adjacency matrix": (saved_by_numpy(nx.to_numpy_array(GRAPH)), "adjacency matrix"),
-    "header among labels": ("citing cited\n" + rows("n{} n{}\n"), "header or a link"),
+    "header among labels": ("buyer seller\n" + rows("n{} n{}\n"), "header or a link"),
     "second header": ("from,to\nid,id\n" + rows("n{},n{}\n"), "line 2, .* second header"),
     "units": ("from,to,w\nVon,Nach,kg\n" + rows("n{},n{},1\n"), "line 2, .* second header"),
     "multiline adjacency list": (
@@ -229,9 +229,9 @@ ASKED = {
     "type between": (rows("g{}\tpp\tg{}\n"), {}, {"columns": (0, 2)}),
     "R's names": ("V1,V2,V3\n" + rows("1{i:04},{},{}\n"), {}, {"columns": ("v2", "v3")}),
     "unknown header": (
-        "Title\nciting cited\n" + rows("n{} n{}\n"),
+        "Title\nbuyer seller\n" + rows("n{} n{}\n"),
         {},
-        {"columns": ("citing", "cited")},
+        {"columns": ("buyer", "seller")},
     ),
     "some weights": (rows("{} {}\n")[:-1] + " 0.5\n", {}, {"columns": (0, 1)}),
     "one row": (rows(" {} {}"), {}, {"kind": "links"}),

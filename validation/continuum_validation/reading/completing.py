@@ -19,15 +19,22 @@ _LEAST_MIRRORED = 4  # fewer may be the repeated links of a tiny network
 
 
 def merged(network: Network) -> Network:
-    """Return the network with one link for each linked pair."""
+    """Return the network with one link for each linked pair, or for each way if it is directed."""
     if network.edges is None:
         raise ModelError("merge=True needs links, and the data hold only degrees")
     if not network.repeated:
         return network
-    pairs = np.sort(network.edges).view(np.int64)
+    pairs = pair_keys(network)
     edges = network.edges[np.sort(np.unique(pairs, return_index=True)[1])]
     note = f"merged {counted(network.repeated, 'repeated link')}"
-    return _with_edges(network, edges).noting(note)
+    return with_edges(network, edges).noting(note)
+
+
+def pair_keys(network: Network) -> Integers:
+    """Return a number for each link, which it shares with those that repeat it."""
+    assert network.edges is not None
+    pairs = np.ascontiguousarray(network.edges) if network.directed else np.sort(network.edges)
+    return pairs.view(np.int64).ravel()
 
 
 def once_each_way(network: Network) -> Network:
@@ -42,7 +49,7 @@ def once_each_way(network: Network) -> Network:
     there, back = (np.sort(half.view(np.int64).ravel()) for half in halves)
     if (there != back).any():
         return network
-    return _with_edges(network, network.edges[~forward]).noting("each link was listed both ways")
+    return with_edges(network, network.edges[~forward]).noting("each link was listed both ways")
 
 
 def padded(network: Network, sites: int) -> Network:
@@ -123,7 +130,8 @@ def _looked_up(births: Mapping[Any, Any], labels: list[Any]) -> list[Any]:
     return [by_text[as_text(label)] for label in labels]
 
 
-def _with_edges(network: Network, edges: NDArray[np.int32]) -> Network:
+def with_edges(network: Network, edges: NDArray[np.int32]) -> Network:
+    """Return the same sites with other links."""
     return replace(
         network, degrees=np.bincount(edges.ravel(), minlength=network.sites), edges=edges
     )

@@ -11,6 +11,7 @@ import numpy as np
 from continuum.support.arguments import Integers
 from continuum.support.errors import ModelError
 from continuum_validation.reading.delimited import read_sheet
+from continuum_validation.reading.directions import as_commented
 from continuum_validation.reading.graph_files import graph_format, read_graph
 from continuum_validation.reading.sheets import Columns
 from continuum_validation.reading.stamp import Stamp
@@ -21,7 +22,9 @@ MAX_CHARACTERS = 2**30
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-def read_file(path: Path, kind: str | None, sites: int | None, columns: Columns) -> Network:
+def read_file(
+    path: Path, kind: str | None, sites: int | None, columns: Columns, directed: bool, of: str
+) -> Network:
     """Return the network in a file."""
     text = _text(path)
     stamp, form = Stamp.find(text), graph_format(text, path.name, kind)
@@ -30,12 +33,14 @@ def read_file(path: Path, kind: str | None, sites: int | None, columns: Columns)
     if form and columns:
         raise ModelError("a graph file has no columns to choose from; leave out columns")
     if form:
-        network = read_graph(text, form)
+        network = read_graph(text, form, stamp.directed if stamp else directed)
         network = stamp.restore(network.edges) if stamp else network
     elif stamp:
         network = stamp.restore(_links(text, columns) if stamp.links else [])
     else:
-        network = interpret(read_sheet(text, columns), kind, sites, columns, typed=True)
+        sheet = read_sheet(text, columns)
+        network = interpret(sheet, kind, sites, columns, directed, of, typed=True)
+        network = as_commented(network, text)
     return network if network.edges is None else replace(network, source="file")
 
 

@@ -15,6 +15,7 @@ from continuum.support.errors import ModelError
 from continuum.support.imports import optional
 from continuum_validation.reading import graphs
 from continuum_validation.reading.building import check_size, of_graph
+from continuum_validation.reading.directions import as_given
 from continuum_validation.sampling.network import Network
 
 _OPENINGS = {
@@ -40,6 +41,8 @@ _SHEET_OPENINGS = {
     "keep only the links that remain, and remove that line",
 }
 _LGL = re.compile(r"\A\s*# \S++ *\n++(\w\S*+( \S++)? *\n++)++# \S+ *\n+\w")
+_PAJEK_LINKS = re.compile(rb"(?im)^[ \t]*\*(arcs|edges).*(\s*^[ \t]*%.*)*\s*(?P<link>\d)?")
+_MIXED = "some links have no direction"
 _HEAD = 2**16
 
 
@@ -69,18 +72,21 @@ def graph_format(text: str, name: str, kind: str | None) -> str | None:
     return None
 
 
-def read_graph(text: str, form: str) -> Network:
-    """Return the network in the text of a graph file."""
+def read_graph(text: str, form: str, directed: bool) -> Network:
+    """Return the network in the text of a graph file, for a model that is `directed` or not."""
     content = text.lstrip().encode(errors="surrogateescape")
     if form == "mtx":
-        return _read_matrix(content)
+        return _read_matrix(content, directed)
     if form == "gexf":
-        return _read_gexf(content)
+        return _read_gexf(content, directed)
+    mixed = False
     if form == "graphml":
-        content = _plain_graphml(content)
-    if form == "pajek" and (declared := re.search(r"(?i)\*vertices\s+(\d{1,30})", text)):
-        check_size(int(declared[1]))
-    graph = _read_with_igraph(content + b"\n", form)
+        content, mixed = _graphml_of_one_kind(_plain_graphml(content))
+    if form == "pajek":
+        content, mixed = _pajek_of_one_kind(content)
+        if declared := re.search(r"(?i)\*vertices\s+(\d{1,30})", text):
+            check_size(int(declared[1]))
+    graph = _read_with_igraph(content + b"\n", form, directed)
     if form == "pajek" and "*matrix" in text.lower():
         from scipy import sparse
 
@@ -88,18 +94,40 @@ def read_graph(text: str, form: str) -> Network:
         ends = np.array(graph.get_edgelist(), np.int32).reshape(-1, 2).T
         if None not in entries:
             matrix = sparse.coo_array((entries, tuple(ends)), shape=(graph.vcount(),) * 2)
-            return replace(graphs.from_matrix(matrix), labels=graphs.from_graph(graph).labels)
-    return graphs.from_graph(graph)
+            labels = graphs.from_graph(graph, directed).labels
+            return replace(graphs.from_matrix(matrix, directed), labels=labels)
+    network = graphs.from_graph(graph, directed)
+    return replace(network, directed=False).noting(_MIXED) if mixed and directed else network
 
 
-def _read_with_igraph(content: bytes, form: str) -> Any:
+def _pajek_of_one_kind(content: bytes) -> tuple[bytes, bool]:
+    """Drop empty lists, as igraph goes by the last one; say whether arcs and edges both remain."""
+    kinds = {found[1].lower() for found in _PAJEK_LINKS.finditer(content) if found["link"]}
+    if kinds:
+        content = _PAJEK_LINKS.sub(lambda found: found[0] if found["link"] else b"", content)
+    return content, len(kinds) > 1
+
+
+def _graphml_of_one_kind(content: bytes) -> tuple[bytes, bool]:
+    """Give the graph the kind of its edges, which igraph ignores; say whether there are both."""
+    own = re.findall(rb"""<edge\s[^>]*?\bdirected\s*=\s*["'](true|1)?""", content)
+    default = re.compile(rb"""(edgedefault\s*=\s*["'])(un)?""")
+    if not own or not (stated := default.search(content)):
+        return content, False
+    kinds = set(map(bool, own))
+    if len(own) < len(re.findall(rb"<edge\s", content)):
+        kinds.add(not stated[2])
+    return default.sub(rb"\1" if all(kinds) else rb"\1un", content, 1), len(kinds) > 1
+
+
+def _read_with_igraph(content: bytes, form: str, directed: bool) -> Any:
     igraph = optional("igraph", "graphs")
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about attributes, which we do not use
         copy = Path(folder, "graph")
         copy.write_bytes(content)
         try:
-            options = {"directed": False} if form == "lgl" else {}
+            options = {"directed": directed} if form == "lgl" else {}
             return igraph.Graph.Read(str(copy), format=form, **options)
         except (igraph.InternalError, ValueError, NotImplementedError) as error:
             reason = re.sub(r"^Error at \S+ |\.? -- .*$", "", str(error))
@@ -110,7 +138,7 @@ def _read_with_igraph(content: bytes, form: str) -> Any:
             ) from None
 
 
-def _read_matrix(content: bytes) -> Network:
+def _read_matrix(content: bytes, directed: bool) -> Network:
     from scipy import io as matrix_io
     from scipy import sparse
 
@@ -126,7 +154,7 @@ def _read_matrix(content: bytes) -> Network:
             "it is not valid Matrix Market, whose first line without % must give the numbers of "
             f"rows, of columns and of the entries that follow: {error}"
         ) from None
-    return graphs.from_matrix(matrix)
+    return graphs.from_matrix(matrix, directed)
 
 
 def _plain_graphml(content: bytes) -> bytes:
@@ -139,7 +167,7 @@ def _plain_graphml(content: bytes) -> bytes:
     return re.sub(other_type, b'attr.type="string"', head) + graph + body
 
 
-def _read_gexf(content: bytes) -> Network:
+def _read_gexf(content: bytes, directed: bool) -> Network:
     try:
         root = ElementTree.fromstring(content)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
@@ -148,10 +176,13 @@ def _read_gexf(content: bytes) -> Network:
         raise ModelError("parts of its network end at some time; export it as it is at one time")
     nodes = root.findall(".//{*}node")
     sites = {node.get("id"): site for site, node in enumerate(nodes)}
-    ends = [edge.get(end) for edge in root.iterfind(".//{*}edge") for end in ("source", "target")]
+    edges = root.findall(".//{*}edge")
+    ends = [edge.get(end) for edge in edges for end in ("source", "target")]
     if len(sites) < len(nodes) or not sites.keys() >= set(ends) or None in sites:
         raise ModelError("each node needs an id of its own, and each edge the ids of two nodes")
     labels = graphs.whole_labels([node.get(name) for node in nodes] for name in ("label", "id"))
     network = of_graph(len(sites), [sites[end] for end in ends], labels=labels)
-    directed = root.find("{*}graph[@defaultedgetype='directed']") is not None
-    return graphs.undirected(network) if directed else network
+    default = next((graph.get("defaultedgetype") for graph in root.iterfind("{*}graph")), None)
+    kinds = {edge.get("type", default) == "directed" for edge in edges} or {default == "directed"}
+    network = as_given(network, all(kinds), directed)
+    return network.noting(_MIXED) if directed and len(kinds) > 1 else network

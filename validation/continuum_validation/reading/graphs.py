@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from continuum.support.arguments import counted
 from continuum.support.errors import ModelError
 from continuum_validation.reading.building import check_size, of_graph
-from continuum_validation.reading.completing import once_each_way
+from continuum_validation.reading.directions import as_given
 from continuum_validation.sampling.network import Network
 
 _NAMING_ATTRIBUTES = ("name", "label", "id")
@@ -24,33 +24,28 @@ def is_graph(data: Any) -> bool:
     return isinstance(data, Network) or any(hasattr(type(data), mark) for mark in _MARKS)
 
 
-def from_graph(graph: Any) -> Network:
-    """Return the network in a graph object or a sparse matrix."""
+def from_graph(graph: Any, directed: bool) -> Network:
+    """Return the network in a graph object or a sparse matrix, for a model `directed` or not."""
     if isinstance(graph, Network):
         if graph.edges is None:
             return graph
         counted_anew = of_graph(graph.sites, graph.edges)  # its links may have been edited
         return replace(graph, degrees=counted_anew.degrees, edges=counted_anew.edges)
     if hasattr(graph, "tocoo"):
-        return from_matrix(graph)
+        return from_matrix(graph, directed)
     if hasattr(graph, "get_edgelist"):  # igraph
         names = (graph.vs[name] for name in _NAMING_ATTRIBUTES if name in graph.vs.attributes())
         network = of_graph(graph.vcount(), graph.get_edgelist(), labels=whole_labels(names))
-        directed = graph.is_directed()
+        has_directions = graph.is_directed()
     elif hasattr(graph, "adjacency"):  # networkx
-        network, directed = _from_nodes(list(graph), graph.edges()), graph.is_directed()
+        network, has_directions = _from_nodes(list(graph), graph.edges()), graph.is_directed()
     elif hasattr(graph, "iterEdges"):  # NetworKit
         network = _from_nodes(list(graph.iterNodes()), graph.iterEdges())
-        directed = graph.isDirected()
+        has_directions = graph.isDirected()
     else:  # rustworkx
         network = _from_nodes(list(graph.node_indices()), graph.edge_list())
-        directed = hasattr(graph, "in_degree")
-    return undirected(network) if directed else network
-
-
-def undirected(network: Network) -> Network:
-    """Return a network whose links were given with directions."""
-    return once_each_way(network).noting("ignored the directions of links")
+        has_directions = hasattr(graph, "in_degree")
+    return as_given(network, has_directions, directed)
 
 
 def whole_labels(namings: Iterable[Sequence[Any]]) -> NDArray[Any] | None:
@@ -71,8 +66,11 @@ def _from_nodes(nodes: list[Any], edges: Any) -> Network:
     return of_graph(len(nodes), ends, labels=labels)
 
 
-def from_matrix(matrix: Any) -> Network:
-    """Return the network of an adjacency matrix. Of two mirrored entries the larger counts."""
+def from_matrix(matrix: Any, directed: bool) -> Network:
+    """Return the network of an adjacency matrix.
+
+    Links run from a row to a column. Without directions, the larger of two mirrored entries counts.
+    """
     sites = matrix.shape[0]
     if matrix.shape != (sites, sites):
         raise ModelError(f"an adjacency matrix is square, and this one has shape {matrix.shape}")
@@ -84,14 +82,14 @@ def from_matrix(matrix: Any) -> Network:
     if not (np.isfinite(values) & (values >= 1) & (values == np.floor(values))).all():
         values[:] = 1
         notes.append("ignored the weights of links")
-    if one_way := (matrix > matrix.T).nnz:
+    if not directed and (one_way := (matrix > matrix.T).nnz):
         matrix = matrix.maximum(matrix.T)
         notes.append(f"ignored the directions of {counted(one_way, 'one-way link')}")
     entries = matrix.tocoo()
-    lower = entries.row >= entries.col
-    pairs, values = np.column_stack([entries.row, entries.col])[lower], entries.data[lower]
+    kept = (entries.row >= entries.col) | directed
+    pairs, values = np.column_stack([entries.row, entries.col])[kept], entries.data[kept]
     if (values > 1).any():
         check_size(sites, values.sum())
         pairs = np.repeat(pairs, values.astype(np.int64), axis=0)
         notes.append("took entries above 1 for repeated links")
-    return of_graph(sites, pairs, notes=tuple(notes))
+    return of_graph(sites, pairs, notes=tuple(notes), directed=directed)

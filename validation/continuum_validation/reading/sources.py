@@ -1,15 +1,19 @@
 """Every form that `data` may take, turned into networks."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sized
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from continuum.model.model import degree_name
 from continuum.support.arguments import flag, one_of, shown, whole_number
 from continuum.support.errors import ModelError
 from continuum.support.files import as_path
 from continuum_validation.reading.completing import born_at, in_label_order, merged, padded
+from continuum_validation.reading.directions import for_model
 from continuum_validation.reading.files import read_file
 from continuum_validation.reading.graphs import from_graph, is_graph
 from continuum_validation.reading.sheets import Columns, Sheet, checked_columns
@@ -27,10 +31,12 @@ def read_networks(
     kind: str | None = None,
     merge: bool = False,
     columns: Any = None,
+    directed: bool = False,
+    of: str | None = None,
 ) -> list[Network]:
     """Return the network, or each network of the ensemble, in `data`.
 
-    The arguments are those of `check`.
+    The arguments are those of `check`, and whether the model is `directed`.
 
     Examples
     --------
@@ -41,6 +47,7 @@ def read_networks(
     if kind is not None:
         one_of("kind", kind, KINDS)
     flag("merge", merge)
+    of = degree_name(of, flag("directed", directed))
     columns = checked_columns(columns)
     members = _members(data, kind, columns)
     each_births = isinstance(births, list | tuple) and births and isinstance(births[0], Sized)
@@ -52,7 +59,7 @@ def read_networks(
     networks = []
     for index, (member, (its_sites, its_births)) in enumerate(zip(members, options, strict=True)):
         try:
-            network = _read(member, its_sites, its_births, kind, columns)
+            network = _read(member, its_sites, its_births, kind, columns, directed, of)
             networks.append(merged(network) if merge else network)
         except ModelError as error:
             if isinstance(member, str | os.PathLike):
@@ -71,9 +78,26 @@ def _for_each(name: str, value: Any, is_list: bool, networks: int) -> list[Any]:
     return list(value)
 
 
-def _is_edge_view(data: Any) -> bool:
-    """Whether it is one of networkx's, whose rows may carry keys and attributes."""
-    return type(data).__module__.startswith("networkx") and "Edge" in type(data).__name__
+def _view(data: Any) -> str:
+    """Return the name of one of networkx's views of edges or degrees, or nothing."""
+    name = type(data).__name__
+    is_view = type(data).__module__.startswith("networkx") and re.search("Edge|Degree", name)
+    return name if is_view else ""
+
+
+def _from_view(view: Any, kind: str | None, sites: int | None, directed: bool, of: str) -> Network:
+    """Return the network in such a view. Its rows may carry keys and attributes."""
+    name, rows = _view(view), [row[:2] for row in view]
+    holds = "links" if "Edge" in name else "degrees"
+    if kind not in (None, holds):
+        raise ModelError(f"{name} holds {holds}, not kind={kind!r}")
+    if rows and isinstance(rows[0][0], tuple):
+        rows = [(str(u), str(v)) for u, v in rows]
+    way = re.match("In|Out", name)
+    network = interpret(_rows(rows), holds, sites, (), directed and bool(way), of)
+    return (
+        network if holds == "links" else replace(network, of=f"k_{way[0].lower()}" if way else "k")
+    )
 
 
 def _members(data: Any, kind: str | None, columns: Columns) -> list[Any]:
@@ -81,13 +105,15 @@ def _members(data: Any, kind: str | None, columns: Columns) -> list[Any]:
     if isinstance(data, np.ndarray) and data.ndim == 3 and len(data):
         return list(data)
     whole = isinstance(data, str | bytes | Mapping) or hasattr(data, "__array__")
-    if whole or is_graph(data) or _is_edge_view(data) or not isinstance(data, Iterable):
+    if whole or is_graph(data) or _view(data) or not isinstance(data, Iterable):
         return [data]
     items = list(data)
     if not items:
         raise ModelError(f"the data are empty; give {_FORMS}")
     first = items[0]
     if isinstance(first, str | os.PathLike | Mapping) or is_graph(first) or _is_frame(first):
+        return items
+    if _view(first):
         return items
     if not isinstance(first, Iterable) or (isinstance(first, np.ndarray) and not first.ndim):
         return [items]
@@ -101,27 +127,24 @@ def _members(data: Any, kind: str | None, columns: Columns) -> list[Any]:
     return [items] if is_row and not are_degrees and np.isscalar(next(iter(first))) else items
 
 
-def _read(data: Any, sites: Any, births: Any, kind: str | None, columns: Columns) -> Network:
+def _read(
+    data: Any, sites: Any, births: Any, kind: str | None, columns: Columns, directed: bool, of: str
+) -> Network:
     if sites is not None:
         sites = whole_number("sites", sites, low=1)
     if isinstance(data, str | os.PathLike):
-        network = read_file(as_path(data), kind, sites, columns)
-    elif not is_graph(data) and not _is_edge_view(data):
-        network = interpret(*_sheet(data, kind, columns), sites, columns)
-    elif kind not in (None, "links"):
-        raise ModelError(f"a graph holds links, not kind={kind!r}")
+        network = read_file(as_path(data), kind, sites, columns, directed, of)
+    elif not is_graph(data) and not _view(data):
+        network = interpret(*_sheet(data, kind, columns), sites, columns, directed, of)
     elif columns:
         raise ModelError("a graph has no columns to choose from; leave out columns")
-    elif is_graph(data):
-        network = from_graph(data)
+    elif _view(data):
+        network = _from_view(data, kind, sites, directed, of)
+    elif kind not in (None, "links"):
+        raise ModelError(f"a graph holds links, not kind={kind!r}")
     else:
-        pairs = [edge[:2] for edge in data]
-        pairs = (
-            [(str(u), str(v)) for u, v in pairs]
-            if pairs and isinstance(pairs[0][0], tuple)
-            else pairs
-        )
-        network = interpret(_rows(pairs), "links", sites, ())
+        network = from_graph(data, directed)
+    network = for_model(network, directed, of)
     if sites is not None:
         network = padded(network, sites)
     if not network.sites:

@@ -4,7 +4,8 @@
     continuum-births 1-2 4 6
 
 It says that the sites are labelled from 0 in order of birth. The second line, wrapped as often as
-needed, is there only if sites were removed.
+needed, is there only if sites were removed. Version 2 adds `directed=true` to the first line, and
+is written only for directed networks, so that earlier releases open all others.
 """
 
 import re
@@ -18,10 +19,11 @@ from continuum.support.errors import ModelError
 from continuum_validation.reading.building import check_size, of_graph
 from continuum_validation.sampling.network import Network
 
-VERSION = 1
+VERSION = 2
 _RANGES_A_LINE = 12
 _OPENING = re.compile(r"continuum-network\W+version=(\d{1,9})(.*)", re.IGNORECASE)
 _SIZES = re.compile(r"\W+sites=(\d{1,18})\W+links=(\d{1,18})\W+t=(\d{1,18})", re.IGNORECASE)
+_DIRECTED = re.compile(r"\Wdirected=(true|false)\b", re.IGNORECASE)
 _BIRTHS = re.compile(r"continuum-births(.*)", re.IGNORECASE)
 _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 
@@ -33,11 +35,14 @@ class Stamp:
     births: Integers
     links: int
     t: int
+    directed: bool
 
     def lines(self) -> list[str]:
         """Return the text of the comment."""
         sites = len(self.births)
-        lines = [f"continuum-network version={VERSION} sites={sites} links={self.links} t={self.t}"]
+        version, keys = (2, " directed=true") if self.directed else (1, "")
+        sizes = f"sites={sites} links={self.links} t={self.t}"
+        lines = [f"continuum-network version={version} {sizes}{keys}"]
         if 0 < sites < self.t:
             gaps = np.flatnonzero(np.diff(self.births) > 1)
             firsts = self.births[np.r_[0, gaps + 1]].tolist()
@@ -53,25 +58,30 @@ class Stamp:
         opening = _OPENING.search(text, 0, 2000)
         if not opening:
             return None
-        if int(opening[1]) != VERSION:
+        if not 1 <= int(opening[1]) <= VERSION:
             raise ModelError(
-                f"the file has format version {opening[1]}, and this release reads version "
-                f"{VERSION}; upgrade continuum"
+                f"the file has format version {opening[1]}, and this release reads versions "
+                f"1 to {VERSION}; upgrade continuum"
             )
         sizes = _SIZES.match(opening[2])
         if not sizes:
             raise _damaged("lacks sites, links or t")
         sites, links, t = map(int, sizes.groups())
         check_size(sites, links)
+        key = _DIRECTED.search(opening[2])
+        if not key and int(opening[1]) > 1:
+            raise _damaged("lacks directed=")
+        directed = key is not None and key[1].lower() == "true"
         if sites == t or not sites:
-            return cls(np.arange(1, sites + 1), links, t)
+            return cls(np.arange(1, sites + 1), links, t, directed)
         ranges = _RANGE.findall(" ".join(_BIRTHS.findall(text)))
         firsts, lasts = np.array([(a, b or a) for a, b in ranges], np.int64).reshape(-1, 2).T
         lengths = lasts - firsts + 1
         rising = (lengths > 0).all() and (firsts > np.r_[0, lasts[:-1]]).all()
         if not rising or lengths.sum() != sites or lasts[-1] > t:
             raise _damaged(f"does not list the births of {counted(sites, 'site')}")
-        return cls(np.repeat(lasts - np.cumsum(lengths), lengths) + 1 + np.arange(sites), links, t)
+        births = np.repeat(lasts - np.cumsum(lengths), lengths) + 1 + np.arange(sites)
+        return cls(births, links, t, directed)
 
     def restore(self, pairs: Any) -> Network:
         """Return the network that was saved with these links."""
@@ -81,7 +91,7 @@ class Stamp:
             raise _damaged(f"promises {counted(self.links, 'link')}, and {len(edges):,} follow")
         if edges.size and not 0 <= edges.min() <= edges.max() < sites:
             raise _damaged(f"promises labels from 0 to {sites - 1}, and others follow")
-        return of_graph(sites, edges, _births=self.births, t=self.t)
+        return of_graph(sites, edges, _births=self.births, t=self.t, directed=self.directed)
 
 
 def _damaged(fault: str) -> ModelError:

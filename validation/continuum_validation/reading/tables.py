@@ -12,7 +12,8 @@ from continuum.support.errors import ModelError
 from continuum_validation.reading import doubts, pairs
 from continuum_validation.reading.building import check_size, of_degrees, of_graph
 from continuum_validation.reading.completing import once_each_way, padded
-from continuum_validation.reading.headers import named_columns, role
+from continuum_validation.reading.directions import as_listed
+from continuum_validation.reading.headers import degree_named, named_columns, role
 from continuum_validation.reading.labels import numbered_sites
 from continuum_validation.reading.sheets import NUMBER, Columns, Sheet
 from continuum_validation.sampling.network import Network
@@ -21,15 +22,25 @@ KINDS = ("links", "degrees", "histogram")
 
 
 def interpret(
-    sheet: Sheet, kind: str | None, sites: int | None, columns: Columns, *, typed: bool = False
+    sheet: Sheet,
+    kind: str | None,
+    sites: int | None,
+    columns: Columns,
+    directed: bool,
+    of: str,
+    *,
+    typed: bool = False,
 ) -> Network:
     """Return the network in a table. If it was `typed` as text, its first row may be no data."""
     if len(sheet.first) > 4 and not sheet.names and not columns and len(sheet.read([0])[0]) == 1:
         sheet = _folded(sheet, kind)
     stated = kind
-    kind, chosen, rest = choose_columns(sheet, kind, columns)
+    kind, chosen, rest = choose_columns(sheet, kind, columns, of)
     if len(chosen) == 2 and kind in (None, "links"):
-        network = _links(sheet, chosen, rest, kind, typed and not sheet.names)
+        network, skipped = _links(sheet, chosen, rest, kind, typed and not sheet.names)
+        if directed:
+            network = as_listed(network, sheet, skipped, bool(columns))
+        network = network if network.directed else once_each_way(network)
         if typed and stated is None:
             doubts.other_rows(sheet, network)
     elif rest:
@@ -43,6 +54,9 @@ def interpret(
         network = _degrees(sheet, chosen)
         if typed and kind is None and not sheet.names:
             doubts.first_degree(sheet, network.degrees)
+    if network.edges is None:
+        named = (degree_named(sheet.names[at]) for at in chosen if sheet.names)
+        network = replace(network, of=next(filter(None, named), of))
     notes = sheet.notes
     if len(sheet.filled) > len(chosen):
         notes += (f"used column {' and '.join(map(str, chosen))}, counting from 0",)
@@ -62,7 +76,7 @@ def _folded(sheet: Sheet, kind: str | None) -> Sheet:
 
 
 def choose_columns(
-    sheet: Sheet, kind: str | None, columns: Columns
+    sheet: Sheet, kind: str | None, columns: Columns, of: str = "k"
 ) -> tuple[str | None, tuple[int, ...], tuple[int, ...]]:
     """Return the kind if known, the columns to read, and those that might have been meant."""
     if kind == "links" and len(columns or sheet.filled) < 2:
@@ -73,11 +87,12 @@ def choose_columns(
             raise ModelError(f"columns names column {chosen[0]} twice")
         named, order = named_columns([sheet.names[at] for at in chosen if sheet.names], kind)
         return (named if order == tuple(range(len(chosen))) else kind), chosen, ()
-    named, chosen = named_columns(sheet.names, kind)
+    named, chosen = named_columns(sheet.names, kind, of)
     free = sheet.filled
     if chosen:
         only_numbered = re.sub(r"1$", "3", sheet.names[chosen[0]]) in sheet.names[chosen[0] + 1 :]
-        beside_counts = chosen == (0,) and len(free) == 2 and NUMBER.fullmatch(sheet.first[free[1]])
+        unknown = chosen == (0,) and len(free) == 2 and role(sheet.names[free[1]]) != "degree"
+        beside_counts = unknown and NUMBER.fullmatch(sheet.first[free[1]])
         if not only_numbered and not (beside_counts and kind is None):  # V1, V2, V3 say nothing
             return named, chosen, ()
     has_index = sheet.names[:1] == ("",) and free[0] == 0 and len(free) > 1  # a data frame's
@@ -96,7 +111,8 @@ def choose_columns(
 
 def _links(
     sheet: Sheet, chosen: tuple[int, ...], rest: tuple[int, ...], kind: str | None, headless: bool
-) -> Network:
+) -> tuple[Network, int]:
+    """Return the links in the order of their rows, and the rows above them that are none."""
     columns = sheet.read([*chosen, *pairs.rival_columns(sheet, chosen, rest)])
     first, second = columns[:2]
     if rest:
@@ -115,8 +131,8 @@ def _links(
         doubts.no_site_mark(sheet, network)
         if headless:
             doubts.first_link(sheet, network, kind)
-    network = once_each_way(replace(network, source="array"))
-    return network if sites is None else padded(network, sites)
+    network = replace(network, source="array")
+    return (network, 0) if sites is None else (padded(network, sites), 1)
 
 
 def _degrees(sheet: Sheet, chosen: tuple[int, ...]) -> Network:

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from continuum.support.arguments import Integers, shown
+from continuum.support.arguments import shown
 from continuum.support.errors import ModelError, suggestion
 from continuum.support.files import FilePath, as_path, replacing
 from continuum.support.imports import optional
@@ -42,7 +42,7 @@ def network_format(path: FilePath) -> str:
 
 
 def write_network(network: "Network", path: FilePath) -> None:
-    """Save a network, with its isolated sites and its births.
+    """Save a network, with its isolated sites, its births and any directions.
 
     Parameters
     ----------
@@ -59,15 +59,15 @@ def write_network(network: "Network", path: FilePath) -> None:
     assert edges is not None
     assert births is not None
     assert network.t is not None
-    stamp = Stamp(births, len(edges), network.t).lines()
+    stamp = Stamp(births, len(edges), network.t, network.directed)
     with replacing(path) as draft, draft.open("wb") as file:
         compressed = draft.name.lower().endswith(".gz")
         stream = gzip.GzipFile("", "wb", 4, file, mtime=0) if compressed else file
         with io.TextIOWrapper(stream, "utf-8", newline="\n") as text:
             if suffix in _SEPARATORS:
-                _write_links(edges, stamp, _SEPARATORS[suffix], text)
+                _write_links(edges, stamp.lines(), _SEPARATORS[suffix], text)
             else:
-                _write_graph(edges, births, stamp, *_GRAPH_FORMATS[suffix], text)
+                _write_graph(edges, stamp, *_GRAPH_FORMATS[suffix], text)
 
 
 def _write_links(edges: NDArray[Any], stamp: list[str], separator: str, text: IO[str]) -> None:
@@ -77,15 +77,14 @@ def _write_links(edges: NDArray[Any], stamp: list[str], separator: str, text: IO
         text.write(f"%d{separator}%d\n" * len(block) % tuple(block.ravel().tolist()))
 
 
-def _write_graph(
-    edges: NDArray[Any], births: Integers, stamp: list[str], form: str, comment: str, text: IO[str]
-) -> None:
+def _write_graph(edges: NDArray[Any], stamp: Stamp, form: str, comment: str, text: IO[str]) -> None:
+    births = stamp.births
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder, f"graph.{form}")
         if form == "mtx":
-            _write_matrix(edges, len(births), plain)
+            _write_matrix(edges, len(births), stamp.directed, plain)
         else:
-            graph = optional("igraph", "graphs").Graph(len(births), edges)
+            graph = optional("igraph", "graphs").Graph(len(births), edges, stamp.directed)
             if form == "gml" and graph.has_multiple():
                 graph["multigraph"] = 1  # networkx insists on being told
             graph.vs["birth"] = births.tolist()
@@ -94,15 +93,15 @@ def _write_graph(
         with plain.open(encoding="utf-8") as written:
             if form in ("graphml", "mtx"):  # these must open with their declaration
                 text.write(written.readline())
-            text.writelines(map(comment.format, stamp))
+            text.writelines(map(comment.format, stamp.lines()))
             shutil.copyfileobj(written, text)
 
 
-def _write_matrix(edges: NDArray[Any], sites: int, path: Path) -> None:
+def _write_matrix(edges: NDArray[Any], sites: int, directed: bool, path: Path) -> None:
     from scipy import io as matrix_io
     from scipy import sparse
 
-    ends = edges.max(axis=1), edges.min(axis=1)
-    lower = sparse.coo_array((np.ones(len(edges), np.int64), ends), shape=(sites, sites))
-    lower.sum_duplicates()
-    matrix_io.mmwrite(path, lower, symmetry="symmetric")
+    ends = tuple(edges.T) if directed else (edges.max(axis=1), edges.min(axis=1))
+    entries = sparse.coo_array((np.ones(len(edges), np.int64), ends), shape=(sites, sites))
+    entries.sum_duplicates()
+    matrix_io.mmwrite(path, entries, symmetry="general" if directed else "symmetric")

@@ -29,9 +29,10 @@ class Network(Result):
     Attributes
     ----------
     degrees : ndarray
-        By site. A loop counts twice.
+        By site, counting the links of both directions. A loop counts twice.
     edges : ndarray of int32, shape (links, 2), or None
-        The sites at the ends of each link, in no particular order. None if only degrees are known.
+        The sites at the ends of each link, as (source, target) if it is `directed`. None if only
+        degrees are known.
     source : str
         "simulation"; links from a "graph" object, an "array" or frame, or a "file"; or, from a
         file or not, "degrees" or a "histogram".
@@ -49,6 +50,10 @@ class Network(Result):
         By site, if the model has a law for it.
     skipped : int
         The links and events of the simulation that had no legal move.
+    directed : bool
+        Whether the `edges` have directions.
+    of : {"k", "k_in", "k_out"}
+        Which degree `degrees` holds, if no links are known.
     """
 
     degrees: Integers
@@ -61,6 +66,8 @@ class Network(Result):
     model: Model | None = None
     fitness: Floats | None = None
     skipped: int = 0
+    directed: bool = False
+    of: str = "k"
     _births: Integers | range | None = None  # a range takes no memory until it is asked for
 
     @cached_property
@@ -81,7 +88,7 @@ class Network(Result):
     @cached_property
     def links(self) -> int:
         """The number of links."""
-        return int(self.degrees.sum()) // 2
+        return int(self.degrees.sum()) // (2 if self.of == "k" else 1)
 
     @cached_property
     def loops(self) -> int:
@@ -107,6 +114,7 @@ class Network(Result):
             np.array([self.links]),
             np.array([self.skipped]),
             None if self.edges is None else self.edges[None],
+            directed=self.directed,
         )
 
     def with_births(self, births: Integers | None) -> Self:
@@ -119,15 +127,18 @@ class Network(Result):
 
     def describe(self) -> str:
         """Say in a line what is known of the network."""
-        parts = [counted(self.sites, "site"), counted(self.links, "link")]
+        parts = [
+            counted(self.sites, "site"),
+            counted(self.links, "directed " * self.directed + "link"),
+        ]
         extras = {
-            "isolated site": int((self.degrees == 0).sum()),
+            "isolated site": int((self.degrees == 0).sum()) * (self.of == "k"),
             "loop": self.loops,
             "repeated link": self.repeated,
         }
         parts += [counted(number, noun) for noun, number in extras.items() if number]
         if self.edges is None:
-            parts.append("degrees only")
+            parts.append(f"{self.of[2:]}{'-' * (self.of != 'k')}degrees only")
         parts.append(f"birth order {'unknown' if self._births is None else 'known'}")
         return "; ".join([", ".join(parts), *self.notes])
 

@@ -29,6 +29,7 @@ class Runs:
     edges: Indexes | None
     fitness: Floats | None = None
     first_run: int = 0
+    directed: bool = False
 
     @cached_property
     def loops(self) -> Integers:
@@ -43,7 +44,9 @@ class Runs:
         if self.edges is None:
             return np.zeros_like(self.links)
         first, second = self.edges[..., 0], self.edges[..., 1]
-        pairs = np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
+        if not self.directed:
+            first, second = np.minimum(first, second), np.maximum(first, second)
+        pairs = first.astype(np.int64) << 32 | second
         pairs = np.sort(np.where(self._used, pairs, 2**63 - 1))
         return self._count(np.diff(pairs, prepend=-1) == 0)
 
