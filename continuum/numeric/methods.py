@@ -13,6 +13,7 @@ from continuum.numeric.mean_degree.validity import continuum_is_close
 from continuum.numeric.prediction import MeanDegrees, Prediction
 from continuum.numeric.rates import Kind, rates_of
 from continuum.support.errors import Unsupported
+from continuum.symbolic.rates import require_first_rules
 
 if TYPE_CHECKING:
     from continuum.numeric.degrees.table import LogDistribution
@@ -36,7 +37,7 @@ def finite_size(model: Model, t: float) -> Prediction:
     from continuum.numeric.exact import solve_exact
     from continuum.numeric.master.solution import solve_master
 
-    births = require_size(require_numbers(model), t, MAX_SIZE)
+    births = require_size(require_first_rules(require_numbers(model)), t, MAX_SIZE)
     return (solve_exact(model, births) or solve_master(model, births)).prediction()
 
 
@@ -67,10 +68,16 @@ def limit(model: Model) -> "LogDistribution":
 
 
 def mean_degrees(
-    model: Model, t: float, closure: str | None, rtol: float | None, links: bool = False
+    model: Model,
+    t: float,
+    closure: str | None,
+    rtol: float | None,
+    links: bool = False,
+    of: str | None = None,
 ) -> MeanDegrees:
     """Return k(s,t) up to the time t, under the closure given or by the default method."""
-    rates = rates_of(model)
+    model.degree_name(of)
+    rates = rates_of(require_first_rules(model))
     if links and rates.has(Kind.DEATH, Kind.MOVE):
         raise Unsupported(
             "n(s,s′,t) is not available under site removal or rewiring; integrate gives k(s,t)"

@@ -3,7 +3,8 @@
     ∂k/∂t = Σ_flows sign · rate(t) · w/W,     W = the sum of the weight w over the living sites.
 
 `Rates.flows` counts per birth, for the continuum equations. `Rates.events` holds the same flows
-rule by rule, per event and in firing order, for the solvers that follow the steps.
+rule by rule, per event and in firing order, for the solvers that follow the steps. A time t is
+the number of the next site to be born.
 """
 
 import math
@@ -15,84 +16,29 @@ from functools import cached_property, lru_cache
 import numpy as np
 import sympy
 from numpy.typing import ArrayLike
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from continuum.model import MEAN_K, K, Model, factors, linear_form
+from continuum.model import Model, Rule, T
+from continuum.model.counts import scheduled_chances
 from continuum.numeric.formula import Formula
+from continuum.numeric.weight import Weight, or_uniform
 from continuum.support.arguments import Floats
-from continuum.symbolic import rates as terms
-from continuum.symbolic.rates import Channel, rate_terms, rule_terms
+from continuum.support.errors import Unsupported
+from continuum.symbolic import rates as symbolic
+from continuum.symbolic.rates import Birth, Channel, RateTerms, rate_terms, rule_terms
 
-_TINY_AGES = np.array([1e-80, 1e-60])
-_YOUNG_AGES = np.geomspace(1e-20, 1, 41)
+__all__ = ["Event", "Flow", "Kind", "Rates", "Weight", "or_uniform", "rates_of"]
 
-
-@dataclass(frozen=True)
-class Weight:
-    """The weight of a site: a product of functions of its degree, its age and its fitness."""
-
-    degree: Formula
-    age: Formula
-    fitness: Formula
-
-    @classmethod
-    def of(cls, expression: Expr) -> "Weight":
-        """Return a weight in its factors, or raise `Unsupported` if it has none."""
-        parts = factors(expression)
-        return cls(Formula(parts.degree), Formula(parts.age), Formula(parts.fitness))
-
-    def __call__(
-        self, k: ArrayLike, age: ArrayLike = 1, fitness: ArrayLike = 1, mean_k: ArrayLike = 1
-    ) -> Floats:
-        return self.degree(k=k, mean_k=mean_k) * self.age(age=age) * self.fitness(fitness=fitness)
-
-    def __str__(self) -> str:
-        return str(self.degree.expression * self.age.expression * self.fitness.expression)
-
-    @cached_property
-    def is_linear(self) -> bool:
-        """Whether it is linear in the degree and has no other factor, so the sum rule gives W."""
-        return self.degree.slope is not None and self.age.is_one and self.fitness.is_one
-
-    @cached_property
-    def coefficients(self) -> tuple[float, float, float] | None:
-        """The (α, β, γ) with which it is proportional to α·k + β + γ·mean_k, if there are any."""
-        weight = self.degree.expression
-        if not self.is_linear or linear_form(weight) is None:
-            return None
-        if weight.has(MEAN_K):
-            weight, denominator = sympy.fraction(sympy.together(weight))
-            if not (denominator.is_number or (denominator / MEAN_K).is_number):
-                return None
-        parts = (weight.diff(K), weight.subs({K: 0, MEAN_K: 0}), weight.diff(MEAN_K))
-        if not all(part.is_number and part.is_finite for part in parts):
-            return None
-        return float(parts[0]), float(parts[1]), float(parts[2])
-
-    @cached_property
-    def age_power(self) -> float:
-        """The α with which the age factor grows as age^−α towards age 0; infinite if it fails."""
-        young = self.age(age=_YOUNG_AGES)
-        if not (np.isfinite(young) & (young >= 0)).all():
-            return np.inf
-        first, second = self.age(age=_TINY_AGES)
-        if first <= 2 * second:
-            return 0.0
-        return float(np.log(first / second) / np.log(_TINY_AGES[1] / _TINY_AGES[0]))
-
-
-def or_uniform(weights: Floats, axis: tuple[int, ...] | None = None) -> Floats:
-    """Return weights, with 1 for every site where none has any: the choice is then uniform."""
-    empty = ~weights.any(axis=axis, keepdims=True)
-    return weights + empty if empty.any() else weights
+# Up to so many births of one Grow rule in a step take a turn each.
+_MOST_TURNS = 8
 
 
 @dataclass(frozen=True)
 class Flow:
     """Link ends that arrive at old sites (`sign` 1) or leave them (−1), shared by a weight.
 
-    `partner` is the weight of the other end of a new link between old sites. A loss with a
-    `link_weight` takes each link in proportion to that function of `k1` and `k2`.
+    `partner` is the weight of the other end of a new link between old sites. The fields after it
+    are those of the symbolic flow, with None for a link weight of 1.
     """
 
     sign: int
@@ -101,6 +47,9 @@ class Flow:
     weight: Weight
     partner: Weight | None = None
     link_weight: Formula | None = None
+    field: str = "k"
+    redirect: float = 0
+    mean_only: str | None = None
 
     def rate(self, t: ArrayLike, mean_k: ArrayLike = 0) -> Floats:
         """Return the link ends that it moves. Those of a removed site depend on `mean_k`."""
@@ -119,50 +68,87 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Event:
-    """One rule's turn in a step: `count` events on average, each of which makes these flows."""
+    """One rule's turn in a step: a random number of events, each of which makes these flows.
+
+    The `schedule` draws a number around `rate`, and each of those is a `batch` of events. A birth
+    has the law `links`, whose near ends add to the degree `fills` if that is among those followed.
+    """
 
     kind: Kind
-    count: Fraction
+    rate: Formula
+    schedule: str
+    batch: int
     gains: tuple[Flow, ...]
     losses: tuple[Flow, ...]
-    birth_degree: int = 0
+    links: tuple[Birth, ...] = ()
+    fills: str | None = None
 
-    def draws(self, model: Model) -> int:
+    @cached_property
+    def count(self) -> Fraction:
+        """The mean number of events in a step, if that is constant."""
+        count = self.rate.expression * self.batch
+        if count.has(T):
+            raise Unsupported(f"the rate {self.rate} depends on t; simulate the model instead")
+        return Fraction(count.p, count.q) if count.is_Rational else Fraction(float(count))
+
+    @cached_property
+    def birth_degree(self) -> int:
+        """The links of a newborn site, if all have the same."""
+        if len(self.links) > 1 or any(birth.law for birth in self.links):
+            raise Unsupported("the number of a new site's links varies; simulate the model instead")
+        return int(sum(birth.degree for birth in self.links))
+
+    def mean(self, t: float) -> float:
+        """Return the mean number of events in a step."""
+        return self.batch * max(self.rate.at(t=t), 0)
+
+    def link_law(self, t: float) -> Floats:
+        """Return the chances that site t is born with 0, 1, 2, ... links."""
+        return _link_law(self.links, t if self._links_vary else 1)
+
+    def draws(self, model: Model, t: float) -> float:
         """Return how often one event can fall on the same site."""
         if self.kind is Kind.LINK:
-            return 1 + model.loops
-        return max(self.birth_degree, 1) if model.multilinks else 1
+            return len(self.gains) if model.loops else 1
+        if self.kind is not Kind.BIRTH or not (model.multilinks and self.gains):
+            return 1
+        return max(self.gains[0].ends.at(t=t), 1)
 
-    def variance(self, schedule: str) -> float:
+    def variance(self, t: float) -> float:
         """Return the variance of the number of events in a step."""
-        rate = float(self.count) * (self.kind is not Kind.BIRTH)
-        by_coin = rate % 1 * (1 - rate % 1)
-        return {"poisson": rate, "geometric": rate * (1 + rate)}.get(schedule, by_coin)
+        rate = self.mean(t) / self.batch * (self.kind is not Kind.BIRTH)
+        drawn = {"poisson": rate, "geometric": rate * (1 + rate)}
+        return self.batch**2 * drawn.get(self.schedule, rate % 1 * (1 - rate % 1))
 
-    def regularity(self, model: Model) -> float:
+    def regularity(self, model: Model, t: float) -> float:
         """Return 1/n if a step's hits on one site vary as those of n independent draws do."""
-        draws = self.draws(model)
-        return (
-            1 / draws / float(self.count) - self.variance(model.schedule) / float(self.count) ** 2
-        )
+        count = max(self.mean(t), 1e-100)
+        return min(1 / self.draws(model, t) / count - self.variance(t) / count**2, 1e100)
 
-    def chances(self, schedule: str, step: int) -> Floats:
+    def chances(self, step: int, t: float) -> Floats:
         """Return the chances of 0, 1, 2, ... events in a step. The steps count from 0."""
-        if schedule == "even":
-            fired = (step + 1) * self.count // 1 - step * self.count // 1
-            return np.eye(1, math.ceil(self.count) + 1, fired).ravel()
-        return _count_law(float(self.count), "bernoulli" if self.kind is Kind.BIRTH else schedule)
+        if self.schedule == "even" and not self.rate.variables:
+            rate = self.count / self.batch
+            fired = (step + 1) * rate // 1 - step * rate // 1
+            return np.eye(1, math.ceil(rate) * self.batch + 1, fired * self.batch).ravel()
+        return _count_law(self.mean(t) / self.batch, self.schedule, self.batch)
+
+    @cached_property
+    def _links_vary(self) -> bool:
+        return any(birth.degree.has(T) for birth in self.links)
 
 
 @lru_cache(maxsize=256)
-def _count_law(rate: float, schedule: str) -> Floats:
-    if schedule == "bernoulli":
-        return np.asarray(np.maximum(1 - np.abs(np.arange(math.ceil(rate) + 1) - rate), 0))
-    events = np.arange(1, 40 * (1 + rate))
-    ratios = rate / (events if schedule == "poisson" else np.full_like(events, 1 + rate))
-    logs = np.cumsum(np.log(np.append(1, ratios)))
-    law = np.exp(logs - logs.max())
-    return np.trim_zeros(np.where(law > 1e-17, law / law.sum(), 0), "b")
+def _count_law(rate: float, schedule: str, batch: int) -> Floats:
+    numbers, chances = scheduled_chances(rate, schedule)
+    return np.bincount(numbers * batch, chances).astype(np.float64)
+
+
+@lru_cache(maxsize=32)
+def _link_law(births: tuple[Birth, ...], t: float) -> Floats:
+    numbers, chances = zip(*(birth.chances(t) for birth in births), strict=True)
+    shares = [float(birth.share) * own for birth, own in zip(births, chances, strict=True)]
+    return np.bincount(np.concatenate(numbers), np.concatenate(shares)).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -171,47 +157,75 @@ class Rates:
 
     Attributes
     ----------
-    flows : tuple of Flow
-        Per birth: the gains, with the two ends of a new link side by side, and then the losses.
+    terms : RateTerms
     events : tuple of Event
         The rules that do anything, in firing order.
-    birth_degrees : tuple of int
-        The degree of a newborn site. The births of a step take these in turn.
-    deaths : float
-        The sites removed per birth.
-    mean_degree : float
-        Its long-time value.
+    period : int
+        The births of a step, which take turns. Where their number is random, a step here is what
+        leads up to one birth, and the `Grow` rules come last and share it by their rates.
     """
 
-    flows: tuple[Flow, ...]
+    terms: RateTerms
     events: tuple[Event, ...]
-    birth_degrees: tuple[int, ...]
-    deaths: float
-    mean_degree: float
+    period: int
+
+    @cached_property
+    def flows(self) -> tuple[Flow, ...]:
+        """Per birth: the gains, with the two ends of a new link side by side, then the losses."""
+        return (*self.gains, *self.losses)
 
     @cached_property
     def gains(self) -> tuple[Flow, ...]:
         """The flows that bring link ends."""
-        return tuple(flow for flow in self.flows if flow.sign > 0)
+        return _flows(1, self.terms.gains)
 
     @cached_property
     def losses(self) -> tuple[Flow, ...]:
         """The flows that take link ends."""
-        return tuple(flow for flow in self.flows if flow.sign < 0)
+        return _flows(-1, self.terms.losses)
+
+    @cached_property
+    def births(self) -> tuple[Event, ...]:
+        """The events that give birth."""
+        return tuple(event for event in self.events if event.kind is Kind.BIRTH)
+
+    @cached_property
+    def birth_degrees(self) -> tuple[int, ...]:
+        """The degree of a newborn site, if the births of a step take fixed ones in turn."""
+        if len(self.births) > self.period:
+            raise Unsupported("the Grow rules do not take turns; simulate the model instead")
+        return tuple(event.birth_degree if event.fills else 0 for event in self.births)
+
+    @cached_property
+    def deaths(self) -> float:
+        """The sites removed per birth, if that is constant."""
+        if self.terms.deaths.has(T):
+            raise Unsupported("the removal of sites depends on t; simulate the model instead")
+        return float(self.terms.deaths)
+
+    @cached_property
+    def mean_degree(self) -> float:
+        """Its long-time value, if the rates are constant."""
+        return float(self.terms.mean_degree)
+
+    @cached_property
+    def products(self) -> tuple[Weight, ...]:
+        """The single products in the weights of the gains."""
+        return tuple(part for flow in self.gains for part in flow.weight.products)
 
     @cached_property
     def uses_age(self) -> bool:
         """Whether a weight depends on age."""
-        return any(not flow.weight.age.is_one for flow in self.gains)
+        return any(not weight.age.is_one for weight in self.products)
 
     @cached_property
     def uses_fitness(self) -> bool:
         """Whether a weight depends on fitness."""
-        return any(not flow.weight.fitness.is_one for flow in self.gains)
+        return any(not weight.fitness.is_one for weight in self.products)
 
     @cached_property
     def uses_link_weight(self) -> bool:
-        """Whether links are removed by a weight of the degrees at their ends."""
+        """Whether links are removed or moved by a weight of the degrees at their ends."""
         return any(flow.link_weight is not None for flow in self.losses)
 
     @cached_property
@@ -219,14 +233,24 @@ class Rates:
         """The link ends by which the network grows per birth, kept above 0 to be divided by."""
         return max(self.mean_degree * (1 - self.deaths), 1e-9)
 
+    def at(self, t: float) -> "Rates":
+        """Return the rates with their terms held at those of one time, and so constant."""
+        return replace(self, terms=self.terms.at(sympy.S(t))) if self.terms.varies else self
+
     def has(self, *kinds: Kind) -> bool:
         """Return whether events of any of these kinds take place."""
         return any(event.kind in kinds for event in self.events)
 
-    def link_variance(self, schedule: str) -> float:
+    def link_variance(self, t: float) -> float:
         """Return the variance of the number of links that are added and removed, per birth."""
         events = [event for event in self.events if event.kind in (Kind.LINK, Kind.CUT)]
-        return sum(event.variance(schedule) for event in events) / len(self.birth_degrees)
+        variance = sum(event.variance(t) for event in events)
+        laws = [(event.mean(t), event.link_law(t)) for event in self.births]
+        shares = np.array([share for share, _ in laws])
+        means, squares = ([law @ np.arange(len(law)) ** n for _, law in laws] for n in (1, 2))
+        # Rules that take turns do not vary by their differences.
+        steady = shares @ np.square(means) if self.period > 1 else (shares @ means) ** 2
+        return float(variance + shares @ squares - steady) / self.period
 
     def moved_ends(self, t: float, mean_k: float) -> tuple[float, float]:
         """Return the link ends per birth that old sites gain, and that they lose."""
@@ -236,13 +260,15 @@ class Rates:
     def turns_until(self, births: int) -> int:
         """Return the turns that rules take for so many births: a birth beyond them ends the run."""
         places = [place for place, event in enumerate(self.events) if event.kind is Kind.BIRTH]
-        steps, rest = divmod(births, len(places))
+        steps, rest = divmod(births, self.period)
         return steps * len(self.events) + (places[rest] if rest else 0)
 
 
 @lru_cache(maxsize=256)
-def rates_of(model: Model) -> Rates:
+def rates_of(model: Model, of: str | None = None) -> Rates:
     """Return the rates of a model whose parameters all have values.
+
+    With `of` they are those of `degree_terms`, for a degree that evolves by itself.
 
     >>> from continuum import models
     >>> birth = rates_of(models.attractiveness(1, m=2)).flows[0]
@@ -250,17 +276,57 @@ def rates_of(model: Model) -> Rates:
     (2.0, array([2., 3.]))
     """
     whole = rate_terms(model)
-    turns = [(rule_terms(rule), getattr(rule, "rate", sympy.S.One)) for rule in model.rules]
-    return Rates(
-        flows=(*_flows(1, whole.gains), *_flows(-1, whole.losses)),
-        events=tuple(_event(part, count) for part, count in turns if count != 0),
-        birth_degrees=tuple(int(birth.degree) for birth in whole.births),
-        deaths=float(whole.deaths),
-        mean_degree=float(whole.mean_degree),
-    )
+
+    def followed(terms: RateTerms) -> RateTerms:
+        own = terms if of is None else terms.onto(Symbol(of), whole.shared_degrees)
+        if own is None:
+            raise Unsupported(f"{of} does not evolve by itself under these rules")
+        return own
+
+    turns, period = _turns(model)
+    events = []
+    for rule, rate, schedule, batch in turns:
+        joint = rule_terms(rule, model)
+        own = followed(joint)
+        flows = _flows(1, own.gains), _flows(-1, own.losses)
+        fills = next((birth.field.name for birth in own.births if birth.degree != 0), None)
+        if any(flows) or joint.births:
+            timing = Formula(rate), schedule, batch
+            events.append(Event(_kind(joint), *timing, *flows, joint.births, fills))
+    return Rates(followed(whole), tuple(events), period)
 
 
-def _flows(sign: int, flows: tuple[terms.Flow, ...]) -> tuple[Flow, ...]:
+def _kind(terms: RateTerms) -> Kind:
+    if terms.births:
+        return Kind.BIRTH
+    by_pair = Kind.LINK if terms.gains else Kind.CUT
+    kinds = {Channel.PAIR: by_pair, Channel.DEATH: Kind.DEATH, Channel.MOVE: Kind.MOVE}
+    return kinds[(*terms.losses, *terms.gains)[0].channel]
+
+
+def _turns(model: Model) -> tuple[list[tuple[Rule, Expr, str, int]], int]:
+    """Return the rules in firing order, each with its rate, schedule and batch, and the period."""
+    rules, schedule = model.active_rules, model.schedule
+    most = {"single": 0, "bernoulli": _MOST_TURNS, "even": _MOST_TURNS}.get(schedule, 1)
+    in_turn = all(rule.births.is_Integer and rule.births <= most for rule in rules)
+    if not in_turn:
+        rules = tuple(sorted(rules, key=lambda rule: rule.births != 0))
+        # The steps between two births are then geometric in number.
+        if schedule == "single" or (schedule != "even" and (model.births - 1).is_negative):
+            schedule = "geometric"
+    turns: list[tuple[Rule, Expr, str, int]] = []
+    for rule in rules:
+        rate = rule.rate if in_turn else model.per_birth(rule.rate)
+        if rule.births == 0:
+            turns.append((rule, rate, schedule, max(int(rule.mean_links), 1)))
+        elif in_turn:
+            turns += [(rule, sympy.S.One, "even", 1)] * int(rate)
+        else:
+            turns.append((rule, rate, "bernoulli", 1))
+    return turns, int(model.births) if in_turn else 1
+
+
+def _flows(sign: int, flows: tuple[symbolic.Flow, ...]) -> tuple[Flow, ...]:
     return tuple(
         Flow(
             sign,
@@ -269,21 +335,9 @@ def _flows(sign: int, flows: tuple[terms.Flow, ...]) -> tuple[Flow, ...]:
             Weight.of(flow.weight),
             Weight.of(flow.partner) if sign > 0 and flow.channel is Channel.PAIR else None,
             None if flow.link_weight == 1 else Formula(flow.link_weight),
+            flow.field.name,
+            float(flow.redirect),
+            flow.mean_only,
         )
         for flow in flows
-        if flow.rate != 0
     )
-
-
-def _event(part: terms.RateTerms, count: Expr) -> Event:
-    gains, losses = (
-        _flows(sign, tuple(replace(flow, rate=flow.rate / count) for flow in flows))
-        for sign, flows in ((1, part.gains), (-1, part.losses))
-    )
-    exact = Fraction(count.p, count.q) if count.is_Rational else Fraction(float(count))
-    if part.births:
-        return Event(Kind.BIRTH, exact, gains, losses, int(part.birth_degree))
-    flow = (*losses, *gains)[0]
-    by_pair = Kind.LINK if gains else Kind.CUT
-    kinds = {Channel.PAIR: by_pair, Channel.DEATH: Kind.DEATH, Channel.MOVE: Kind.MOVE}
-    return Event(kinds[flow.channel], exact, gains, losses)

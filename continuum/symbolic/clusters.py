@@ -16,7 +16,7 @@ from continuum.model import Model, require_model
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.linear import linear_rates
-from continuum.symbolic.rates import Channel, rate_terms
+from continuum.symbolic.rates import Channel, rate_terms, require_first_rules
 
 
 def mean_cluster_size(model: Model) -> Expr:
@@ -41,7 +41,7 @@ def mean_cluster_size(model: Model) -> Expr:
     >>> round(float(mean_cluster_size(models.decaying(c=-0.5))), 3)
     8.389
     """
-    terms = rate_terms(require_model(model))
+    terms = rate_terms(require_first_rules(require_model(model)))
     degrees = [birth.degree for birth in terms.births]
     if not terms.losses and all(degree.is_positive for degree in degrees):
         return sympy.oo  # every site joins an old cluster, and stays there

@@ -14,7 +14,7 @@ from sympy import Expr
 from continuum.model import AGE, FITNESS, MEAN_K, Grow, K, Model, RateEquation, Total
 from continuum.model.expressions import evaluate
 from continuum.support.errors import Unsupported
-from continuum.symbolic.rates import Channel, Flow, RateTerms, rate_terms
+from continuum.symbolic.rates import Channel, Flow, RateTerms, rate_terms, require_first_rules
 
 
 @lru_cache(maxsize=256)
@@ -25,7 +25,7 @@ def rate_equation(model: Model, distinct: bool = False) -> RateEquation:
     >>> rate_equation(models.developing())
     RateEquation('k*(2*c + 1)/total(k)', start=2)
     """
-    terms = rate_terms(model)
+    terms = rate_terms(require_first_rules(model))
     if any(flow.link_weight != 1 for flow in terms.losses):
         raise Unsupported(
             "removal by a link weight depends on the degrees of a site's neighbours, which the "

@@ -1,24 +1,17 @@
-"""The rate terms of each rule, from which every solver takes its right-hand side.
+"""The rate terms of each rule, from which every solver takes its right-hand side."""
 
-Per birth, a flow brings `rate` link ends to the old sites, or takes them away, and shares them in
-proportion to its weight w:
-
-    ∂k/∂t = Σ_gains rate · w/W − Σ_losses rate · w/W,     W = the sum of w over the living sites.
-
-A weight is an expression in k, mean_k, age and fitness. Sites die at `deaths` per birth, uniformly.
-"""
-
-from dataclasses import dataclass, replace
-from enum import Enum
-from functools import cached_property, lru_cache, singledispatch
+from functools import lru_cache, singledispatch
 
 import sympy
-from sympy import Expr
+from sympy import Expr, S, Symbol
 
 from continuum.model import (
     AGE,
     FITNESS,
     K1,
+    K2,
+    K_IN,
+    K_OUT,
     MEAN_K,
     AddLinks,
     Grow,
@@ -28,162 +21,209 @@ from continuum.model import (
     RemoveSites,
     Rewire,
     Rule,
+    T,
+    parse,
 )
-from continuum.model.expressions import substitute
 from continuum.model.file import to_document
 from continuum.support.errors import Unsupported
-from continuum.symbolic.algebra import factored
+from continuum.symbolic.flows import FAR_END, HAS_LINKS, Birth, Channel, Flow, RateTerms
 
-HAS_LINKS = sympy.Min(K, 1)
-"""The weight of a uniform choice among the sites that have links."""
+__all__ = [
+    "HAS_LINKS",
+    "Birth",
+    "Channel",
+    "Flow",
+    "RateTerms",
+    "degree_terms",
+    "rate_terms",
+    "rule_terms",
+]
 
-
-class Channel(Enum):
-    """What happens at the far end of a link when a flow makes or takes the near end."""
-
-    BIRTH = "it is the newborn site"
-    PAIR = "it is made, or cut, in the same event"
-    MOVE = "it stays where it is"
-    DEATH = "its site is removed"
-
-
-@dataclass(frozen=True)
-class Flow:
-    """Link ends that arrive at old sites, or leave them.
-
-    A new link between old sites is two flows of the `PAIR` channel, one for each end, and each
-    holds the weight of the other as `partner`. A loss whose `link_weight` is not 1 takes each link
-    in proportion to that function of the degrees k1 and k2 at its ends.
-    """
-
-    rate: Expr
-    weight: Expr
-    channel: Channel
-    partner: Expr = sympy.S.One
-    link_weight: Expr = sympy.S.One
-
-
-@dataclass(frozen=True)
-class Birth:
-    """A share of the newborn sites, and the degree that they start with."""
-
-    share: Expr
-    degree: Expr
-
-
-@dataclass(frozen=True)
-class RateTerms:
-    """All that the theory knows of a model's rules. Flows of rate 0 are left out."""
-
-    births: tuple[Birth, ...] = ()
-    gains: tuple[Flow, ...] = ()
-    losses: tuple[Flow, ...] = ()
-    deaths: Expr = sympy.S.Zero
-
-    @property
-    def birth_degree(self) -> Expr:
-        """The mean degree of a newborn site, k(t,t)."""
-        return sympy.Add(*(birth.share * birth.degree for birth in self.births))
-
-    @property
-    def net_ends(self) -> Expr:
-        """The growth of the sum of all degrees per birth. Removals of sites bring in `mean_k`."""
-        gained = sympy.Add(*(flow.rate for flow in self.gains))
-        lost = sympy.Add(*(flow.rate for flow in self.losses))
-        return self.birth_degree + gained - lost - self.deaths * MEAN_K
-
-    @cached_property
-    def mean_degree(self) -> Expr:
-        """The long-time mean degree, from the sum rule net_ends = mean_k · (1 − deaths)."""
-        balance = self.net_ends - MEAN_K * (1 - self.deaths)
-        return factored(-balance.subs(MEAN_K, 0) / balance.diff(MEAN_K))
-
-    def in_the_long_run(self, weight: Expr) -> Expr:
-        """Return a weight with the long-time mean degree in the place of `mean_k`."""
-        if not weight.has(MEAN_K) or self.mean_degree == 0:  # then there is no link to share out
-            return weight
-        return substitute(weight, {MEAN_K.name: self.mean_degree})
+_OF_A_SITE = (K, K_IN, K_OUT, AGE, FITNESS)
 
 
 @lru_cache(maxsize=256)
 def rate_terms(model: Model) -> RateTerms:
-    """Return the rate terms of a model, per birth.
+    """Return the rate terms of a model, per birth. Those of a directed one have both degrees.
 
     >>> from continuum import models
     >>> rate_terms(models.developing()).mean_degree
     2*(c + 1)
     """
-    if to_document(model)["format"] > 1:
-        raise Unsupported("the theory does not serve these rules yet; simulate the model instead")
-    parts = [rule_terms(rule) for rule in model.rules]
-    births = [birth for part in parts for birth in part.births]
-
-    def per_birth(flows: list[Flow]) -> tuple[Flow, ...]:
-        return tuple(
-            replace(flow, rate=flow.rate / len(births)) for flow in flows if flow.rate != 0
-        )
-
-    terms = RateTerms(
-        births=tuple(replace(birth, share=birth.share / len(births)) for birth in births),
-        gains=per_birth([flow for part in parts for flow in part.gains]),
-        losses=per_birth([flow for part in parts for flow in part.losses]),
-        deaths=sympy.Add(*(part.deaths for part in parts)) / len(births),
+    parts = (
+        rule_terms(rule, model).times(model.per_birth(rule.births or rule.moves))
+        for rule in model.active_rules
     )
-    by_link = any(flow.link_weight != 1 for flow in terms.losses)
+    terms = sum(parts, RateTerms())
+    by_link = any(flow.link_weight != 1 and flow.channel is Channel.PAIR for flow in terms.losses)
     if by_link and any(flow.weight.has(AGE, FITNESS) for flow in terms.gains):
         raise Unsupported(
             "the theory of removal by a link weight follows pairs of degrees, and does not extend "
             "to weights in age or fitness; simulate the model instead"
         )
+    for rule in model.rules_of(Grow):
+        if cause := rule.rate != 0 and _needs_neighbours(rule, model, terms):
+            raise Unsupported(
+                f"no rate equation holds for {rule}: {cause}, so a site's gain depends on the "
+                "degrees of its neighbours; simulate the model instead"
+            )
     return terms
 
 
-def _effective(weight: Expr) -> Expr:
-    """Return a weight; one that is zero everywhere makes the choice uniform."""
-    return sympy.S.One if weight == 0 else weight
+@lru_cache(maxsize=256)
+def degree_terms(model: Model, of: str | None = None) -> RateTerms | None:
+    """Return the terms of one degree, written in k, or None if it does not evolve by itself.
+
+    Where all later sites have the same other degree, that stands in for it.
+
+    >>> from continuum import models
+    >>> degree_terms(models.barabasi_albert(2, directed=True), "k_in").gains[0].weight
+    k + 2
+    """
+    terms = rate_terms(model)
+    return terms.onto(Symbol(model.degree_name(of)), terms.shared_degrees)
+
+
+def require_first_rules(model: Model) -> Model:
+    """Return a model, unless it has rules that the caller does not serve yet."""
+    if to_document(model)["format"] > 1:
+        raise Unsupported("this view does not serve these rules yet; simulate the model instead")
+    return model
 
 
 @singledispatch
-def rule_terms(rule: Rule) -> RateTerms:
-    """Return the rate terms of one rule, per step."""
+def rule_terms(rule: Rule, model: Model) -> RateTerms:
+    """Return the rate terms of one birth, death or change of a link by a rule of a model."""
     raise NotImplementedError(f"{type(rule).__name__} has no rate terms")
 
 
 @rule_terms.register
-def _grow(rule: Grow) -> RateTerms:
-    return RateTerms(
-        births=(Birth(sympy.S.One, rule.links),),
-        gains=(Flow(rule.links, _effective(rule.weight), Channel.BIRTH),),
+def _grow(rule: Grow, model: Model) -> RateTerms:
+    own = _ends(model)[rule.direction == "in"]
+    links, weight, cause = rule.mean_links, _effective(rule.weight), None
+    births = _births(rule, model.schedule, own)
+    if rule.redirect != 0 and links != 0:
+        # Each of the k_in sites that link here passes on one in k_out of its redirections, and a
+        # site without a target keeps its own.
+        alone = _chance_of_none(births)
+        passed = K_IN * (1 - alone) / links + (sympy.Max(1 - K_OUT, 0) if alone != 0 else 0)
+        weight = 1 - rule.redirect + rule.redirect * passed
+        if not rule.fixed_links:
+            cause = "a link redirects the more, the fewer links its source has"
+    # A uniform neighbour of a site chosen by degree is itself chosen by degree.
+    if rule.triads != 0 and model.multilinks and not _at_most(rule, 2, model):
+        cause = "under multilinks two triads often reach the same neighbour"
+    gain = Flow(
+        links, weight, Channel.BIRTH, field=FAR_END[own], redirect=rule.redirect, mean_only=cause
     )
+    return RateTerms(births, (gain,) if links != 0 else ())
 
 
 @rule_terms.register
-def _add_links(rule: AddLinks) -> RateTerms:
-    first, second = (sympy.S.One, sympy.S.One) if 0 in rule.ends else rule.ends
-    return RateTerms(
-        gains=(
-            Flow(rule.rate, first, Channel.PAIR, partner=second),
-            Flow(rule.rate, second, Channel.PAIR, partner=first),
-        )
+def _add_links(rule: AddLinks, model: Model) -> RateTerms:
+    weights = (S.One, S.One) if 0 in rule.ends else rule.ends
+    gains = (
+        Flow(S.One, weight, Channel.PAIR, partner=partner, field=field)
+        for weight, partner, field in zip(weights, weights[::-1], _ends(model), strict=True)
     )
+    return RateTerms(gains=tuple(gains))
 
 
 @rule_terms.register
-def _remove_links(rule: RemoveLinks) -> RateTerms:
-    link_weight = rule.link_weight if rule.link_weight.has(K1) else sympy.S.One
-    return RateTerms(losses=(Flow(2 * rule.rate, K, Channel.PAIR, link_weight=link_weight),))
+def _remove_links(rule: RemoveLinks, model: Model) -> RateTerms:
+    link_weight = rule.link_weight if rule.link_weight.has(K1, K2) else S.One
+    return RateTerms(losses=_both_ends(model, S(2), Channel.PAIR, link_weight))
 
 
 @rule_terms.register
-def _remove_sites(rule: RemoveSites) -> RateTerms:
+def _remove_sites(rule: RemoveSites, model: Model) -> RateTerms:
     # The dying site has mean_k links on average, and each neighbour loses one end.
-    return RateTerms(losses=(Flow(rule.rate * MEAN_K, K, Channel.DEATH),), deaths=rule.rate)
+    return RateTerms(losses=_both_ends(model, MEAN_K, Channel.DEATH, S.One), deaths=S.One)
 
 
 @rule_terms.register
-def _rewire(rule: Rewire) -> RateTerms:
-    loser = K if rule.loser == "link" else HAS_LINKS
+def _rewire(rule: Rewire, model: Model) -> RateTerms:
+    moving = _ends(model)[1]
+    # A site that keeps one of its k links chooses each of them with the chance 1/k.
+    weight, link_weight = {
+        "link": (moving, S.One),
+        "site": (HAS_LINKS.xreplace({K: moving}), S.One),
+        "neighbour": (moving, 1 / (K_OUT if model.directed else K2)),
+    }[rule.loser]
     return RateTerms(
-        gains=(Flow(rule.rate, _effective(rule.weight), Channel.MOVE),),
-        losses=(Flow(rule.rate, loser, Channel.MOVE),),
+        gains=(Flow(S.One, _effective(rule.weight), Channel.MOVE, field=moving),),
+        losses=(Flow(S.One, weight, Channel.MOVE, link_weight=link_weight, field=moving),),
     )
+
+
+def _ends(model: Model) -> tuple[Symbol, Symbol]:
+    """Return the degrees that a link adds to at its source and at its target."""
+    return (K_OUT, K_IN) if model.directed else (K, K)
+
+
+def _effective(weight: Expr) -> Expr:
+    """Return a weight; one that is zero everywhere makes the choice uniform."""
+    return S.One if weight == 0 else weight
+
+
+def _both_ends(model: Model, ends: Expr, channel: Channel, link_weight: Expr) -> tuple[Flow, ...]:
+    """Return the losses of so many ends, at the sources and the targets of links alike."""
+    if not model.directed:
+        return (Flow(ends, K, channel, link_weight=link_weight),)
+    seen = link_weight, link_weight.xreplace({K1: K2, K2: K1})
+    return tuple(
+        Flow(ends / 2, field, channel, link_weight=weight, field=field)
+        for field, weight in zip(_ends(model), seen, strict=True)
+    )
+
+
+def _births(rule: Grow, schedule: str, field: Symbol) -> tuple[Birth, ...]:
+    """Return the law of a new site's links, as whole degrees wherever they can be listed."""
+    mean, unbounded = rule.mean_links, schedule in ("poisson", "geometric")
+    if rule.fixed_links:
+        return (Birth(S.One, mean, field),)
+    if rule.law is not None and rule.law.outcomes:
+        return tuple(Birth(chance, links, field) for links, chance in rule.law.outcomes)
+    if rule.law is not None or unbounded or mean.has(T):
+        return (Birth(S.One, mean, field, rule.law or schedule),)
+    whole = sympy.floor(mean)
+    return Birth(whole + 1 - mean, whole, field), Birth(mean - whole, whole + 1, field)
+
+
+def _chance_of_none(births: tuple[Birth, ...]) -> Expr:
+    chance = sympy.Add(*(birth.share for birth in births if birth.degree == 0))
+    for birth in births:
+        if birth.law is not None and birth.degree.is_number:
+            degrees, chances = birth.chances()
+            chance += birth.share * parse(float(chances[degrees == 0].sum()))
+    return chance
+
+
+def _at_most(rule: Grow, links: Expr | int, model: Model) -> bool:
+    """Return whether it is certain that a rule gives no site more than so many links."""
+    births = _births(rule, model.schedule, K)
+    if rule.mean_links.is_number and not any(birth.degree.free_symbols for birth in births):
+        return bool((links - S(rule.most_links(model.schedule))).is_nonnegative)
+    return all(birth.law is None and (links - birth.degree).is_nonnegative for birth in births)
+
+
+def _needs_neighbours(rule: Grow, model: Model, terms: RateTerms) -> str | None:
+    """Return why the triads or the redirections of a rule obey no rate equation, if they do not."""
+    chosen_by = _effective(rule.weight).as_independent(*_OF_A_SITE, as_Add=False)[1]
+    if rule.redirect != 0 and rule.mean_links != 0:
+        changes = any(flow.field == K_OUT for flow in (*terms.gains, *terms.losses))
+        one_law = len(model.rules_of(Grow)) == 1 and not rule.mean_links.has(T)
+        if chosen_by != 1:
+            return "the site that redirects is not chosen uniformly"
+        if changes or not (one_law or K_OUT in terms.shared_degrees):
+            return "the out-degree of the site that redirects depends on its history"
+    if rule.triads != 0 and not _at_most(rule, 1, model):
+        if chosen_by != K:
+            return "the first site of a triad is not chosen in proportion to k"
+        # A site has a neighbour for every triad if it was born with enough links, and keeps them.
+        enough = not terms.losses and all(
+            birth.law is None and _at_most(rule, birth.degree + 1, model) for birth in terms.births
+        )
+        if not (model.multilinks or enough or _at_most(rule, 2, model)):
+            return "a site can have too few neighbours for its triads"
+    return None

@@ -77,8 +77,8 @@ def _has_loops(model: Model, moves: list[_Move]) -> bool:
 def _event_chances(move: _Move, schedule: str, steps: Integers) -> Floats:
     """Return the chances of 0, 1, 2, ... events in each of the steps, which count from 0."""
     if schedule == "even" and len(steps):
-        return np.array([move.event.chances(schedule, step) for step in steps.tolist()])
-    return np.tile(move.event.chances(schedule, 0), (len(steps), 1))
+        return np.array([move.event.chances(step, 1) for step in steps.tolist()])
+    return np.tile(move.event.chances(0, 1), (len(steps), 1))
 
 
 def _stages(model: Model, moves: list[_Move], first: int, last: int) -> Stages:

@@ -118,7 +118,7 @@ class AgingNetwork(ExpectedNetwork):
                 ends = np.einsum("nk,nk->k", state.counts, sum(outcome.gains)).reshape(shape)
                 by_stretch = ends.sum(axis=0)[self._old :].reshape(len(links), -1).sum(axis=1)
                 links += by_stretch
-                squares += by_stretch**2 * outcome.event.regularity(self._model)
+                squares += by_stretch**2 * outcome.event.regularity(self._model, self.born)
         per_site = links * self._lengths / (span.births * self._present + 1e-200)
         return per_site, squares / (links**2 + 1e-300)
 

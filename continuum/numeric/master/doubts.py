@@ -125,7 +125,7 @@ def _is_crowded(run: Stepper, state: MidpointState, flow: Flow) -> bool:
 
 def _link_scatter(run: Stepper, t: float) -> float:
     """Return the relative variance of the number of links that t births bring."""
-    return run.rates.link_variance(run.model.schedule) / (run.rates.net_ends / 2) ** 2 / t
+    return run.rates.link_variance(t) / (run.rates.net_ends / 2) ** 2 / t
 
 
 def _is_too_small(run: Stepper) -> bool:

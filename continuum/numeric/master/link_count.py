@@ -27,7 +27,7 @@ def skipped_cuts(model: Model, rates: Rates, t: int) -> Floats:
     for step in range((t - model.start.sites) // len(rates.birth_degrees) + 1):
         skipped.append(np.zeros(len(events)))
         for turn, event in enumerate(events):
-            chances = event.chances(model.schedule, step)
+            chances = event.chances(step, 1)
             if event.kind is Kind.CUT:
                 law, most = np.convolve(law, chances[::-1]), len(chances) - 1
                 skipped[-1][turn] = law[:most] @ np.arange(most, 0, -1)

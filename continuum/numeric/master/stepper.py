@@ -128,7 +128,7 @@ class Stepper:
             self.table.complete()
             self._ends += room
             return
-        left = draws = count * event.draws(model)
+        left = draws = count * event.draws(model, network.born)
         while left > 1e-12:
             taken = min(left, self._at_once(event, count, sites, ends))
             drift = self._drift() if taken > 1 else math.inf
@@ -151,7 +151,7 @@ class Stepper:
         if event.losses:
             # A span that moves the degrees further than they are spread leaves negative counts.
             most = min(_TURNOVER * most, max(math.sqrt(sites * ends) / 8, sites / 2))
-        return max(min(most, count * event.draws(self.model)) * self._part, 1)
+        return max(min(most, count * event.draws(self.model, self.network.born)) * self._part, 1)
 
     def _drift(self) -> float:
         """Return the link ends by which the network misses the count that the rules make."""

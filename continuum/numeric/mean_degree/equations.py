@@ -80,9 +80,7 @@ class Equations:
 
     def with_rounded_corners(self) -> Self:
         """Return the equations with every min and max of a degree or an age made smooth."""
-        flows = _reweighed(
-            self.flows, lambda w: replace(w, degree=w.degree.rounded, age=w.age.rounded)
-        )
+        flows = _reweighed(self.flows, lambda w: Weight(w.whole.rounded.expression))
         return replace(self, flows=flows, smoothed=True)
 
 
@@ -92,7 +90,7 @@ def equations_of(model: Model, closure: str) -> Equations:
     rates = rates_of(model)
     flows = rates.flows
     if discrete_age := any(map(_needs_discrete_age, flows)):
-        flows = _reweighed(flows, lambda weight: replace(weight, age=weight.age.a_step_older))
+        flows = _reweighed(flows, lambda weight: Weight(weight.whole.a_step_older.expression))
     distinct = closure == "distinct" and any(flow.partner is not None for flow in flows)
     return Equations(model, rates, flows, distinct, *_start(model, rates, distinct), discrete_age)
 

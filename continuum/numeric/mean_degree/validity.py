@@ -66,5 +66,5 @@ def _is_steady(model: Model, rates: Rates) -> bool:
     # Links that are made and cut faster than they gather wipe out the small network of the start.
     if rates.has(Kind.LINK) and rates.moved_ends(1, rates.mean_degree)[1] > rates.mean_degree:
         return False
-    variance = rates.link_variance(model.schedule)
+    variance = rates.link_variance(1)
     return variance <= max(_COIN_VARIANCE, _LINK_VARIANCE * (rates.mean_degree / 2) ** 2)

@@ -19,7 +19,7 @@ from continuum.model import AGE, FITNESS, K1, MEAN_K, Factors, K, Model, factors
 from continuum.model.expressions import evaluate
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.notation import Notation
-from continuum.symbolic.rates import Birth, Channel, Flow, rate_terms
+from continuum.symbolic.rates import Birth, Channel, Flow, rate_terms, require_first_rules
 from continuum.symbolic.stationary.fittest import Spread, spread
 from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, Growth, growth, nonzero
 
@@ -201,7 +201,7 @@ def site_rates(model: Model) -> SiteRates:
     >>> site_rates(models.fitness()).beta_by_fitness
     fitness/C
     """
-    terms = rate_terms(model)
+    terms = rate_terms(require_first_rules(model))
     renewal, mean = factored(1 / (1 - terms.deaths)), terms.mean_degree
 
     def per_site(flows: list[Flow]) -> Expr:
