@@ -51,7 +51,7 @@ def _fits_format_1(rule: Rule) -> bool:
     return (
         all(arguments[name].kind != inspect.Parameter.KEYWORD_ONLY for name in settings)
         and settings.get("loser") != "neighbour"
-        and getattr(rule, "fixed_links", True)
+        and rule.fixed_links
         and not rule.depends_on_time
     )
 

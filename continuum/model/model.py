@@ -21,6 +21,7 @@ from continuum.support.errors import ModelError, suggestion
 
 SCHEDULES = ("bernoulli", "even", "poisson", "geometric")
 """The schedules under which every rule has its turn in each step. "single" is the only other."""
+DEGREE_WORDS = {"k_in": "in-degree", "k_out": "out-degree", "k": "degree"}
 MAX_RULES = 32
 _SUMMED = 4096  # births that a total adds one by one
 
@@ -262,7 +263,7 @@ class Model(Stored):
 
 def degree_names(directed: bool) -> tuple[str, ...]:
     """Return the degrees that a network has, the default first."""
-    return ("k_in", "k_out", "k") if directed else ("k",)
+    return tuple(DEGREE_WORDS) if directed else ("k",)
 
 
 def degree_name(of: str | None, directed: bool) -> str:

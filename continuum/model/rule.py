@@ -24,6 +24,11 @@ from continuum.support.errors import ModelError
 TIME = frozenset({T})
 
 
+def is_whole(amount: Expr) -> bool:
+    """Whether an amount is a whole number, or may become one when its parameters get values."""
+    return bool(amount.is_Integer or not (amount.is_number or amount.has(T)))
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class Rule:
     """Base of the rules. Its fields are its arguments: expressions, tuples of them, or words.
@@ -48,6 +53,21 @@ class Rule:
     def mean_links(self) -> Expr:
         """The links that one event makes, moves or removes by choice, on average."""
         return sympy.S.Zero
+
+    @property
+    def law(self) -> LinkLaw | None:
+        """The law of the links of an event, unless they are one number or a mean."""
+        return None
+
+    @property
+    def fixed_links(self) -> bool:
+        """Whether every event has `mean_links` exactly. A parameter counts as whole."""
+        return self.law is None and is_whole(self.mean_links)
+
+    @property
+    def fixed_rate(self) -> bool:
+        """Whether the events of a step are `rate` exactly, under every schedule but "single"."""
+        return False
 
     @property
     def links_made(self) -> Expr:

@@ -20,7 +20,7 @@ from continuum.model.expressions import (
     Quantity,
     evaluate,
 )
-from continuum.model.rule import TIME, Rule
+from continuum.model.rule import TIME, Rule, is_whole
 from continuum.support.arguments import Floats, Integers, one_of, shown
 from continuum.support.errors import ModelError
 
@@ -47,7 +47,8 @@ class Grow(Rule):
         A function of `k`, `mean_k`, `age`, `fitness` and parameters; in a directed model also of
         `k_in` and `k_out`.
     rate : number, str or SymPy expression
-        Births in a step, on average, drawn by the schedule like the events of any rule.
+        Births in a step: exact if whole, and otherwise a mean, as for `links`. Under the schedule
+        "single" it is the rule's share of the events.
     direction : {"out", "in"}
         In a directed model, whether the new site is the source of its links or their target.
     triads : number or str
@@ -97,15 +98,11 @@ class Grow(Rule):
 
     @property
     def law(self) -> LinkLaw | None:
-        """The law of the links, unless they are one number or a mean."""
         return self.links if isinstance(self.links, LinkLaw) else None
 
     @property
-    def fixed_links(self) -> bool:
-        """Whether every new site gets `mean_links` exactly. A parameter counts as whole."""
-        mean = self.mean_links
-        varies = mean.has(*TIME) or (mean.is_number and not mean.is_Integer)
-        return self.law is None and not varies
+    def fixed_rate(self) -> bool:
+        return is_whole(self.rate)
 
     def link_chances(self, schedule: str, t: float = 1) -> tuple[Integers, Floats]:
         """Return the numbers of links that site t can be born with, rising, and their chances."""

@@ -18,7 +18,7 @@ NEGLIGIBLE = 1e-13
 
 
 class Outcome(NamedTuple):
-    """A network. Sites are indexes from 0 by birth, and links are sorted pairs in sorted order."""
+    """A network. Sites are indexes from 0 by birth, and links are pairs in sorted order."""
 
     born: int
     living: tuple
@@ -29,13 +29,16 @@ class Outcome(NamedTuple):
     def degree(self, site):
         return sum(link.count(site) for link in self.links)
 
+    def in_degree(self, site):
+        return sum(target == site for _, target in self.links)
+
     @property
     def degrees(self):
         """By birth, and −1 for a removed site."""
         return tuple(self.degree(site) if site in self.living else -1 for site in range(self.born))
 
-    def linked(self, u, v):
-        return self._replace(links=tuple(sorted([*self.links, (min(u, v), max(u, v))])))
+    def linked(self, model, u, v):
+        return self._replace(links=tuple(sorted([*self.links, _link(model, u, v)])))
 
     def unlinked(self, index):
         return self._replace(links=self.links[:index] + self.links[index + 1 :])
@@ -50,18 +53,90 @@ def enumerate_networks(model, t):
     law = {Outcome(0, (), tuple(sorted(start.links)), (), 0): 1.0}
     for _ in range(start.sites):
         law = _then(law, lambda net: _births(model, net))
-    born, step = start.sites, 0
-    while born < t:
-        step += 1
-        for rule in model.rules:
-            if not isinstance(rule, Grow):
-                law = _repeated(model, rule, law, _schedule(model.schedule, rule.rate, step))
-            elif born == t:
-                break
-            else:
-                law = _then(law, lambda net, rule=rule: _grow(model, rule, net))
-                born += 1
-    return law
+    # The schedule "even" needs the running sums of the means, so they are part of the state.
+    law = {(net, (0,) * 2 * len(model.rules)): chance for net, chance in law.items()}
+    ended = defaultdict(float)
+    bounded = model.schedule != "single" and model.births.is_Integer  # in the number of steps
+    while law:
+        if model.schedule == "single":
+            law = _then(law, lambda state: _single_step(model, state))
+        else:
+            for index in range(len(model.rules)):
+                law = _turn(model, t, index, law, ended)
+        for state in [state for state in law if state[0].born == t]:
+            ended[state[0]] += law.pop(state)
+        law = {state: chance for state, chance in law.items() if chance > NEGLIGIBLE or bounded}
+    _event.cache_clear()
+    return dict(ended)
+
+
+def _single_step(model, state):
+    rates = [_at(rule.rate, state[0]) for rule in model.rules]
+    for index, rate in enumerate(rates):
+        for after, chance in _event(model, index, state) if rate else ():
+            yield after, chance * float(rate / sum(rates))
+
+
+def _turn(model, t, index, law, ended):
+    """Fire one rule as often as its schedule says. A birth beyond t moves a run to `ended`."""
+    rule, after = model.rules[index], defaultdict(float)
+    pending = _then(
+        law, lambda state: _drawn(model, rule.rate, state, 2 * index, isinstance(rule, Grow))
+    )
+    while pending:
+        for events, state in list(pending):
+            if events == 0:
+                after[state] += pending.pop((events, state))
+            elif isinstance(rule, Grow) and state[0].born == t:
+                ended[state[0]] += pending.pop((events, state))
+        pending = _then(
+            pending, lambda due: [((due[0] - 1, new), p) for new, p in _event(model, index, due[1])]
+        )
+    return after
+
+
+def _at(amount, net):
+    return amount.xreplace({sympy.Symbol("t"): sympy.S(net.born + 1)})
+
+
+def _drawn(model, amount, state, place, exact_if_whole):
+    """Yield each number around a mean, with the state that drawing it leaves, and its chance."""
+    (net, sums), mean = state, _at(amount, state[0])
+    if exact_if_whole and amount.is_Integer:
+        yield (int(amount), state), 1
+    elif model.schedule == "even":
+        total = sums[place] + mean
+        sums = (*sums[:place], total - sympy.floor(total), *sums[place + 1 :])
+        yield (int(sympy.floor(total)), (net, sums)), 1
+    else:
+        chances = enumerate(_schedule(model.schedule, mean))
+        yield from (((number, state), chance) for number, chance in chances if chance)
+
+
+@cache
+def _event(model, index, state):
+    rule, (net, sums) = model.rules[index], state
+    if not isinstance(rule, Grow):
+        law = {net: 1.0}
+        for _ in range(getattr(rule, "links", 1)):
+            law = _then(law, lambda net: _move(model, rule, net))
+        return [((net, sums), chance) for net, chance in law.items()]
+    if isinstance(rule.links, sympy.Expr):
+        counts = _drawn(model, rule.links, state, 2 * index + 1, True)
+    else:
+        listed = rule.links.outcomes or [
+            (n, rule.links.named.distribution.pmf(n)) for n in range(30)
+        ]
+        counts = [((int(links), state), float(chance)) for links, chance in listed if chance]
+    return [
+        ((grown, sums), chance * share)
+        for (links, (_, sums)), chance in counts
+        for grown, share in _grow(model, rule, net, links)
+    ]
+
+
+def _move(model, rule, net):
+    return list(_MOVES[type(rule)](model, rule, net)) or [(net.skipping(), 1)]
 
 
 def marginal(law, view):
@@ -77,31 +152,18 @@ def _then(law, move):
     return dict(after)
 
 
-def _schedule(name, rate, step):
+@cache
+def _schedule(name, rate):
     """Return the chances of 0, 1, 2, ... events."""
-    if name == "even":
-        return [0] * int(sympy.floor(rate * step) - sympy.floor(rate * (step - 1))) + [1]
-    if name == "bernoulli":
+    if name in ("bernoulli", "single"):
         rest = float(rate - sympy.floor(rate))
-        return [0] * int(rate) + ([1 - rest, rest] if rest else [1])
+        return [0] * int(rate) + [1 - rest, rest]
     r, chances = float(rate), []
     while 1 - sum(chances) > NEGLIGIBLE:
         n = len(chances)
         poisson = math.exp(-r) * r**n / math.factorial(n)
         chances.append(poisson if name == "poisson" else r**n / (1 + r) ** (n + 1))
     return chances
-
-
-def _repeated(model, rule, law, chances):
-    move = cache(lambda net: list(_MOVES[type(rule)](model, rule, net)) or [(net.skipping(), 1)])
-    mixture = defaultdict(float)
-    for events, chance in enumerate(chances):
-        if events:
-            law = _then(law, move)
-        if chance:
-            for net, share in law.items():
-                mixture[net] += chance * share
-    return dict(mixture)
 
 
 @cache
@@ -116,6 +178,8 @@ def _value(weight, **values):
 def _weight(weight, net, site):
     values = {
         "k": net.degree(site),
+        "k_in": net.in_degree(site),
+        "k_out": net.degree(site) - net.in_degree(site),
         "mean_k": sympy.Rational(2 * len(net.links), len(net.living)),
         "age": net.born - site,
         "fitness": net.fitness[site],
@@ -131,8 +195,12 @@ def _chances(weights):
     return [(choice, float(weight / total)) for choice, weight in weights.items() if weight > 0]
 
 
+def _link(model, u, v):
+    return (u, v) if model.directed else (min(u, v), max(u, v))
+
+
 def _legal(model, net, u, v):
-    repeated = (min(u, v), max(u, v)) in net.links
+    repeated = _link(model, u, v) in net.links
     return (model.loops or u != v) and (model.multilinks or not repeated)
 
 
@@ -142,29 +210,41 @@ def _births(model, net):
         yield net._replace(born=net.born + 1, living=living, fitness=fitness), float(chance)
 
 
-def _grow(model, rule, net):
+def _grow(model, rule, net, links):
     weights = {site: _weight(rule.weight, net, site) for site in net.living}
 
-    def one_more(targets):
+    def one_more(choice):
+        targets, last = choice
         legal = {site: w for site, w in weights.items() if model.multilinks or site not in targets}
-        return [(tuple(sorted([*targets, site])), p) for site, p in _chances(legal)] or [
-            (targets, 1)
+        both_ways = [*net.links, *((v, u) for u, v in net.links)]
+        near = [v for u, v in both_ways if u == last and v in legal]
+        triad = float(rule.triads) if near else 0
+        found = [(site, last, triad / len(near)) for site in near]
+        for site, p in _chances(legal):
+            onward = [v for u, v in net.links if u == site and v in legal]
+            redirect = float(rule.redirect) if onward else 0
+            found.append((site, site, (1 - triad) * p * (1 - redirect)))
+            found += [(v, v, (1 - triad) * p * redirect / len(onward)) for v in onward]
+        return [((tuple(sorted([*targets, v])), last), p) for v, last, p in found if p] or [
+            (choice, 1)
         ]
 
-    choices = {(): 1.0}
-    for _ in range(rule.links):
+    choices = {((), None): 1.0}
+    for _ in range(links):
         choices = _then(choices, one_more)
+    choices = marginal(choices, lambda choice: choice[0])
     for (targets, chance), (grown, share) in product(choices.items(), _births(model, net)):
         for target in targets:
-            grown = grown.linked(target, net.born)
-        yield grown._replace(skipped=net.skipped + int(rule.links) - len(targets)), chance * share
+            ends = (net.born, target) if rule.direction == "out" else (target, net.born)
+            grown = grown.linked(model, *ends)
+        yield grown._replace(skipped=net.skipped + links - len(targets)), chance * share
 
 
 def _add_link(model, rule, net):
     first, second = ({site: _weight(end, net, site) for site in net.living} for end in rule.ends)
     pairs = (pair for pair in product(net.living, repeat=2) if _legal(model, net, *pair))
     for pair, chance in _chances({(u, v): first[u] * second[v] for u, v in pairs}):
-        yield net.linked(*pair), chance
+        yield net.linked(model, *pair), chance
 
 
 def _remove_link(model, rule, net):
@@ -184,15 +264,19 @@ def _remove_site(model, rule, net):
 
 
 def _rewire(model, rule, net):
-    with_links = len({site for link in net.links for site in link})
-    for index, (u, v) in enumerate(net.links):
-        for loser, staying in ((u, v), (v, u)):
-            ends = with_links * net.degree(loser) if rule.loser == "site" else 2 * len(net.links)
-            legal = [site for site in net.living if _legal(model, net, staying, site)]
-            if not legal:
-                yield net.skipping(), 1 / ends
-            for site, chance in _chances({site: _weight(rule.weight, net, site) for site in legal}):
-                yield net.unlinked(index).linked(staying, site), chance / ends
+    ends = [(index, v, u) for index, (u, v) in enumerate(net.links)]  # the loser, and who stays
+    ends += [] if model.directed else [(index, v, u) for index, u, v in ends]
+    # First a uniform group of ends, and then a uniform end within it.
+    groups = [
+        {"link": 0, "site": loser, "neighbour": staying}[rule.loser] for _, loser, staying in ends
+    ]
+    for (index, _, staying), group in zip(ends, groups, strict=True):
+        share = 1 / len(set(groups)) / groups.count(group)
+        legal = [site for site in net.living if _legal(model, net, staying, site)]
+        if not legal:
+            yield net.skipping(), share
+        for site, chance in _chances({site: _weight(rule.weight, net, site) for site in legal}):
+            yield net.unlinked(index).linked(model, staying, site), chance * share
 
 
 _MOVES = {

@@ -36,7 +36,8 @@ def network_p_value(model, t, law):
     """Compare whole networks: every link, the living sites, the fitnesses and what was skipped."""
     rng = np.random.default_rng(0)
     pair_codes, site_codes = rng.integers(2**50, size=(t, t)), rng.integers(2**40, size=(2, t))
-    pair_codes += pair_codes.T
+    if not model.directed:
+        pair_codes += pair_codes.T
 
     def code(link_codes, degrees, fitness, skipped):
         fitness = (
@@ -50,6 +51,8 @@ def network_p_value(model, t, law):
     }
     codes, runs = [], min(40_000, 2 * 10**6 // (t + len(model.start.links)))
     for block in runs_of(model, t, runs):
+        if model.directed:
+            assert (np.maximum(block.in_degrees, 0).sum(axis=1) == block.links).all()
         edges = block.edges[:, : block.links.max()]
         used = np.arange(edges.shape[1]) < block.links[:, None]
         links = (pair_codes[edges[..., 0] * used, edges[..., 1] * used] * used).sum(axis=1)

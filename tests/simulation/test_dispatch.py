@@ -11,7 +11,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from continuum import Grow, Model, ModelError, Unsupported, models
+from continuum import AddLinks, Grow, Model, ModelError, models
 from continuum_validation import sample, simulate
 from continuum_validation.sampling import age_bands, measure_runs, requests
 from continuum_validation.simulation import moves
@@ -165,6 +165,18 @@ def test_a_network_larger_than_memory_is_refused(monkeypatch):
             job(BA, 10**8)
 
 
-def test_a_weight_that_does_not_factor_is_unsupported():
-    with pytest.raises(Unsupported, match="does not factor"):
-        sample(Model(Grow(1, "k + age")), 10)
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (Model(Grow(1, "k + (age - 20)*(age - 30)")), r"not finite at k=\d+, age=2\d"),
+        (Model(Grow(1, "(k_in - 18)*(k_in - 19) - 1/2"), directed=True), "at k_in=18"),
+        (Model(AddLinks("(t - 100)**2 - 1/2"), Grow(0)), "at t=100"),
+        (Model(AddLinks("exp(t)"), Grow(1)), "steps and events"),
+        (Model(AddLinks("exp(t)"), Grow(1), multilinks=True), "needs room"),
+        (Model(Grow(1, rate="1e-12")), "steps and events"),
+    ],
+    ids=str,
+)
+def test_what_only_a_size_shows_is_refused(model, message):
+    with pytest.raises(ModelError, match=message):
+        sample(model, 1000, rng=1)

@@ -7,6 +7,7 @@ from scipy import stats
 
 from continuum import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, models
 from continuum.model import SCHEDULES
+from continuum.model.rules import LOSERS
 from tests.simulation.enumeration import enumerate_networks, marginal
 from tests.simulation.laws import LEVEL, network_p_value
 
@@ -20,6 +21,8 @@ NEARLY_COMPLETE = [pair for pair in combinations(range(7), 2) if sum(pair) % 4]
 # Two linked hubs, whose degrees lie past the tables of link weights, and a tail.
 HUBS = [(0, 1)] * 66 + [(1, 2)] * 9 + [(2, 3)] * 3 + [(3, 4)]
 TWO_KINDS = stats.rv_discrete(values=([0.25, 1], [0.5, 0.5]))
+DIRECTED = {"directed": True}
+WEB = [(0, 1), (1, 0), (2, 0), (2, 1), (2, 3)]
 MULTI, LOOPS = {"multilinks": True}, {"loops": True}
 
 WEIGHTS = [
@@ -30,6 +33,12 @@ WEIGHTS = [
     *["k/age", "k*age**2", "exp(-age)", "k*exp(age/2)", "exp(45*age)", "k*exp(-900*age)"],
     *["k*max(0, 3 - age)", "max(0, age - 4)", "(age - 3)**2", "(k + mean_k)/age"],
 ]
+
+DIRECTED_WEIGHTS = [
+    *["k", "k_in", "k_out", "k_out + mean_k", "sqrt(k_in + 1)", "k_out**3", "k_in*k_out"],
+    *["k + 2*k_in", "(k_in + 1)/age", "k_in/age + k_out", "(k_in + mean_k)**2/age"],
+]
+SUMS = ["k + fitness", "k + 1 - fitness", "k**fitness", "log(age + k*fitness)", "k/mean_k + age"]
 
 CASES = [
     # growth
@@ -142,6 +151,64 @@ CASES = [
     (models.developing(1, schedule="poisson"), 5),
     (models.decaying("-1/3", schedule="even"), 8),
     (Model(RemoveSites("1/sqrt(2)"), Grow(1), schedule="even"), 8),
+    # directed links
+    *((model, 6) for model in (models.price(1), models.price("1/5", 2), models.price(0, 2))),
+    (models.price(3, 3, initial=WEB, **MULTI), 6),
+    (models.price(1, 3, initial=LONE), 6),
+    (Model(Grow(2, "k_out + 1", direction="in"), Grow(1, "k"), **DIRECTED), 6),
+    *((Model(Grow(2, weight), initial=WEB, **DIRECTED), 6) for weight in DIRECTED_WEIGHTS),
+    *(
+        (Model(AddLinks(2, ends), Grow(0), initial=WEB, **DIRECTED, **options), 5)
+        for ends, options in [
+            (("k_out", "k_in + 1"), {}),
+            (("k_out", "k_in"), LOOPS),
+            (("k_in**9", "k_out**9"), {}),
+            ((1, "k"), MULTI),
+        ]
+    ),
+    (Model(AddLinks(3, ("k_out**30", "k_in**30")), Grow(1), **DIRECTED), 4),
+    (Model(RemoveLinks(2, "k1**2/k2"), Grow(3, "k_in + 1"), initial=WEB, **DIRECTED), 5),
+    (Model(RemoveSites("1/2"), AddLinks(1), Grow(1, "k_out**2"), initial=WEB, **DIRECTED), 6),
+    *(
+        (Model(Rewire(2, loser, "k_in + 1"), Grow(1), initial=WEB, **DIRECTED), 5)
+        for loser in LOSERS
+    ),
+    # one event a step, and events of several links
+    (models.bollobas("3/5", "1/20", "7/20", "1/5", 0), 3),
+    (models.bollobas("1/2", 0, "1/2", 1, 2), 5),
+    (Model(AddLinks("t/9"), Grow(1), Grow(2, 1, rate="3/t"), schedule="single"), 5),
+    (Model(RemoveSites(1), Rewire(1, "neighbour"), Grow(1, rate=8), schedule="single"), 4),
+    (Model(AddLinks("1/2", links=2), RemoveLinks("1/3", links=2), Grow(2)), 5),
+    (Model(Rewire("1/2", "neighbour", links=2), Grow(1), initial=PAW), 5),
+    # random births and links
+    *((Model(Grow("3/2"), schedule=name), 5) for name in ("bernoulli", "even", "single")),
+    *((Model(Grow("1/2"), schedule=name), 4) for name in ("poisson", "geometric")),
+    *((Model(Grow(1, rate="2/3"), AddLinks("1/2"), schedule=name), 4) for name in SCHEDULES[:2]),
+    *((Model(Grow(1, rate="2/3"), Grow(2), schedule=name), 6) for name in SCHEDULES[2:]),
+    (Model(AddLinks(1), Grow(1, rate=2), RemoveLinks(1), schedule="poisson"), 3),
+    (Model(Grow(1, rate="5/2"), AddLinks(1)), 6),
+    (models.dual(1, 3, "1/3"), 6),
+    (Model(Grow(stats.poisson(1))), 4),
+    (Model(Grow(stats.binom(3, 0.5), "k + 1"), **MULTI), 5),
+    # time
+    *((models.accelerated("1/2", "2/3", schedule=name), 6) for name in SCHEDULES[:2]),
+    *((Model(Grow("t/12"), schedule=name), 4) for name in SCHEDULES[2:]),
+    (models.word_web("1/6"), 5),
+    (Model(Grow(1), AddLinks("t/6"), RemoveSites("1/t"), schedule="even"), 6),
+    # triads and redirection
+    (models.holme_kim("1/2"), 7),
+    (models.holme_kim("4/5", 3, initial=STAR), 8),
+    (models.holme_kim("2/3", 3, initial=[(0, 0), (0, 1), (0, 1), (1, 2)], **MULTI, **LOOPS), 5),
+    (Model(RemoveSites("1/2"), Rewire(1, "link"), Grow(2, "k**2", triads=1), initial=PAW), 6),
+    (models.redirection("2/5"), 7),
+    (models.redirection("2/5", initial=LONE), 6),
+    (models.redirection("2/5", initial=WEB), 7),
+    (Model(RemoveLinks(1), Grow(3, triads="1/2", redirect="1/2"), initial=WEB, **DIRECTED), 6),
+    (Model(Grow(2, "k_out", direction="in", redirect="1/2"), initial=WEB, **DIRECTED), 6),
+    # sums in a weight
+    *((Model(Grow(2, weight), fitness=TWO_KINDS), 5) for weight in SUMS),
+    *((Model(Grow(1, weight), initial=LONE), 7) for weight in ["k/age**3 + 1/9", "k + age**2"]),
+    (Model(RemoveSites("1/2"), AddLinks(1, ("k + 1/age", "k")), Grow(1), initial=PAW), 6),
 ]
 
 
@@ -157,6 +224,8 @@ def test_networks_follow_the_exact_law(model, t):
         (models.aging("1/2"), models.aging("2/5")),
         (models.decaying("-1/2"), models.product_removal("-1/2")),
         (Model(Rewire(1, "link"), Grow(1)), Model(Rewire(1, "site"), Grow(1))),
+        (models.holme_kim("1/2", initial=PAW), models.holme_kim("2/3", initial=PAW)),
+        (models.redirection("1/2"), models.redirection("2/5")),
     ],
     ids=str,
 )

@@ -16,14 +16,25 @@ weights = st.sampled_from(
     [
         *["k", 1, 0, "k + 1/2", "sqrt(k)", "k**3", "max(0, 4 - k)", "exp(k)", "k/mean_k + 1"],
         *["(k + mean_k)**2", "k/age", "exp(age)", "max(0, 5 - age)", "k*fitness", "fitness**30"],
+        *["k + fitness", "k/age + 1", "k_in + 1", "sqrt(k_out)", "k_in*k_out"],
     ]
 )
-rates = st.sampled_from([0, "1/10", "1/2", "9/10", 1, "5/2"])
-grows = st.builds(Grow, st.integers(0, 5), weights)
+rates = st.sampled_from([0, "1/10", "1/2", "9/10", 1, "5/2", "sqrt(t)/9", "20/t"])
+chances = st.sampled_from([0, 0, "1/2", 1])
+grows = st.builds(Grow, st.integers(0, 5), weights, triads=chances)
+any_grows = st.builds(
+    Grow,
+    st.sampled_from([1, 3, "3/2", "sqrt(t)", {0: 0.5, 4: 0.5}, {"distribution": "zipf", "a": 9}]),
+    weights,
+    rate=rates,
+    direction=st.sampled_from(["out", "in"]),
+    triads=chances,
+    redirect=chances,
+)
 gains = st.one_of(
     grows,
     st.builds(AddLinks, rates | st.just(40), st.tuples(weights, weights)),
-    st.builds(Rewire, rates, st.sampled_from(["link", "site"]), weights),
+    st.builds(Rewire, rates, st.sampled_from(["link", "site", "neighbour"]), weights),
 )
 losses = st.one_of(
     st.builds(
@@ -36,11 +47,12 @@ sizes, seeds = st.integers(6, 150), st.integers(0, 2**32)
 
 
 @st.composite
-def any_model(draw, rules=gains | losses, schedules=SCHEDULES):
+def any_model(draw, rules=gains | losses | any_grows, schedules=(*SCHEDULES, "single")):
     listed = draw(st.permutations([draw(grows), *draw(st.lists(rules, max_size=4))]))
     try:
         return Model(
             *listed,
+            directed=any(rule.needs_directions for rule in listed) or draw(st.booleans()),
             multilinks=draw(st.booleans()),
             loops=draw(st.booleans()),
             initial=draw(starts),
@@ -55,8 +67,11 @@ def any_model(draw, rules=gains | losses, schedules=SCHEDULES):
 @given(any_model(), sizes, seeds)
 def test_a_network_is_legal_and_its_parts_agree(model, t, seed):
     network = sample(model, t, rng=seed)
-    edges, sites = np.sort(network.edges), len(network.degrees)
-    assert np.array_equal(np.bincount(edges.ravel(), minlength=sites), network.degrees)
+    edges, sites = network.edges if model.directed else np.sort(network.edges), network.sites
+    ends = edges[:, 1] if model.directed else edges.ravel()
+    assert np.array_equal(np.bincount(ends, minlength=sites), network.degrees)
+    for of in model.degree_names[1:]:
+        assert np.array_equal(sample(model, t, of=of, rng=seed).degrees, network.degrees_of(of))
     assert model.loops or (edges[:, 0] != edges[:, 1]).all()
     assert model.multilinks or len(np.unique(edges, axis=0)) == len(edges)
     assert len(network.births) == len(network.fitness) == sites
@@ -72,6 +87,7 @@ def test_a_network_is_legal_and_its_parts_agree(model, t, seed):
     any_model(gains.filter(lambda rule: not isinstance(rule, Rewire)), ["even"]), st.integers(1, 40)
 )
 def test_every_link_is_made_or_counted_as_skipped(model, steps):
+    assume(not model.depends_on_time)
     # With a last Grow that has no links, the run ends after a whole step.
     model = Model(*model.rules, Grow(0), **model.options)
     network = sample(model, model.start.sites + steps * len(model.rules_of(Grow)), rng=0)
@@ -81,7 +97,7 @@ def test_every_link_is_made_or_counted_as_skipped(model, steps):
 
 @settings(max_examples=50)
 @given(
-    st.builds(AddLinks, (rates | st.just(20)).filter(bool))
+    st.builds(AddLinks, st.sampled_from(["1/10", 1, "5/2", 20]))
     | st.builds(RemoveLinks, st.floats(0.01, 0.99)),
     st.fixed_dictionaries({"multilinks": st.booleans(), "loops": st.booleans()}),
     st.sampled_from(SCHEDULES),

@@ -30,7 +30,7 @@ def from_graph(graph: Any, directed: bool) -> Network:
         if graph.edges is None:
             return graph
         counted_anew = of_graph(graph.sites, graph.edges)  # its links may have been edited
-        return replace(graph, degrees=counted_anew.degrees, edges=counted_anew.edges)
+        return replace(graph, degrees=counted_anew.degrees, edges=counted_anew.edges, of="k")
     if hasattr(graph, "tocoo"):
         return from_matrix(graph, directed)
     if hasattr(graph, "get_edgelist"):  # igraph

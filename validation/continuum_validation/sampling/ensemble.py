@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from continuum.model import Model
+from continuum.model.model import DEGREE_WORDS
 from continuum.support.arguments import Floats, Integers, whole_array
 from continuum.support.errors import ModelError
 from continuum.support.results import Result, Table
@@ -50,6 +51,8 @@ class Ensemble(Result):
 
     Attributes
     ----------
+    of : str
+        The degree that is counted: "k", or in a directed model "k_in" or "k_out" too.
     skipped : float
         The links and events in a run that had no legal move, on average.
     bands : ndarray
@@ -60,7 +63,8 @@ class Ensemble(Result):
         If it was asked for.
     band_links, band_links_stderr : ndarray or None
         If asked for, the mean number of links between each two bands. The matrix is symmetric, and
-        its diagonal counts a link within a band once. A single run has no standard error.
+        its diagonal counts a link within a band once, and both directions count alike. A single
+        run has no standard error.
     """
 
     model: Model
@@ -72,11 +76,12 @@ class Ensemble(Result):
     clusters: Clusters | None
     band_links: Floats | None
     band_links_stderr: Floats | None
+    of: str = field(kw_only=True)
     _degree_sums: Integers = field(kw_only=True)
     _deaths: Integers = field(kw_only=True)
 
     @classmethod
-    def of(cls, tally: Tally, totals: Totals) -> "Ensemble":
+    def from_totals(cls, tally: Tally, totals: Totals) -> "Ensemble":
         """Return the statistics of the totals of all runs."""
         batched = totals.batched
         by_band = batched["bands"]
@@ -90,6 +95,7 @@ class Ensemble(Result):
             batches,
             _clusters(totals, batches) if tally.clusters else None,
             *(_ratio(batched["band_links"], batches.runs) if tally.band_links else (None, None)),
+            of=tally.of,
             _degree_sums=totals.overall["degrees"],
             _deaths=totals.overall["deaths"],
         )
@@ -131,9 +137,9 @@ class Ensemble(Result):
         rows: list[tuple[str, object]] = [
             ("model", self.model),
             ("living sites", counts.sum() / self.runs),
-            ("links", counts @ np.arange(len(counts)) / 2 / self.runs),
+            ("links", counts @ np.arange(len(counts)) / (2 if self.of == "k" else 1) / self.runs),
             ("skipped", self.skipped),
-            ("largest degree", len(counts) - 1),
+            (f"largest {DEGREE_WORDS[self.of]}", len(counts) - 1),
         ]
         if self.clusters is not None:
             clusters = self.clusters
@@ -147,22 +153,23 @@ class Ensemble(Result):
             for i, k in enumerate(degrees)
         ]
         title = f"{self.runs} {'run' if self.runs == 1 else 'runs'} of {self.t} births"
-        return [title, Table(rows), Table(table, ("k", "P(k)"))]
+        return [title, Table(rows), Table(table, (self.of, f"P({self.of})"))]
 
     def _data(self) -> Mapping[str, object]:
-        names = ["model", "t", "runs", "skipped", "mean_degree", "survivors", "degree_counts"]
+        names = ["model", "t", "of", "runs", "skipped", "mean_degree", "survivors", "degree_counts"]
         names += ["bands", "clusters", "band_links", "band_links_stderr"]
         return {name: getattr(self, name) for name in names}
 
     def _draw(self, ax: "Axes") -> None:
-        draw_degrees(ax, self.degree_counts)
+        draw_degrees(ax, self.degree_counts, self.of)
 
 
-def draw_degrees(ax: "Axes", counts: Integers) -> None:
+def draw_degrees(ax: "Axes", counts: Integers, of: str) -> None:
     """Draw the share of sites with each degree from 1, on logarithmic axes."""
     degrees = np.flatnonzero(counts[1:]) + 1
     ax.plot(degrees, counts[degrees] / max(counts.sum(), 1), ".")
-    ax.set(xlabel="degree $k$", ylabel="$P(k)$")
+    k = "k" if of == "k" else rf"k_\mathrm{{{of.removeprefix('k_')}}}"
+    ax.set(xlabel=f"{DEGREE_WORDS[of]} ${k}$", ylabel=f"$P({k})$")
     if degrees.size:
         ax.set(xscale="log", yscale="log")
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from continuum.model import Model
+from continuum.model.model import DEGREE_WORDS, degree_name
 from continuum.support.arguments import Floats, Integers, counted
 from continuum.support.errors import ModelError
 from continuum.support.imports import optional
@@ -29,7 +30,7 @@ class Network(Result):
     Attributes
     ----------
     degrees : ndarray
-        By site, counting the links of both directions. A loop counts twice.
+        By site: the degree that `of` names. A loop counts twice in `k`.
     edges : ndarray of int32, shape (links, 2), or None
         The sites at the ends of each link, as (source, target) if it is `directed`. None if only
         degrees are known.
@@ -53,7 +54,7 @@ class Network(Result):
     directed : bool
         Whether the `edges` have directions.
     of : {"k", "k_in", "k_out"}
-        Which degree `degrees` holds, if no links are known.
+        Which degree `degrees` holds. `counting` gives the network with another one.
     """
 
     degrees: Integers
@@ -107,14 +108,31 @@ class Network(Result):
             return 0
         return int(self.labels.max()) - int(self.labels.min()) + 1 - self.sites
 
+    def degrees_of(self, of: str) -> Integers:
+        """Return the `k`, `k_in` or `k_out` of each site."""
+        if of == self.of:
+            return self.degrees
+        name = degree_name(of, self.directed or self.of != "k")
+        if self.edges is None:
+            raise ModelError(f"{name} needs the links, and only {self.of} is known")
+        ends = {"k": self.edges, "k_in": self.edges[:, 1], "k_out": self.edges[:, 0]}[name]
+        return np.bincount(ends.ravel(), minlength=self.sites)
+
+    def counting(self, of: str) -> Self:
+        """Return the network with `k`, `k_in` or `k_out` as its `degrees`."""
+        return self if of == self.of else replace(self, degrees=self.degrees_of(of), of=of)
+
     def as_run(self) -> Runs:
         """Return the network as a block of one run, for a statistic of `measure_runs`."""
+        linked = self.edges is not None
+        inward = self.degrees_of("k_in") if linked and self.directed else None
         return Runs(
-            self.degrees[None].astype(np.int32),
+            self.degrees_of("k" if linked else self.of)[None].astype(np.int32),
             np.array([self.links]),
             np.array([self.skipped]),
             None if self.edges is None else self.edges[None],
             directed=self.directed,
+            in_degrees=None if inward is None else inward[None].astype(np.int32),
         )
 
     def with_births(self, births: Integers | None) -> Self:
@@ -131,24 +149,26 @@ class Network(Result):
             counted(self.sites, "site"),
             counted(self.links, "directed " * self.directed + "link"),
         ]
+        of = self.of if self.edges is None else "k"
         extras = {
-            "isolated site": int((self.degrees == 0).sum()) * (self.of == "k"),
+            "isolated site": int((self.degrees_of(of) == 0).sum()) * (of == "k"),
             "loop": self.loops,
             "repeated link": self.repeated,
         }
         parts += [counted(number, noun) for noun, number in extras.items() if number]
         if self.edges is None:
-            parts.append(f"{self.of[2:]}{'-' * (self.of != 'k')}degrees only")
+            parts.append(f"{DEGREE_WORDS[self.of]}s only")
         parts.append(f"birth order {'unknown' if self._births is None else 'known'}")
         return "; ".join([", ".join(parts), *self.notes])
 
     def to_networkx(self) -> Any:
-        """Return a `Graph`, or a `MultiGraph` under multilinks, with any `birth` and `fitness`."""
+        """Return a `Graph` or `DiGraph`, with any `birth` and `fitness`; or a multigraph."""
         if self.edges is None:
             raise ModelError("a graph needs links, and only the degrees are known")
         networkx = optional("networkx", "graphs")
         multilinks = self.repeated if self.model is None else self.model.multilinks
-        graph = networkx.empty_graph(self.sites, networkx.MultiGraph if multilinks else None)
+        kind = "Multi" * bool(multilinks) + "Di" * self.directed + "Graph"
+        graph = networkx.empty_graph(self.sites, getattr(networkx, kind))
         for name, values in ("birth", self.births), ("fitness", self.fitness):
             if values is not None:
                 networkx.set_node_attributes(graph, dict(enumerate(values.tolist())), name)
@@ -163,13 +183,13 @@ class Network(Result):
             ("living sites", self.sites),
             ("links", self.links),
             ("skipped", self.skipped),
-            ("largest degree", self.degrees.max(initial=0)),
+            (f"largest {DEGREE_WORDS[self.of]}", self.degrees.max(initial=0)),
         ]
         return [f"A network of {self.t} births", Table(rows)]
 
     def _data(self) -> Mapping[str, object]:
-        names = ("model", "t", "skipped", "edges", "degrees", "births", "fitness")
+        names = ("model", "t", "of", "skipped", "edges", "degrees", "births", "fitness")
         return {name: getattr(self, name) for name in names}
 
     def _draw(self, ax: "Axes") -> None:
-        draw_degrees(ax, np.bincount(self.degrees))
+        draw_degrees(ax, np.bincount(self.degrees), self.of)

@@ -12,7 +12,7 @@ from continuum.model import Model, require_numbers, require_size
 from continuum.support.arguments import shown, whole_number
 from continuum.support.errors import ModelError
 from continuum_validation.simulation.engine import Key
-from continuum_validation.simulation.plan import MAX_LINKS, MAX_SITES, Plan, plan_for
+from continuum_validation.simulation.plan import MAX_EVENTS, MAX_LINKS, MAX_SITES, Plan, plan_for
 
 MAX_RUNS = 10**9  # so that a sum of degrees over runs fits in 64 bits
 
@@ -29,6 +29,11 @@ def checked_plan(model: Model, t: Any) -> Plan:
             f"t={plan.t:.4g} needs room for {plan.capacity:.4g} links and "
             f"{_gibibytes(plan.run_bytes)}, past the engine's {MAX_SITES} sites and "
             f"{MAX_LINKS} links; use a smaller t"
+        )
+    if plan.events > MAX_EVENTS:
+        raise ModelError(
+            f"t={plan.t:.4g} takes about {plan.events:.2g} steps and events, past the engine's "
+            f"{MAX_EVENTS:.0e} in a run; use a smaller t"
         )
     return plan
 

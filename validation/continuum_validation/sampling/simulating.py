@@ -22,6 +22,7 @@ def simulate(
     model: Model,
     t: float,
     *,
+    of: str | None = None,
     runs: float = 1,
     rng: Any = None,
     workers: int | None = None,
@@ -38,6 +39,8 @@ def simulate(
         With a value for every parameter.
     t : int
         The births in each run, those of the initial network included.
+    of : {"k_in", "k_out", "k"}, optional
+        The degree to count in a directed model, by default `k_in`. It does not change the runs.
     runs : int
         The number of networks. Memory does not grow with it.
     rng : None, int, SeedSequence or Generator
@@ -65,7 +68,7 @@ def simulate(
     """
     plan = checked_plan(model, t)
     edges = age_bands(plan.t) if bands is None else _checked_bands(bands, plan.t)
-    options = flag("clusters", clusters), flag("band_links", band_links)
+    options = flag("clusters", clusters), flag("band_links", band_links), model.degree_name(of)
     tally = Tally(model, plan.t, key_of(rng), checked_runs(runs), edges, *options)
     totals = Totals(range(tally.batches))
     spread(
@@ -77,7 +80,7 @@ def simulate(
         executor,
         _memory(plan, tally),
     )
-    return Ensemble.of(tally, totals)
+    return Ensemble.from_totals(tally, totals)
 
 
 def age_bands(t: float, window: ArrayLike = (0.01, 1)) -> Integers:

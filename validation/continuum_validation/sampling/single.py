@@ -17,7 +17,7 @@ from continuum_validation.simulation.state import Indexes
 _PIECE = 2**16  # large arrays are converted in pieces, to save memory and to let Ctrl-C through
 
 
-def sample(model: Model, t: float, *, rng: Any = None) -> Network:
+def sample(model: Model, t: float, *, of: str | None = None, rng: Any = None) -> Network:
     """Simulate one network: the first run of `simulate` with the same seed.
 
     Parameters
@@ -26,6 +26,8 @@ def sample(model: Model, t: float, *, rng: Any = None) -> Network:
         With a value for every parameter.
     t : int
         The births, those of the initial network included.
+    of : {"k_in", "k_out", "k"}, optional
+        The degree that `.degrees` holds in a directed model, by default `k_in`.
     rng : None, int, SeedSequence or Generator
         The source of randomness, as in SciPy.
 
@@ -42,12 +44,14 @@ def sample(model: Model, t: float, *, rng: Any = None) -> Network:
     ((1997, 2), 2)
     """
     plan = checked_plan(model, t)
+    of = model.degree_name(of)
     fitting_threads(plan, 1, plan.run_bytes + 4 * plan.t)
     degrees = np.empty(plan.t, np.int64)
     block = _run(plan, key_of(rng), degrees.view(np.int32)[None, : plan.t])
     # Squares of 32-bit degrees would overflow in a user's hands. They widen in place, last first.
+    counted = block.degrees_of(of)[0]
     for start in reversed(range(0, plan.t, _PIECE)):
-        degrees[start : start + _PIECE] = block.degrees[0, start : start + _PIECE].copy()
+        degrees[start : start + _PIECE] = counted[start : start + _PIECE].copy()
     assert block.edges is not None
     edges = block.edges[0, : block.links[0]]
     fitness = None if block.fitness is None else block.fitness[0]
@@ -68,6 +72,8 @@ def sample(model: Model, t: float, *, rng: Any = None) -> Network:
         model=model,
         fitness=fitness,
         skipped=skipped,
+        directed=model.directed,
+        of=of,
         _births=births,
     )
 

@@ -62,6 +62,7 @@ class Tally:
     bands: Integers
     clusters: bool
     band_links: bool
+    of: str
 
     @property
     def batches(self) -> int:
@@ -87,14 +88,15 @@ class Tally:
     def _add_degrees(self, totals: Totals, block: Runs, group: Integers, mortal: bool) -> None:
         np.add.at(totals.rows("runs"), group, 1)
         totals.rows("skipped", dtype=object)[0] += int(block.skipped.sum())
+        degrees = block.degrees_of(self.of)
         count_degrees(
-            block.degrees,
+            degrees,
             group,
             self.bands,
             totals.whole("degrees", self.t),
             totals.whole("deaths", self.t * mortal),
             totals.rows("bands", 2, len(self.bands) - 1),
-            totals.rows("counts", max(int(block.degrees.max()), 0) + 2),
+            totals.rows("counts", max(int(degrees.max()), 0) + 2),
         )
 
     def _add_clusters(self, totals: Totals, block: Runs, group: Integers) -> None:

@@ -5,14 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from continuum.model import K1, MEAN_K, Fitness, RemoveLinks
+from continuum.model import K1, K2, MEAN_K, Fitness, K
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import ModelError, SolverError
 from continuum_validation.simulation import state
+from continuum_validation.simulation.formulas import STORED
 from continuum_validation.simulation.moves import run_tracked
 from continuum_validation.simulation.plan import Plan, tree_size
 from continuum_validation.simulation.results import Runs
-from continuum_validation.simulation.state import Indexes, Move, Pool, State, TrackedState
+from continuum_validation.simulation.state import (
+    Count,
+    Indexes,
+    Move,
+    Pool,
+    Roster,
+    State,
+    TrackedState,
+)
 from continuum_validation.simulation.tables import UNIFORM, Fields, log_fitness
 
 Key = tuple[int, ...]
@@ -43,21 +52,24 @@ class Engine:
         self._ends = np.empty(2 * capacity, np.int32)
         self._pools = {weight: _pool(fields, t) for weight, fields in plan.site_pools.items()}
         link_pools = {weight: _pool(fields, capacity) for weight, fields in plan.link_pools.items()}
-        self._weights = [*self._pools, *link_pools]
-        for number, pool in enumerate([*self._pools.values(), *link_pools.values()]):
+        self._weights = [*self._pools.items(), *link_pools.items()]
+        for number, (_, pool) in enumerate(self._weights):
             pool.write(number=number)
         moves = []
         for rule, fields in zip(plan.rules, plan.moves, strict=True):
             pools = [self._pools[weight] for weight in rule.site_weights]
-            if isinstance(rule, RemoveLinks):
-                pools = [link_pools[rule.link_weight]]
-            moves.append(Move(**fields, **dict(zip(("pool", "second"), pools, strict=False))))
+            pools += [link_pools[weight] for weight in rule.link_weights]
+            counts = {name: Count(**fields[name]) for name in ("events", "links")}
+            parts = counts | dict(zip(("pool", "second"), pools, strict=False))
+            moves.append(Move(**fields | parts))
         self._state = (TrackedState if plan.kernel is run_tracked else State)(
             t=t,
             capacity=capacity,
             moves=moves,
             shortcut=plan.shortcut,
             uniform=Pool(**UNIFORM),
+            single=model.schedule == "single",
+            directed=model.directed,
             multilinks=model.multilinks,
             loops=model.loops,
             stop=stop,
@@ -77,6 +89,10 @@ class Engine:
             self._reserve(survivors=t * plan.mortal, anchor=t * plan.anchored)
         if plan.kernel is run_tracked:
             self._state.write(site_pools=_trees(self._pools), link_pools=_trees(link_pools))
+            self._state.write(neighbours=Roster(), targets=Roster())
+        for name, slots in plan.rosters.items():
+            roster = Roster(blocks=np.empty(3 * t, np.int64), slots=np.empty(slots, np.int32))
+            self._state.write(**{name: roster})
 
     @property
     def born(self) -> int:
@@ -89,7 +105,10 @@ class Engine:
         fitness = self._draw_fitness(first_run, rows)
         links, skipped = np.empty((2, rows), np.int64)
         ends = np.empty((rows, plan.capacity, 2), np.int32) if edges else None
+        in_degrees = np.empty_like(degrees) if plan.model.directed else None
         self._state.write(
+            fitness=() if fitness is None else fitness,
+            all_in_degrees=() if in_degrees is None else in_degrees,
             first_run=first_run,
             all_degrees=degrees,
             all_ends=self._ends if ends is None else ends,
@@ -100,7 +119,9 @@ class Engine:
             plan.kernel(self._state.address)
         except (state.BadWeight, state.Underflow, state.Overfull) as fault:
             raise self._explained(fault) from None
-        return Runs(degrees, links, skipped, ends, fitness, first_run)
+        return Runs(
+            degrees, links, skipped, ends, fitness, first_run, plan.model.directed, in_degrees
+        )
 
     def _reserve(self, **sizes: int) -> None:
         self._state.write(**{name: np.empty(size, np.int32) for name, size in sizes.items()})
@@ -132,18 +153,24 @@ class Engine:
 
     def _explained(self, fault: Exception) -> Exception:
         read = self._state.read
-        weight = self._weights[read("fault_pool")]
         if isinstance(fault, state.Overfull):
             return SolverError(f"a run made over {self._plan.capacity} links; try another seed")
+        weight, pool = self._weights[read("fault_pool")]
         if isinstance(fault, state.Underflow):
             return ModelError(
                 f"after {self.born} births the legal pairs weigh so much less than the illegal "
                 f"ones that floating point cannot resolve them; use a milder weight than {weight}"
             )
         x, y = read("fault_x"), read("fault_y")
-        place = f"k={x:.0f}, mean_k={y:g}" if weight.has(MEAN_K) else f"k={x:.0f}"
-        if weight.has(K1):
-            place = f"k1={x:.0f}, k2={y:.0f}"
+        values = {K: x, MEAN_K: y, K1: x, K2: y}
+        if pool.read("side"):
+            values[self._plan.site_weights[weight].variable] = x
+        elif not weight.has(K1, K2) and (split := self._plan.site_weights[weight]).line is None:
+            stored = (
+                {} if split.is_tabled else dict(zip(STORED, pool.read("stack")[::2], strict=False))
+            )
+            values |= {name: value for name, value in stored.items() if split.degree.has(name)}
+        place = ", ".join(f"{name}={value:g}" for name, value in values.items() if weight.has(name))
         return ModelError(
             f"the weight {weight} is negative or not finite at {place}, which a run reached; "
             "bound it with max(..., 0) or min"
@@ -162,7 +189,7 @@ def _pool(fields: Fields, leaves: int) -> Pool:
         tree=tree,
         height=size.bit_length() - 2,
         level_sums=np.empty(64),
-        stack=np.empty(depth + 16),
+        stack=np.zeros(depth + 16 + 2 * len(STORED)),
     )
 
 

@@ -1,7 +1,8 @@
-"""Weights of two variables, which no table can hold, as postfix programs.
+"""Weights of several variables, which no table can hold, as postfix programs.
 
 A program runs on intervals. Given a box it bounds the weight there, and given a point it returns
-the weight itself.
+the weight itself. The ranges of two variables are arguments, and those of the others lie at the
+bottom of the stack.
 """
 
 import math
@@ -10,10 +11,11 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
+from continuum.model import AGE, FITNESS, K_IN, K_OUT
 from continuum.support.arguments import Floats
-from continuum_validation.simulation.state import Pool, called
+from continuum_validation.simulation.state import Pool, State, called, inline
 
-_NUMBER, _X, _Y, _ADD, _MUL, _POW, _MIN, _MAX, _LOG, _EXP, _TANH, _ATAN = range(12)
+_NUMBER, _STORED, _X, _Y, _ADD, _MUL, _POW, _MIN, _MAX, _LOG, _EXP, _TANH, _ATAN = range(13)
 _OPERATIONS = {
     sympy.Add: _ADD,
     sympy.Mul: _MUL,
@@ -25,6 +27,8 @@ _OPERATIONS = {
     sympy.tanh: _TANH,
     sympy.atan: _ATAN,
 }
+STORED = (K_IN, K_OUT, FITNESS, AGE)
+_BOTTOM = 2 * len(STORED)
 ROUNDING = 1e-12
 """A weight that is negative by less than this is a rounded zero."""
 
@@ -36,12 +40,26 @@ def program(expression: Expr, x: Symbol, y: Symbol) -> Floats:
         if node.is_number:
             return [_NUMBER, complex(node).real if node.is_real else math.nan]
         if node.is_Symbol:
-            return [{x: _X, y: _Y}[node], 0]
+            return (
+                [_STORED, 2 * STORED.index(node)] if node in STORED else [{x: _X, y: _Y}[node], 0]
+            )
         first, *others = map(postfix, node.args)
         operation = [_OPERATIONS[node.func], 0]
         return first + [code for other in others or [[]] for code in other + operation]
 
     return np.array(postfix(expression), np.float64)
+
+
+@inline
+def store_site(net: State, pool: Pool, site: int, births: int) -> None:
+    """Give a pool's program the other variables of a site, with its ages up to so many births."""
+    stack = pool.stack
+    if net.directed:
+        stack[0] = stack[1] = net.in_degree[site]
+        stack[2] = stack[3] = net.degree[site] - net.in_degree[site]
+    if net.fitness.size:
+        stack[4] = stack[5] = net.fitness[net.row_start + site]
+    stack[6], stack[7] = net.born - site, max(births, net.born) - site
 
 
 @called
@@ -79,7 +97,7 @@ def _combined(operation: float, a: float, b: float, c: float, d: float) -> tuple
 @called
 def upper_bound(code: Floats, stack: Floats, x0: float, x1: float, y0: float, y1: float) -> float:
     """Return a bound of a program on [x0, x1] × [y0, y1], or NaN if it may be undefined there."""
-    top = 0
+    top = _BOTTOM
     low = high = 0.0
     for step in range(code.size >> 1):
         operation = code[2 * step]
@@ -87,7 +105,9 @@ def upper_bound(code: Floats, stack: Floats, x0: float, x1: float, y0: float, y1
             stack[top], stack[top + 1] = low, high
             top += 2
             low = high = code[2 * step + 1]
-            if operation != _NUMBER:
+            if operation == _STORED:
+                low, high = stack[int(low)], stack[int(low) + 1]
+            elif operation != _NUMBER:
                 low, high = (x0, x1) if operation == _X else (y0, y1)
         elif operation <= _MAX:
             top -= 2

@@ -36,7 +36,8 @@ def _add_gap(net: State, site: int, start: int, stop: int) -> None:
 def _find_gaps(net: State) -> None:
     for site in range(net.born):
         net.heads[site], net.reached[site] = NONE, 0
-    for end in range(0 if net.multilinks else 2 * net.links):
+    # A directed link bars its target to its source, and not the other way round.
+    for end in range(net.directed, 0 if net.multilinks else 2 * net.links, 1 + net.directed):
         net.tails[end] = net.heads[net.ends[end]]
         net.heads[net.ends[end]] = end
     for barred in range(net.born):
@@ -99,7 +100,8 @@ def scan_pairs(net: State, first: Pool, second: Pool) -> tuple[int, int]:
 def nearly_complete(net: State) -> bool:
     """Return whether the network is a simple graph that lacks few links."""
     missing = (net.living * (net.living - 1) >> 1) - net.links
-    return missing < net.links // _LINKS_A_MISSING_ONE and not (net.multilinks or net.loops)
+    simple = not (net.multilinks or net.loops or net.directed)
+    return missing < net.links // _LINKS_A_MISSING_ONE and simple
 
 
 @spliced

@@ -3,6 +3,7 @@
 import numpy as np
 
 from continuum_validation.simulation.link_draws import weigh_link, weigh_links_of
+from continuum_validation.simulation.rosters import enter_link, strike_link
 from continuum_validation.simulation.site_draws import weigh_site
 from continuum_validation.simulation.state import (
     NONE,
@@ -24,7 +25,7 @@ def _bucket(net: State, u: int, v: int) -> int:
 
 @inline
 def may_link(net: State, u: int, v: int) -> bool:
-    """Return whether a new link between two living sites is legal."""
+    """Return whether a new link from one living site to another is legal."""
     if u == v and not net.loops:
         return False
     if net.multilinks:
@@ -32,7 +33,7 @@ def may_link(net: State, u: int, v: int) -> bool:
     link = net.buckets[_bucket(net, u, v)]
     while link != NONE:
         a, b = net.ends[2 * link], net.ends[2 * link + 1]
-        if ((a == u) & (b == v)) | ((a == v) & (b == u)):
+        if ((a == u) & (b == v)) | ((a == v) & (b == u) & (net.directed == 0)):
             return False
         link = net.chain[link]
     return True
@@ -45,7 +46,10 @@ def add_link(net: State, u: int, v: int) -> None:
     net.links = link + 1
     net.degree[u] += 1
     net.degree[v] += 1
+    if net.directed:
+        net.in_degree[v] += 1
     _place(net, link, u, v)
+    enter_link(net, u, v)
     _reweigh(net, u, v, link)
 
 
@@ -57,6 +61,9 @@ def remove_link(net: State, link: int) -> None:
     u, v = net.ends[2 * link], net.ends[2 * link + 1]
     net.degree[u] -= 1
     net.degree[v] -= 1
+    if net.directed:
+        net.in_degree[v] -= 1
+    strike_link(net, u, v)
     _lift(net, link)
     if link != last:
         _lift(net, last)

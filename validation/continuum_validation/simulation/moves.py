@@ -8,50 +8,81 @@ from continuum_validation.simulation.choices import (
     open_pairs,
 )
 from continuum_validation.simulation.links import add_link, may_link, remove_link
+from continuum_validation.simulation.rosters import free_neighbour
 from continuum_validation.simulation.runs import begin_run, end_run, give_birth
-from continuum_validation.simulation.shortcuts import decay, develop, grow_by_degree
-from continuum_validation.simulation.site_draws import (
-    propose_site,
-    weigh_site,
-)
+from continuum_validation.simulation.schedules import draw_count, draw_move
+from continuum_validation.simulation.shortcuts import decay, develop, grow_by_degree, grow_directed
+from continuum_validation.simulation.site_draws import any_end, propose_site, weigh_site
 from continuum_validation.simulation.state import (
     ADD_LINKS,
+    BY_LINK,
+    BY_NEIGHBOUR,
+    DECAYING_LOOP,
+    DEGREE_LOOP,
+    DEVELOPING_LOOP,
+    DIRECTED_LOOP,
+    GENERAL,
     GROW,
+    INWARD,
     NONE,
+    OUTWARD,
     REMOVE_LINKS,
     REMOVE_SITES,
+    REWIRE,
     TREE,
     Move,
     Overfull,
     State,
     TrackedState,
+    degree_of,
+    inline,
     poll,
     tracked,
 )
-from continuum_validation.simulation.stream import below, events
+from continuum_validation.simulation.stream import below, uniform
 from continuum_validation.simulation.structs import pointer_to, spliced
 
 
 @spliced
 def _grow(net: State, move: Move) -> None:
+    due = draw_count(net, move.links)
     # One link needs no bookkeeping of targets, and its first proposal nearly always succeeds.
-    target = propose_site(net, move.pool) if move.whole == 1 and net.living else NONE
+    target = propose_site(net, move.pool) if due == 1 and net.living else NONE
     if target >= 0 and net.links < net.capacity:
-        add_link(net, target, give_birth(net))
+        if move.redirect:
+            target = _redirected(net, move, target)
+        _attach(net, move, give_birth(net), target)
     else:
-        _grow_links(net, move)
+        _grow_links(net, move, due)
+
+
+@inline
+def _attach(net: State, move: Move, site: int, target: int) -> None:
+    add_link(net, site if move.outward else target, target if move.outward else site)
+
+
+@tracked
+def _redirected(net: TrackedState, move: Move, chosen: int) -> int:
+    onward = free_neighbour(net, chosen, True) if uniform(net) < move.redirect else NONE
+    return chosen if onward == NONE else onward
 
 
 @spliced
-def _grow_links(net: State, move: Move) -> None:
-    links = move.whole if net.multilinks and net.living else min(move.whole, net.living)
-    net.skipped += move.whole - links
+def _grow_links(net: State, move: Move, due: int) -> None:
+    links = due if net.multilinks and net.living else min(due, net.living)
+    net.skipped += due - links
     first = net.links
     if first + links > net.capacity:
         raise Overfull
+    by_weight = NONE
     # The targets wait past the last link until all are drawn, so that no degree changes.
     for link in range(first, first + links):
-        target = choose_site(net, move.pool, NONE)
+        target = NONE
+        if move.triads and link > first and uniform(net) < move.triads:
+            target = free_neighbour(net, by_weight, False)
+        if target == NONE:
+            target = choose_site(net, move.pool, NONE)
+            target = by_weight = _redirected(net, move, target) if move.redirect else target
         net.ends[2 * link] = target
         if link + 1 < first + links and not net.multilinks:
             net.degree[target] = ~net.degree[target]
@@ -61,7 +92,7 @@ def _grow_links(net: State, move: Move) -> None:
     for link in range(first, first + links):
         target = net.ends[2 * link]
         net.degree[target] = max(net.degree[target], ~net.degree[target])
-        add_link(net, target, site)
+        _attach(net, move, site, target)
     if links == 0:
         weigh_site(net, site)
 
@@ -97,18 +128,23 @@ def _remove_sites(net: TrackedState, count: int) -> int:
         net.living -= 1
         net.survivors[place] = net.survivors[net.living]
         net.degree[site] = NONE
+        if net.directed:
+            net.in_degree[site] = NONE
         weigh_site(net, site)
     return possible
 
 
 @tracked
 def _rewire(net: TrackedState, move: Move, count: int) -> int:
-    done = 0
+    done, moving = 0, INWARD * net.directed
+    # The site that is to be uniform is at the end that moves, or at the other one.
+    far = move.loser == BY_NEIGHBOUR
+    side = OUTWARD * net.directed if far else moving
     for _ in range(count if net.links else 0):
-        end = below(net, 2 * net.links)
+        end = any_end(net, moving)
         # Keeping an end with the chance 1/k makes its site uniform among those with links.
-        while move.by_site and below(net, net.degree[net.ends[end]]):
-            end = below(net, 2 * net.links)
+        while move.loser != BY_LINK and below(net, degree_of(net, net.ends[end ^ far], side)):
+            end = any_end(net, moving)
         staying = net.ends[end ^ 1]
         target = choose_site(net, move.pool, staying)
         if target != NONE:
@@ -119,17 +155,15 @@ def _rewire(net: TrackedState, move: Move, count: int) -> int:
 
 
 @spliced
-def _fire(net: State, move: Move) -> None:
-    count = events(net, move)
-    if count == 0:
-        return
+def _fire(net: State, move: Move, events: int) -> None:
+    count, done = events * move.links.whole, 0
     if move.kind == ADD_LINKS:
         done = _add_links(net, move, count)
     elif move.kind == REMOVE_LINKS:
         done = _remove_links(net, move, count)
     elif move.kind == REMOVE_SITES:
-        done = _remove_sites(net, count)
-    else:
+        count, done = events, _remove_sites(net, events)
+    elif move.kind == REWIRE:
         done = _rewire(net, move, count)
     net.skipped += count - done
 
@@ -138,14 +172,22 @@ def _fire(net: State, move: Move) -> None:
 def _take_steps(net: State) -> None:
     while net.born < net.t:
         poll(net)
-        for index in range(len(net.moves)):
+        index, stop = 0, len(net.moves)
+        if net.single:
+            index = draw_move(net)
+            stop = index + 1
+        while index < stop:
             move = net.moves[index]
-            if move.kind != GROW:
-                _fire(net, move)
-            elif net.born < net.t:
-                _grow(net, move)
-            else:
-                break
+            events = draw_count(net, move.events)
+            index += 1
+            if move.kind == GROW:
+                while events and net.born < net.t:
+                    _grow(net, move)
+                    events -= 1
+                if events:  # a birth beyond t ends the run
+                    break
+            elif events:
+                _fire(net, move, events)
 
 
 _state_at, _tracked_state_at = pointer_to(State), pointer_to(TrackedState)
@@ -157,14 +199,16 @@ def run_plain(address: int) -> None:
     net = _state_at(address)
     for row in range(net.all_links.size):
         begin_run(net, row)
-        if not net.shortcut:
+        if net.shortcut == GENERAL:
             _take_steps(net)
-        elif net.moves[0].kind == GROW:
+        elif net.shortcut == DEGREE_LOOP:
             grow_by_degree(net)
-        elif net.moves[0].kind == ADD_LINKS:
+        elif net.shortcut == DEVELOPING_LOOP:
             develop(net)
-        else:
+        elif net.shortcut == DECAYING_LOOP:
             decay(net)
+        elif net.shortcut == DIRECTED_LOOP:
+            grow_directed(net)
         end_run(net, row)
 
 

@@ -1,26 +1,23 @@
 """What a model needs of the engine at a given size: its moves, its tables and its memory."""
 
-import math
 from collections.abc import Callable
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numba
 import numpy as np
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, Rule
-from continuum.model.file import to_document
-from continuum.support.errors import Unsupported
+from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, Rule, evaluate
 from continuum_validation.simulation import state
+from continuum_validation.simulation.amounts import event_count, link_count, most_links
 from continuum_validation.simulation.moves import run_plain, run_tracked
 from continuum_validation.simulation.shortcuts import MOST_LINKS
-from continuum_validation.simulation.stream import COIN_BITS
 from continuum_validation.simulation.tables import Degrees, Fields, link_fields, site_weight
 
 MAX_SITES = 2**31 - 1
 MAX_LINKS = 2**30 - 1
+MAX_EVENTS = 10**13
 
 _KINDS = {
     Grow: state.GROW,
@@ -29,11 +26,11 @@ _KINDS = {
     RemoveSites: state.REMOVE_SITES,
     Rewire: state.REWIRE,
 }
-_SCHEDULES = {
-    "bernoulli": state.BERNOULLI,
-    "even": state.EVEN,
-    "poisson": state.POISSON,
-    "geometric": state.GEOMETRIC,
+_LOSERS = {"link": state.BY_LINK, "site": state.BY_SITE, "neighbour": state.BY_NEIGHBOUR}
+_LOOPS = {
+    (state.GROW,): state.DEGREE_LOOP,
+    (state.ADD_LINKS, state.GROW): state.DEVELOPING_LOOP,
+    (state.REMOVE_LINKS, state.GROW): state.DECAYING_LOOP,
 }
 
 
@@ -49,22 +46,24 @@ class Plan:
     """
 
     def __init__(self, model: Model, t: int) -> None:
-        if to_document(model)["format"] > 1:
-            raise Unsupported("the engine does not run these rules yet")
         self.model, self.t = model, t
-        self.rules = [rule for rule in model.rules if getattr(rule, "rate", 1) != 0]
+        self.rules = model.active_rules
         self.site_weights = {
             weight: site_weight(weight, model.fitness)
             for rule in self.rules
             for weight in rule.site_weights
         }
-        self.link_weights = {
-            rule.link_weight for rule in self.rules if isinstance(rule, RemoveLinks)
-        }
-        self.steps = -((model.start.sites - t) // len(model.rules_of(Grow)))
-        rates = sum(float(rule.moves) for rule in self.rules)
-        self.events = int(self.steps * rates) + model.start.sites + len(model.start.links)
-        self.capacity = self._capacity()
+        self.link_weights = {weight for rule in self.rules for weight in rule.link_weights}
+        # A step without an event takes its time too.
+        work = (
+            model.moves
+            if model.schedule == "single" or model.births.is_Integer
+            else model.moves + 1
+        )
+        events = np.fmin(model.total(work, t), 1e200)
+        self.events = int(events) + model.start.sites + len(model.start.links)
+        self._possible = t * t if model.directed else t * (t + 1) // 2
+        self.capacity = self._links_of(Grow, AddLinks)
         self.mortal = self._has(RemoveSites)
         self.anchored = not all(weight.is_number for weight in self.link_weights)
         self.listed = self.mortal or self.anchored
@@ -75,41 +74,57 @@ class Plan:
     def _has(self, kind: type[Rule]) -> bool:
         return any(isinstance(rule, kind) for rule in self.rules)
 
-    def _capacity(self) -> int:
-        """Return a number of links that a run exceeds with a chance below 10⁻²⁰."""
+    def _links_of(self, *kinds: type[Rule]) -> int:
+        """Return a bound of the different links that the start and some kinds of rules bring."""
         model = self.model
-        links = len(model.start.links) + 1
-        links += self.steps * sum(int(rule.mean_links) for rule in model.rules_of(Grow))
-        for rate in (float(rule.rate) for rule in self.rules if isinstance(rule, AddLinks)):
-            # The geometric schedule has the heaviest tail.
-            spread = 12 * math.sqrt(self.steps * rate * (1 + rate)) + 70 * (1 + rate)
-            bounded = model.schedule in ("bernoulli", "even")
-            most = self.steps * math.ceil(rate) if bounded else math.inf
-            links += math.ceil(min(self.steps * rate + spread, most))
-        return links if model.multilinks else min(links, self.t * (self.t + 1) // 2 + 1)
+        rules = (rule for rule in self.rules if isinstance(rule, kinds))
+        links = len(model.start.links) + sum(most_links(model, rule, self.t) for rule in rules)
+        return 1 + (links if model.multilinks else min(links, self._possible))
 
     @cached_property
-    def degrees(self) -> Degrees:
-        """The degrees that the tables must cover."""
-        model = self.model
-        births = [int(rule.mean_links) for rule in model.rules_of(Grow)]
-        least = min(*births, model.start.sites, int(model.start.degrees.min()))
-        most = self.capacity * (1 + model.loops) if model.multilinks else self.t + 1
-        mean = 2 * float(sum(rule.links_made for rule in self.rules)) / len(births)
-        return Degrees(0 if any(rule.lowers_degrees for rule in self.rules) else least, most, mean)
+    def rosters(self) -> dict[str, int]:
+        """The slots of each roster that a rule draws from."""
+        births = [rule for rule in self.rules if isinstance(rule, Grow)]
+        ends = {
+            "neighbours": 2 * any(rule.triads != 0 for rule in births),
+            "targets": any(rule.redirect != 0 for rule in births) and not self._directed_loop,
+        }
+        return {
+            name: 4 * count * self._links_of(Grow, AddLinks, Rewire)
+            for name, count in ends.items()
+            if count
+        }
+
+    def degrees(self, variable: Symbol) -> Degrees:
+        """Return the values of one degree that the tables must cover."""
+        model, start, sides = self.model, self.model.start, 2 if variable.name == "k" else 1
+        least = min(model.least_degree(variable.name), int(start.degrees_of(variable.name).min()))
+        most = self.capacity * (1 + model.loops)
+        if not model.multilinks:
+            most = self.t * (sides if model.directed else 1) + 1
+        links = float(
+            evaluate(model.per_birth(model.links_made), t=max(self.t / 2, start.sites + 1))
+        )
+        return Degrees(min(least, start.sites), most, sides * max(links, 0))
 
     @cached_property
     def table_bytes(self) -> int:
         """The memory of the tables, which all runs share, while they are built."""
         tabled = [weight for weight in self.site_weights.values() if weight.line is None]
-        return sum(40 * self.degrees.most + 48 * self.t * (weight.age != 1) for weight in tabled)
+        size = sum(
+            40 * self.degrees(weight.variable).most * weight.is_tabled
+            + 48 * self.t * (weight.age != 1)
+            for weight in tabled
+        )
+        return size + sum(32 * self.t for rule in self.rules if rule.depends_on_time)
 
     @cached_property
     def run_bytes(self) -> int:
         """The memory of one run at most, without what only a stalled draw touches."""
         size = 4 * self.t + 8 * self.capacity + 4 * self.buckets + 4 * self.capacity * self.hashed
-        size += (12 * self.t + 16 * self.capacity) * self.listed
+        size += (12 * self.t + 16 * self.capacity) * self.listed + 8 * self.t * self.model.directed
         size += 8 * tree_size(self.capacity) * len(self.link_weights) * self.anchored
+        size += sum(24 * self.t + 4 * slots for slots in self.rosters.values())
         for weight in self.site_weights.values():
             size += 8 * tree_size(self.t) * (weight.line is None) + 24 * self.t * (
                 weight.fitness != 1
@@ -120,7 +135,8 @@ class Plan:
     def site_pools(self) -> dict[Expr, Fields]:
         """The tables of each weight of sites."""
         return {
-            key: weight.fields(self.degrees, self.t) for key, weight in self.site_weights.items()
+            key: weight.fields(self.degrees(weight.variable), self.t)
+            for key, weight in self.site_weights.items()
         }
 
     @cached_property
@@ -142,46 +158,68 @@ class Plan:
     def kernel(self) -> Callable[[int], None]:
         """The compiled loop that can run the model."""
         trees = any(pool["kind"] == state.TREE for pool in self.site_pools.values())
-        return run_tracked if trees or self.listed or self._has(Rewire) else run_plain
+        tracks = trees or self.listed or self.rosters or self._has(Rewire)
+        return run_tracked if tracks else run_plain
 
     @cached_property
-    def shortcut(self) -> bool:
-        """Whether the rules are those of one of the tight loops."""
-        *others, last = self.moves
+    def shortcut(self) -> int:
+        """The tight loop whose rules are the model's, if there is one."""
+        if self.model.directed:
+            return state.DIRECTED_LOOP if self._directed_loop else state.GENERAL
+        *others, _ = self.moves
         by_degree = all(pool["kind"] == state.BY_DEGREE for pool in self.site_pools.values())
         most = min(int(np.count_nonzero(self.model.start.degrees)), 1 if others else MOST_LINKS)
-        return (
+        suits = (
             by_degree
             and self.kernel is run_plain
-            and last["kind"] == state.GROW
-            and 1 <= last["whole"] <= most
-            and len(others) <= 1
-            and all(move["kind"] != state.GROW and move["rate"] < MOST_LINKS for move in others)
+            and 1 <= self._steady_links <= most
+            and all(rule.mean_links == 1 and rule.rate < MOST_LINKS for rule in self.rules[:-1])
         )
+        kinds = tuple(move["kind"] for move in self.moves)
+        return _LOOPS.get(kinds, state.GENERAL) if suits else state.GENERAL
+
+    @property
+    def _steady_links(self) -> int:
+        """The links of a new site, if each step ends in one birth with the same number; else 0."""
+        model, last = self.model, self.rules[-1]
+        steady = last.births == 1 and last.fixed_links and not model.depends_on_time
+        return int(last.mean_links) if steady and model.schedule != "single" else 0
+
+    @cached_property
+    def _directed_loop(self) -> bool:
+        """Whether the model is directed growth alone, of a kind that has a tight loop."""
+        (rule, *others), start, links = self.rules, self.model.start, self._steady_links
+        if others or not isinstance(rule, Grow) or rule.direction != "out" or rule.triads != 0:
+            return False
+        weight = self.site_weights[rule.weight]
+        line = weight.line or {}
+        if rule.redirect != 0:
+            tree = [source for source, _ in start.links] == list(range(1, start.sites))
+            return tree and links == 1 and line.keys() == {"kind", "offset"}
+        # The loop draws until it has enough different targets, so enough must be likely.
+        likely = line.get("offset", 0) * start.sites * 100 > len(start.links)
+        targets = start.sites if likely else np.count_nonzero(start.degrees_of("k_in"))
+        inward = weight.variable.name == "k_in" and "slope" in line and "per_mean" not in line
+        return inward and 1 <= links <= min(int(targets), MOST_LINKS)
 
     def prepare(self) -> None:
         """Build the tables and compile the kernel now, in a thread that Ctrl-C can interrupt."""
         kernel: Any = self.kernel
-        if not kernel.signatures:
+        if self.moves and not kernel.signatures:
             kernel.compile((numba.int64,))
 
     def _move(self, rule: Rule) -> Fields:
-        amount: Expr = rule.mean_links if isinstance(rule, Grow) else rule.rate
-        exact = Fraction(str(amount if amount.is_Rational else amount.evalf(50)))
-        whole, rest = divmod(exact.limit_denominator(2**61), 1)
-        schedule = _SCHEDULES[self.model.schedule]
-        if rest == 0 and schedule in (state.BERNOULLI, state.EVEN):
-            schedule = state.FIXED
-        denominator = 2**COIN_BITS if schedule == state.BERNOULLI else rest.denominator
-        return {
+        move = {
             "kind": _KINDS[type(rule)],
-            "schedule": schedule,
-            "whole": whole,
-            "rate": float(amount),
-            "numerator": int(rest * denominator),
-            "denominator": denominator,
-            "by_site": getattr(rule, "loser", None) == "site",
+            "events": event_count(self.model, rule, self.t),
+            "links": link_count(self.model, rule, self.t),
         }
+        if isinstance(rule, Grow):
+            move["outward"] = self.model.directed and rule.direction == "out"
+            move |= {"triads": float(rule.triads), "redirect": float(rule.redirect)}
+        if isinstance(rule, Rewire):
+            move["loser"] = _LOSERS[rule.loser]
+        return move
 
 
 _small_plan = lru_cache(maxsize=32)(Plan)

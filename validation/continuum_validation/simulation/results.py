@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from continuum.model.model import degree_name
 from continuum.support.arguments import Floats, Integers
 from continuum_validation.simulation.state import Indexes
 
@@ -17,10 +18,12 @@ class Runs:
     Attributes
     ----------
     degrees : ndarray of int32, shape (runs, t)
-        By birth, and −1 for a removed site.
+        By birth, counting the links of both directions, and −1 for a removed site.
     links, skipped : ndarray, shape (runs,)
     edges : ndarray of int32, shape (runs, room, 2), or None
         A row holds its `links` first, as positions in `degrees`, and then room that was not used.
+    in_degrees : ndarray like `degrees`, or None
+        If the runs are `directed`.
     """
 
     degrees: Indexes
@@ -30,6 +33,15 @@ class Runs:
     fitness: Floats | None = None
     first_run: int = 0
     directed: bool = False
+    in_degrees: Indexes | None = None
+
+    def degrees_of(self, name: str) -> Indexes:
+        """Return the `k`, `k_in` or `k_out` of the sites, in the form of `degrees`."""
+        if degree_name(name, self.in_degrees is not None) == "k" or self.in_degrees is None:
+            return self.degrees
+        if name == "k_in":
+            return self.in_degrees
+        return self.degrees - np.maximum(self.in_degrees, 0)
 
     @cached_property
     def loops(self) -> Integers:

@@ -20,6 +20,8 @@ def give_birth(net: State) -> int:
     """Add a site without links, and return it. The caller weighs it."""
     site = net.born
     net.degree[site] = 0
+    if net.directed:
+        net.in_degree[site] = 0
     if net.survivors.size:
         net.survivors[net.living] = site
     net.born = site + 1
@@ -35,10 +37,14 @@ def begin_run(net: State, row: int) -> None:
     room = 2 * net.capacity
     net.row_start = row * net.t
     net.degree = part(net.all_degrees, net.row_start, net.t)
+    if net.directed:
+        net.in_degree = part(net.all_in_degrees, net.row_start, net.t)
     net.ends = part(net.all_ends, row * room if net.all_ends.size > room else 0, room)
     net.born = net.living = net.links = net.skipped = 0
     for index in range(len(net.moves)):
-        net.moves[index].carry = 0
+        move = net.moves[index]
+        move.events.carry = move.links.carry = 0
+        move.events.owed = move.links.owed = 0.0
     for bucket in range(net.buckets.size):
         net.buckets[bucket] = NONE
     _clear_tracking(net)
@@ -60,9 +66,15 @@ def _clear_tracking(net: TrackedState) -> None:
     for index in range(site_pools + link_pools):
         pool = net.site_pools[index] if index < site_pools else net.link_pools[index - site_pools]
         pool.mean_low = pool.mean_high = -1.0
+        pool.horizon = 0
         for node in range(pool.tree.size):
             pool.tree[node] = 0.0
     for site in range(net.first_end.size):
         net.first_end[site] = NONE
     for site in range(net.anchor.size):
         net.anchor[site] = 0
+    for side in range(2):
+        roster = net.targets if side else net.neighbours
+        roster.used = 0
+        for index in range(roster.blocks.size):
+            roster.blocks[index] = 0

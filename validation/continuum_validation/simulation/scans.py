@@ -8,7 +8,7 @@ they return NONE. Weights are compared as logarithms, so none overflows.
 import math
 
 from continuum.support.arguments import Floats
-from continuum_validation.simulation.formulas import log_weight_at
+from continuum_validation.simulation.formulas import log_weight_at, store_site
 from continuum_validation.simulation.links import may_link
 from continuum_validation.simulation.state import (
     LINEAR,
@@ -18,6 +18,7 @@ from continuum_validation.simulation.state import (
     State,
     TrackedState,
     called,
+    degree_of,
     inline,
     poll,
     tracked,
@@ -65,15 +66,17 @@ def _checked(net: State, pool: Pool, logarithm: float, x: float, y: float) -> fl
 
 
 @tracked
-def _log_formula(net: TrackedState, pool: Pool, k: float, mean: float) -> float:
-    logarithm = log_weight_at(pool, k, mean)
-    return logarithm if mean or logarithm < math.inf else -math.inf  # k/mean_k without links
+def _log_formula(net: TrackedState, pool: Pool, site: int, mean: float) -> float:
+    store_site(net, pool, site, net.born)
+    logarithm = log_weight_at(pool, float(net.degree[site]), mean)
+    defined = mean or not pool.mean_margin or logarithm < math.inf
+    return logarithm if defined else -math.inf  # k/mean_k without links
 
 
 @spliced
 def _log_weight(net: State, pool: Pool, site: int, mean: float) -> float:
-    k = net.degree[site]
-    logarithm = _log_formula(net, pool, float(k), mean) if pool.program.size else pool.log_table[k]
+    k = degree_of(net, site, pool.side)
+    logarithm = _log_formula(net, pool, site, mean) if pool.program.size else pool.log_table[k]
     logarithm = _checked(net, pool, logarithm, float(k), mean)
     if pool.log_by_age.size:
         logarithm += pool.log_by_age[net.born - site]
@@ -89,7 +92,7 @@ def fill_weights(net: State, pool: Pool, partner: int, weights: Floats) -> None:
     mean = 2 * net.links / max(net.living, 1)
     offset = pool.offset + pool.per_mean * mean
     for site in range(net.born):
-        k = net.degree[site]
+        k = degree_of(net, site, pool.side)
         legal = k >= 0 and (partner == NONE or may_link(net, partner, site))
         if pool.kind <= LINEAR:
             weights[site] = legal * (pool.slope * k + offset) * (_HEAVIEST / 2**32)

@@ -6,7 +6,7 @@ that bound. The caller repeats until it has a legal site, which makes the draw e
 
 import math
 
-from continuum_validation.simulation.formulas import weight_bound
+from continuum_validation.simulation.formulas import store_site, weight_bound
 from continuum_validation.simulation.state import (
     BY_DEGREE,
     THINNED,
@@ -15,6 +15,7 @@ from continuum_validation.simulation.state import (
     State,
     TrackedState,
     called,
+    degree_of,
     inline,
     tracked,
 )
@@ -28,7 +29,6 @@ WEIGHTLESS = -2  # every weight is zero
 UNSURE = -3  # the sums cannot be trusted, so only a scan can tell
 
 _LEAST_TOTAL = 1e-100
-_MEAN_MARGIN = 1.05
 _AGE_TRIES = 4  # with the same sums of the bands
 
 
@@ -40,24 +40,30 @@ def any_site(net: State) -> int:
 
 
 @inline
+def any_end(net: State, side: int) -> int:
+    """Return a uniformly chosen end of a link, among those that a degree counts."""
+    return (below(net, 2 * net.links) | side & 1) ^ side >> 1
+
+
+@inline
 def propose_site(net: State, pool: Pool) -> int:
     """Return a site by its weight, or REJECTED, WEIGHTLESS or UNSURE."""
     if pool.kind == BY_DEGREE:
-        return net.ends[below(net, 2 * net.links)] if net.links else WEIGHTLESS
+        return net.ends[any_end(net, pool.side)] if net.links else WEIGHTLESS
     return _from_tree(net, pool) if pool.kind == TREE else _from_line(net, pool)
 
 
 @called
 def _from_line(net: State, pool: Pool) -> int:
-    by_degree = pool.slope * (2 * net.links)
+    by_degree = pool.slope * (net.links if pool.side else 2 * net.links)
     total = by_degree + pool.offset * net.living + pool.per_mean * (2 * net.links)
     if total == 0:
         return WEIGHTLESS
     site = any_site(net)
     if by_degree:  # both are drawn, which costs less than a branch that cannot be predicted
-        site += (net.ends[below(net, 2 * net.links)] - site) * (uniform(net) * total < by_degree)
+        site += (net.ends[any_end(net, pool.side)] - site) * (uniform(net) * total < by_degree)
     if pool.kind == THINNED:
-        k = net.degree[site]
+        k = degree_of(net, site, pool.side)
         weight = pool.table[k] if k >= 0 else 0.0
         if pool.log_fitness.size:
             weight *= math.exp(pool.log_fitness[net.row_start + site])
@@ -85,21 +91,32 @@ def _from_tree(net: TrackedState, pool: Pool) -> int:
     mean = 0.0
     if pool.program.size:
         mean = 2 * net.links / net.living
-        if not pool.mean_low <= mean <= pool.mean_high:
+        if net.born > pool.horizon or not pool.mean_low <= mean <= pool.mean_high:
             _bound_anew(net, pool, mean)
     site = _by_age(net, pool) if pool.by_age.size else from_root(net, pool, False)
     if site < 0:
         return site
     if not leaf(pool.tree, site) > 0:
         return REJECTED
-    if pool.program.size:
+    if pool.mean_margin or pool.ageing:
         k = float(net.degree[site])
+        store_site(net, pool, site, net.born)
         weight = weight_bound(pool, k, k, mean, mean)
         if weight != weight:
             return UNSURE
-        if uniform(net) * weight_bound(pool, k, k, pool.mean_low, pool.mean_high) >= weight:
+        bound = leaf(pool.tree, site) if pool.ageing else _formula_bound(net, pool, site)
+        if uniform(net) * bound >= weight:
+            if pool.ageing:  # the leaf has gone slack as its site grew older
+                set_leaf(pool.tree, site, _formula_bound(net, pool, site), pool.height)
             return REJECTED
     return site
+
+
+@called
+def _formula_bound(net: TrackedState, pool: Pool, site: int) -> float:
+    k = float(net.degree[site])
+    store_site(net, pool, site, pool.horizon)
+    return weight_bound(pool, k, k, pool.mean_low, pool.mean_high)
 
 
 @inline
@@ -144,13 +161,10 @@ def _by_age(net: TrackedState, pool: Pool) -> int:
 
 @inline
 def _leaf_weight(net: TrackedState, pool: Pool, site: int) -> float:
-    k = net.degree[site]
+    k = degree_of(net, site, pool.side)
     if k < 0:
         return 0.0
-    if pool.program.size:
-        weight = weight_bound(pool, float(k), float(k), pool.mean_low, pool.mean_high)
-    else:
-        weight = pool.table[k]
+    weight = _formula_bound(net, pool, site) if pool.program.size else pool.table[k]
     if pool.log_fitness.size:
         return weight * math.exp(pool.log_fitness[net.row_start + site] - pool.tilt * site)
     return weight * math.exp(-pool.tilt * site) if pool.tilt else weight
@@ -158,7 +172,10 @@ def _leaf_weight(net: TrackedState, pool: Pool, site: int) -> float:
 
 @called
 def _bound_anew(net: TrackedState, pool: Pool, mean: float) -> None:
-    pool.mean_low, pool.mean_high = mean / _MEAN_MARGIN, mean * _MEAN_MARGIN
+    pool.mean_low, pool.mean_high = 0.0, math.inf
+    if pool.mean_margin:
+        pool.mean_low, pool.mean_high = mean / pool.mean_margin, mean * pool.mean_margin
+    pool.horizon = min(2 * net.born, net.t) if pool.ageing else net.t
     for site in range(net.born):
         pool.tree[(pool.tree.size >> 1) + site] = _leaf_weight(net, pool, site)
     add_up(pool.tree)

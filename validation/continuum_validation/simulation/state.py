@@ -1,7 +1,7 @@
 """The memory of a run: the network, its rules, and what their random choices draw on.
 
 Sites are indexes from 0 in order of birth. Link i joins `ends[2i]` and `ends[2i + 1]`, so a site
-appears in `ends` once for each unit of its degree.
+appears in `ends` once for each unit of its degree. A directed link has its source first.
 """
 
 from collections.abc import Callable
@@ -18,10 +18,16 @@ Rest = ParamSpec("Rest")
 Value = TypeVar("Value")
 
 GROW, ADD_LINKS, REMOVE_LINKS, REMOVE_SITES, REWIRE = range(5)
-BERNOULLI, EVEN, POISSON, GEOMETRIC, FIXED = range(5)
+# The law of a count. COIN and OWED are BERNOULLI and EVEN around a mean that changes.
+FIXED, BERNOULLI, EVEN, POISSON, GEOMETRIC, COIN, OWED, LISTED = range(8)
+BY_LINK, BY_SITE, BY_NEIGHBOUR = range(3)
+# The tight loop that can stand in for the moves.
+GENERAL, DEGREE_LOOP, DEVELOPING_LOOP, DECAYING_LOOP, DIRECTED_LOOP = range(5)
 # How a pool proposes a site: an end of a link; an end or a uniform site; the same, thinned by a
 # table and by fitness; a leaf of a sum tree.
 BY_DEGREE, LINEAR, THINNED, TREE = range(4)
+# A degree counts both ends of links, their targets or their sources.
+TOTAL, INWARD, OUTWARD = 0, 1, 3
 NONE = -1
 
 
@@ -46,17 +52,21 @@ class Pool(Struct):
 
     kind: int
     number: int  # by which an error finds the weight
+    side: int  # the degree that the line or the table is a function of
     slope: float
     offset: float
     per_mean: float  # the line is slope * k + offset + per_mean * mean_k
     table: Floats  # by degree; for links, by both degrees
     log_table: Floats
     bounds: Floats  # for links, by the anchors of both ends
-    program: Floats  # for a weight of two variables
+    program: Floats  # for a weight of several variables
     log_program: Floats
     stack: Floats
     mean_low: float  # the leaves bound the weights while mean_k stays in this range
     mean_high: float
+    mean_margin: float  # 0 for a program without mean_k
+    horizon: int  # and up to this many births
+    ageing: bool  # whether the program has the age in it
     steep: bool  # whether a positive weight can round to zero
     tree: Floats
     height: int
@@ -70,19 +80,33 @@ class Pool(Struct):
     log_fitness: Floats  # of every run in the block, and at most 0
 
 
+class Count(Struct):
+    """A number that is drawn again and again: of a rule's events in a step, or of their links."""
+
+    law: int
+    mean: float
+    by_birth: Floats  # the mean by the births so far, if it depends on time
+    whole: int
+    numerator: int  # of the rest of the mean
+    denominator: int
+    carry: int  # what the law keeps for the next draw
+    owed: float
+    numbers: Integers
+    beyond: Floats  # the chance of more than each of the numbers
+
+
 class Move(Struct):
     """A rule with its numbers."""
 
     kind: int
-    schedule: int
-    whole: int  # the links of a Grow, or the whole part of a rate
-    rate: float
-    numerator: int  # of the rest of the rate
-    denominator: int
-    carry: int  # what the schedule keeps for the next step
-    by_site: bool
+    events: Count
+    links: Count
     pool: Pool
     second: Pool
+    loser: int
+    outward: bool  # whether a new site is the first end of its links
+    triads: float
+    redirect: float
 
 
 class State(Struct):
@@ -97,11 +121,14 @@ class State(Struct):
     links: int
     skipped: int
     degree: Indexes  # negative for a removed site, and for a target that a Grow has taken
+    in_degree: Indexes  # empty unless links are directed
     ends: Indexes
     t: int
     moves: list[Move]
-    shortcut: bool  # whether a tight loop can stand in for the moves
+    shortcut: int
+    single: bool  # whether a step is one event
     uniform: Pool
+    directed: bool
     multilinks: bool
     loops: bool
     stop: Integers
@@ -128,10 +155,20 @@ class State(Struct):
     start_sites: int
     start_ends: Indexes
     capacity: int
+    fitness: Floats
     all_degrees: Indexes
+    all_in_degrees: Indexes
     all_ends: Indexes  # of every run, or of the last
     all_links: Integers
     all_skipped: Integers
+
+
+class Roster(Struct):
+    """Lists of sites, one for each site. It has no blocks if no rule asks for it."""
+
+    blocks: Integers  # the start, the length and the room of each list
+    slots: Indexes
+    used: int
 
 
 class TrackedState(State):
@@ -143,6 +180,8 @@ class TrackedState(State):
     next_end: Indexes
     previous_end: Indexes
     anchor: Indexes  # a degree near the site's own, by which the weights of its links are bounded
+    neighbours: Roster
+    targets: Roster
 
 
 inline = helper(inline=True)
@@ -154,6 +193,16 @@ def tracked(
 ) -> Callable[Concatenate[State, Rest], Value]:
     """Mark code for a `TrackedState` alone. For a `State` the moves compile without it."""
     return helper(unless=State)(function)  # type: ignore[return-value]
+
+
+@inline
+def degree_of(net: State, site: int, side: int) -> int:
+    """Return one of a site's degrees. It is negative wherever the total one is."""
+    k: int = net.degree[site]
+    if side == TOTAL or k < 0:
+        return k
+    inward: int = net.in_degree[site]
+    return inward if side == INWARD else k - inward
 
 
 @inline

@@ -1,22 +1,10 @@
 """Random numbers: Doty-Humphrey's SFC64, as in NumPy, with a stream for each run."""
 
-import math
-
 import numpy as np
 
-from continuum_validation.simulation.state import (
-    BERNOULLI,
-    EVEN,
-    FIXED,
-    POISSON,
-    Move,
-    State,
-    called,
-    inline,
-)
+from continuum_validation.simulation.state import State, inline
 from continuum_validation.simulation.structs import high_product
 
-COIN_BITS = 62
 _WARM_UP = 12
 
 
@@ -61,49 +49,3 @@ def seed(net: State, run: int) -> None:
     net.counter = np.uint64(1)
     for _ in range(_WARM_UP):
         word(net)
-
-
-@inline
-def events(net: State, move: Move) -> int:
-    """Return how often a rule fires in this step."""
-    if move.schedule == FIXED:
-        return move.whole
-    if move.schedule != BERNOULLI:
-        return _other_events(net, move)
-    coins = move.carry if move.carry > 1 else _toss_coins(net, move.numerator)
-    move.carry = coins >> 1
-    return move.whole + (coins & 1)
-
-
-@called
-def _toss_coins(net: State, numerator: int) -> int:
-    """Return COIN_BITS coins below a leading 1, each set with the chance numerator/2**COIN_BITS.
-
-    Each coin compares a random number with the chance, digit by digit until the two differ. All
-    coins do so at once, which takes about eight random words.
-    """
-    coins = digit = 1 << COIN_BITS
-    tied = coins - 1
-    while tied and digit > 1:
-        digit >>= 1
-        differs = tied & below(net, 1 << COIN_BITS)
-        coins |= differs if numerator & digit else 0
-        tied ^= differs
-    return coins
-
-
-@called
-def _other_events(net: State, move: Move) -> int:
-    if move.schedule == EVEN:
-        move.carry += move.numerator
-        due = move.carry >= move.denominator
-        move.carry -= due * move.denominator
-        return move.whole + due
-    clock = -math.log(1 - uniform(net))
-    if move.schedule != POISSON:
-        return int(clock / math.log1p(1 / move.rate))
-    count = 0
-    while clock < move.rate:
-        clock -= math.log(1 - uniform(net))
-        count += 1
-    return count

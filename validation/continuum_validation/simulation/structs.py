@@ -85,8 +85,10 @@ class Struct:
                 self._words.view(kind.name)[position] = value
 
     def read(self, name: str) -> Any:
-        """Return the present value of a number."""
+        """Return the present value of a number or an array."""
         position, kind = self.numba_type.fields[name]
+        if isinstance(kind, _SpanType):
+            return self._owned[name][1]
         return self._words.view(kind.name)[position].item()
 
 

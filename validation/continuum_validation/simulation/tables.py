@@ -7,20 +7,44 @@ from typing import Any
 
 import numpy as np
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from continuum.model import AGE, FITNESS, K1, K2, MEAN_K, Fitness, K, evaluate, factors
+from continuum.model import (
+    AGE,
+    FITNESS,
+    K1,
+    K2,
+    K_IN,
+    K_OUT,
+    MEAN_K,
+    Factors,
+    Fitness,
+    K,
+    evaluate,
+    factors,
+)
 from continuum.support.arguments import Floats
-from continuum.support.errors import ModelError
+from continuum.support.errors import ModelError, Unsupported
 from continuum_validation.simulation.formulas import ROUNDING, program
 from continuum_validation.simulation.link_draws import TABLED, leeway
-from continuum_validation.simulation.state import BY_DEGREE, LINEAR, THINNED, TREE
+from continuum_validation.simulation.state import (
+    BY_DEGREE,
+    INWARD,
+    LINEAR,
+    OUTWARD,
+    THINNED,
+    TOTAL,
+    TREE,
+)
 
 # With the other factors at most 1, a product that underflows is then negligible in any sum.
 _LOG_HEAVIEST = math.log(1e180)
 _LOG_STEEP = math.log(1e-100)
 _LEAST_ACCEPTANCE = 1 / 8
+_MEAN_MARGIN = 1.05
 _QUANTILES = np.array([1e-9, *np.linspace(0.05, 0.95, 10), 1 - 1e-9])
+
+SIDES = {K: TOTAL, K_IN: INWARD, K_OUT: OUTWARD}
 
 Fields = dict[str, Any]
 UNIFORM: Fields = {"kind": LINEAR, "offset": 1.0}
@@ -39,20 +63,28 @@ class Degrees:
 class SiteWeight:
     """The factors of a weight, each with a positive sign and without a constant."""
 
-    degree: Expr
+    degree: Expr  # the whole weight, if that is no product
+    variable: Symbol  # the degree that a line or a table would be a function of
     age: Expr
     fitness: Expr
     line: Fields | None  # the pool, if the weight is linear in k and mean_k with no negative term
     fitness_spread: float  # the largest fitness factor that is likely, over the mean one
 
+    @property
+    def is_tabled(self) -> bool:
+        """Whether the degree factor has one variable, so that a table can hold it."""
+        return bool(self.degree.free_symbols <= {self.variable})
+
     def fields(self, degrees: Degrees, t: int) -> Fields:
         """Return the pool that draws by this weight fastest."""
         if self.line is not None:
-            return self.line
-        if self.degree.has(MEAN_K):
+            return self.line | {"side": SIDES[self.variable]}
+        if not self.is_tabled:
             pool = _formula(self.degree, K, MEAN_K)
+            pool |= {"mean_margin": _MEAN_MARGIN * self.degree.has(MEAN_K)}
+            pool |= {"ageing": self.degree.has(AGE)}
         else:
-            pool = _degree_tables(self.degree, degrees)
+            pool = _degree_tables(self.degree, self.variable, degrees)
             if self.age == 1:
                 pool |= _envelope(pool["table"], degrees, _LEAST_ACCEPTANCE * self.fitness_spread)
         aging = _age_tables(self.age, t) if self.age != 1 else {}
@@ -63,7 +95,10 @@ class SiteWeight:
 @lru_cache(maxsize=256)
 def site_weight(weight: Expr, law: Fitness | None) -> SiteWeight:
     """Split a weight of sites."""
-    split = factors(weight)
+    try:
+        split = factors(weight)
+    except Unsupported:
+        split = Factors(weight, sympy.S.One, sympy.S.One)
     age_sign = _sign(evaluate(split.age, age=np.arange(1, 100)))
     fitness_sign, spread = 1, 1.0
     if law is not None and split.fitness != 1:
@@ -77,8 +112,10 @@ def site_weight(weight: Expr, law: Fitness | None) -> SiteWeight:
     powers = (piece.as_base_exp() for piece in sympy.Mul.make_args(degree))
     pieces = ((base.primitive()[1] if base.is_Add else base) ** power for base, power in powers)
     degree = sympy.Mul(*(piece for piece in pieces if not _is_common(piece)))
-    line = _line(degree) if split.age == split.fitness == 1 else None
-    return SiteWeight(degree, split.age * age_sign, split.fitness * fitness_sign, line, spread)
+    variable = next((name for name in SIDES if degree.has(name)), K)
+    line = _line(degree, variable) if split.age == split.fitness == 1 else None
+    age, fitness = split.age * age_sign, split.fitness * fitness_sign
+    return SiteWeight(degree, variable, age, fitness, line, spread)
 
 
 def link_fields(weight: Expr) -> Fields:
@@ -90,7 +127,7 @@ def link_fields(weight: Expr) -> Fields:
     values = np.where(values > -ROUNDING, np.maximum(values, 0), np.nan)
     near = [slice(anchor - leeway(anchor), anchor + leeway(anchor) + 1) for anchor in range(TABLED)]
     rows = np.array([values[degrees].max(axis=0) for degrees in near])
-    bounds = np.array([rows[:, degrees].max(axis=1) for degrees in near])
+    bounds = np.column_stack([rows[:, degrees].max(axis=1) for degrees in near])
     return _formula(weight, K1, K2) | {"table": values[:TABLED, :TABLED].copy(), "bounds": bounds}
 
 
@@ -106,11 +143,13 @@ def _sign(values: Floats) -> int:
     return -1 if (values < 0).any() and not (values > 0).any() else 1
 
 
-def _line(weight: Expr) -> Fields | None:
-    terms = weight.as_coefficients_dict(K, MEAN_K)
+def _line(weight: Expr, k: Symbol) -> Fields | None:
+    if weight.free_symbols - {k, MEAN_K}:
+        return None
+    terms = weight.as_coefficients_dict(k, MEAN_K)
     if any(term.as_numer_denom()[1] == MEAN_K for term in terms):
         terms = {term * MEAN_K: factor for term, factor in terms.items()}
-    names = {K: "slope", sympy.S.One: "offset", MEAN_K: "per_mean"}
+    names = {k: "slope", sympy.S.One: "offset", MEAN_K: "per_mean"}
     if not terms.keys() <= names.keys() or any(factor < 0 for factor in terms.values()):
         return None
     scale = max(terms.values(), default=0) or 1
@@ -169,13 +208,19 @@ def _formula(weight: Expr, x: Expr, y: Expr) -> Fields:
     }
 
 
-def _degree_tables(factor: Expr, degrees: Degrees) -> Fields:
-    logs = _logarithms(factor, K, np.arange(degrees.most + 1.0))
+def _degree_tables(factor: Expr, k: Symbol, degrees: Degrees) -> Fields:
+    logs = _logarithms(factor, k, np.arange(degrees.most + 1.0))
     logs[: degrees.least] = -math.inf
     first = logs[np.isfinite(logs).argmax()]
     logs -= first if math.isfinite(first) else 0
     table = np.exp(np.where(logs > _LOG_HEAVIEST, math.inf, logs))
-    return {"kind": TREE, "table": table, "log_table": logs, "steep": _is_steep(logs)}
+    return {
+        "kind": TREE,
+        "side": SIDES[k],
+        "table": table,
+        "log_table": logs,
+        "steep": _is_steep(logs),
+    }
 
 
 def _envelope(table: Floats, degrees: Degrees, least_kept: float) -> Fields:
