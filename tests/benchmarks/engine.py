@@ -1,4 +1,4 @@
-"""The engine beside NetworKit and igraph, on one thread, with the degree array on both sides.
+"""The engine beside NetworKit, igraph and networkx, on one thread, with the degree array on both sides.
 
 Times are per link, or per event where a model also removes or moves something.
 """
@@ -6,9 +6,12 @@ Times are per link, or per event where a model also removes or moves something.
 import subprocess
 import sys
 import time
+from functools import partial
+from itertools import product
 
 import igraph
 import networkit
+import networkx
 
 from continuum import Grow, Model, Rewire, models
 from continuum_validation import sample, simulate
@@ -54,9 +57,20 @@ def ratio(work, against, target, ours, our_events, theirs, their_events):
     return Row(work, against, peers / mine, target, detail=f"{mine:.1f} ns against {peers:.0f} ns")
 
 
-def ensemble(work, model, t, events, against, peer, target, peer_links=1, sites=4 * 10**6):
+def ensemble(
+    work,
+    model,
+    t,
+    events,
+    against,
+    peer,
+    target,
+    peer_links=1,
+    sites=4 * 10**6,
+    peer_sites=2 * 10**5,
+):
     """Compare ensembles. `events` and `peer_links` are counts for one birth."""
-    runs, peer_runs = (1, 1) if t >= 10**6 else (sites // t, 2 * 10**5 // t)
+    runs, peer_runs = (1, 1) if t >= 10**6 else (sites // t, max(peer_sites // t, 1))
     return ratio(
         f"{work}, {t:,} sites",
         against,
@@ -108,6 +122,28 @@ def igraph_rows():
             yield ensemble(work, model, t, events, "igraph at k^0.5", root[1], 1, sites=10**6)
 
 
+def generator_rows():
+    def bag(t, m):
+        graph = igraph.Graph.Barabasi(t, m, directed=True, implementation="bag")
+        return graph.indegree()
+
+    for t, m in product((10**4, 10**6), (1, 3)):
+        price = models.price(1, m, multilinks=True)  # the bag repeats targets
+        yield ensemble(f"Price, m={m}", price, t, m, "igraph's bag", partial(bag, m=m), 8, m)
+    web = (0.41, 0.54, 0.05, 0.2, 0)
+    peers = [
+        ("Bollobás", models.bollobas(*web), 1 / 0.46, networkx.scale_free_graph, web, 100),
+        ("redirection, r=0.4", models.redirection(0.4), 1, networkx.gnr_graph, (0.4,), 100),
+        ("Holme–Kim, m=2", models.holme_kim(0.5), 2, networkx.powerlaw_cluster_graph, (2, 0.5), 50),
+    ]
+    for t, (work, model, links, generator, arguments, target) in product((10**4, 10**5), peers):
+
+        def peer(t, generator=generator, arguments=arguments):
+            return [k for _, k in generator(t, *arguments, seed=1).degree()]
+
+        yield ensemble(work, model, t, links, "networkx", peer, target, links, 10**6, 10**4)
+
+
 def peak_memory(setup, job, t):
     """Return the peak bytes of a fresh process, once warm and after the job."""
     code = PEAK.format(setup=setup, job=job, t=t)
@@ -152,5 +188,6 @@ def thread_rows():
 def rows():
     yield from networkit_rows()
     yield from igraph_rows()
+    yield from generator_rows()
     yield from memory_rows()
     yield from thread_rows()

@@ -169,7 +169,7 @@ def test_a_network_larger_than_memory_is_refused(monkeypatch):
     ("model", "message"),
     [
         (Model(Grow(1, "k + (age - 20)*(age - 30)")), r"not finite at k=\d+, age=2\d"),
-        (Model(Grow(1, "(k_in - 18)*(k_in - 19) - 1/2"), directed=True), "at k_in=18"),
+        (Model(Grow(1, "k_in + 1/(k_in - 20)**2"), directed=True), "at k_in=20"),
         (Model(AddLinks("(t - 100)**2 - 1/2"), Grow(0)), "at t=100"),
         (Model(AddLinks("exp(t)"), Grow(1)), "steps and events"),
         (Model(AddLinks("exp(t)"), Grow(1), multilinks=True), "needs room"),
