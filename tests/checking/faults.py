@@ -166,8 +166,8 @@ FAULTS = {
     "degrees from links": Fault(
         without_isolated(linked_degrees), DECAYING, ("isolated sites",), {}
     ),
-    "one or two links": Fault(one_or_two_links, BA1, ()),
-    "two links for one in two": Fault(run_of(Model(Grow(2), Grow(3))), BA2, ()),
+    "one or two links": Fault(one_or_two_links, BA1, ("links",)),
+    "two links for one in two": Fault(run_of(Model(Grow(2), Grow(3))), BA2, ("links",)),
     "links between old sites": Fault(run_of(Model(AddLinks(0.5), Grow(1))), BA1, ()),
     "twenty random links": Fault(with_random_links, BA2, ()),
     "growth alone, as a graph": Fault(

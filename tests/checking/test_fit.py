@@ -215,7 +215,7 @@ def test_the_search_stays_away_from_rates_of_unbounded_cost():
     ("model", "message"),
     [
         (models.barabasi_albert(), "no free parameter"),
-        (models.barabasi_albert(m="m"), "whole number m"),
+        (models.dual(m1="m1", p=0.5), "whole number m1"),
         (Model(Grow(1, "a + b*k + c*k**2 + d*k**3 + e*k**4")), "at most 4"),
         (Model(Grow(1, "k + A - 100")), "no possible values of A"),
         (models.decaying(), "sites="),

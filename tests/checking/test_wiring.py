@@ -14,8 +14,9 @@ from continuum_validation import check, sample
 from continuum_validation.checking import structure
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.evidence import Evidence
+from continuum_validation.checking.growth import link_count
 from continuum_validation.checking.invariants import possible_starts
-from continuum_validation.checking.starts import allowed_starts, link_count
+from continuum_validation.checking.starts import allowed_starts
 from continuum_validation.reading import read_networks
 from tests.checking import generators as made
 

@@ -14,8 +14,8 @@ from scipy.special import expit
 
 from continuum import models
 from continuum_validation import check, sample
-from continuum_validation.checking.judging import reordered
-from continuum_validation.checking.starts import allowed_starts, only_grows
+from continuum_validation.checking.growth import only_grows
+from continuum_validation.checking.starts import allowed_starts, reordered
 from continuum_validation.sampling import measure_runs
 from tests.checking import generators as made
 

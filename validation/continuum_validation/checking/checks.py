@@ -1,6 +1,7 @@
 """`check` and `assert_follows`."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,18 @@ from sympy import Expr
 
 from continuum import ModelError
 from continuum.model import Model
-from continuum.model.model import require_numbers
+from continuum.model.model import DEGREE_WORDS, require_numbers
 from continuum.support.arguments import Floats, counted, real_number
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause, hint
 from continuum_validation.checking.diagnosis.diagnose import diagnose, differences
 from continuum_validation.checking.evidence import Evidence
+from continuum_validation.checking.growth import (
+    growth,
+    is_fixed_at_birth,
+    least_degree,
+    varies_links,
+)
 from continuum_validation.checking.invariants import (
     broken_invariants,
     illegal_links,
@@ -29,7 +36,7 @@ from continuum_validation.checking.judging import (
 from continuum_validation.checking.power import POWER, least_fault, power_against, rival_weight
 from continuum_validation.checking.report import CheckReport, measures_of
 from continuum_validation.checking.snapshots import later_states
-from continuum_validation.checking.starts import least_degree, new_links, start_name
+from continuum_validation.checking.starts import conventions
 from continuum_validation.checking.variants import weight_text
 from continuum_validation.reading import read_networks
 from continuum_validation.sampling import Network
@@ -51,6 +58,7 @@ def check(
     kind: str | None = None,
     merge: bool = False,
     columns: Any = None,
+    of: str | None = None,
     rng: Any = SEED,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -81,6 +89,9 @@ def check(
         Whether to keep only one of each repeated link, as when a file lists both directions.
     columns : names, or positions from 0, optional
         The columns of a table or a frame that hold the two ends of a link, or the degrees.
+    of : {"k_in", "k_out", "k"}, optional
+        Under a directed model, the degree that a list of degrees holds; by default the first. Links
+        run from source to target and are tested whole, but "k" ignores their directions.
     rng : seed or numpy.random.Generator
         Fixed by default, so that the same data always get the same report.
     workers, executor : optional
@@ -106,7 +117,8 @@ def check(
     ('disagrees', 'The data fit weight k+1, not k')
     """
     model, alpha = require_numbers(model), require_alpha(alpha)
-    evidence = gather(data, model, sites, births, kind, merge, columns, rng, workers, executor)
+    reading = {"sites": sites, "births": births, "kind": kind, "merge": merge, "columns": columns}
+    evidence = gather(data, model, reading, of, rng, workers, executor)
     return report_on(evidence, model, alpha, [rival_weight(model)])
 
 
@@ -137,22 +149,32 @@ def require_alpha(alpha: Any) -> float:
 def gather(
     data: Any,
     model: Model,
-    sites: Any,
-    births: Any,
-    kind: str | None,
-    merge: bool,
-    columns: Any,
+    reading: dict[str, Any],
+    of: str | None,
     rng: Any,
     workers: int | None,
     executor: Executor | None,
 ) -> Evidence:
     """Read the data, and refuse them if the model may have sites that they leave out."""
-    generator = checked_generator(rng)
-    networks = read_networks(
-        data, sites=sites, births=births, kind=kind, merge=merge, columns=columns
-    )
-    least, start = least_degree(model), model.start
-    if not least or (start.sites > least and not start.degrees.all()):
+    generator, of = checked_generator(rng), model.degree_name(of)
+    networks = read_networks(data, **reading, directed=model.directed, of=of)
+    if not varies_links(model):
+        require_all_sites(networks, model)
+    if model.directed and any(network.edges is None for network in networks):
+        networks = [replace(n.counting(of), edges=None, directed=False) for n in networks]
+    # To leave out a network with illegal links would hide them.
+    legal = not any(any(illegal_links(network, model)) for network in networks)
+    series = later_states(networks, step=len(growth(model))) if legal else {}
+    earlier = {place for places in series.values() for place in places}
+    independent = [network for place, network in enumerate(networks) if place not in earlier]
+    notes = (_snapshots(len(networks), series),) if series else ()
+    return Evidence(independent, generator, workers, executor, notes, of)
+
+
+def require_all_sites(networks: list[Network], model: Model) -> None:
+    """Refuse lists of links if the model may have isolated sites."""
+    least, start = least_degree(model), model.initial
+    if not least or (start and start.sites > least and not start.degrees.all()):
         for network in networks:
             if not network.complete:
                 raise ModelError(
@@ -160,13 +182,6 @@ def gather(
                     "the number of all living sites as sites= (--sites on the command line): "
                     f"the links show {network.sites:,}{_label_range(network)}"
                 )
-    # To leave out a network with illegal links would hide them.
-    legal = not any(any(illegal_links(network, model)) for network in networks)
-    series = later_states(networks, step=len(new_links(model))) if legal else {}
-    earlier = {place for places in series.values() for place in places}
-    independent = [network for place, network in enumerate(networks) if place not in earlier]
-    notes = (_snapshots(len(networks), series),) if series else ()
-    return Evidence(independent, generator, workers, executor, notes)
 
 
 def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]) -> CheckReport:
@@ -197,7 +212,7 @@ def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]
                 sensitivity = least_fault(comparison, model, alpha) or _rival_name(rival)
                 break
         else:
-            verdict, words = "inconclusive", _too_small(evidence, rivals[-1], power or 0)
+            verdict, words = "inconclusive", _too_little(evidence, model, rivals[-1], power or 0)
     return CheckReport(
         verdict=verdict,
         p_value=p_value,
@@ -209,10 +224,11 @@ def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]
         model=model,
         alpha=alpha,
         runs=comparison.runs,
-        start=_start_and_order(comparison.model, model),
+        start=conventions(comparison.model, model),
         read=tuple(network.describe() for network in evidence.networks),
         measures=measures_of(comparison),
-        _degrees=_sites_from_each_degree(evidence.networks),
+        _degrees=_sites_from_each_degree(evidence.networks, comparison.measures.of),
+        _of=comparison.measures.of,
     )
 
 
@@ -225,11 +241,6 @@ def _snapshots(networks: int, series: dict[int, list[int]]) -> str:
     )
 
 
-def _start_and_order(run: Model, stated: Model) -> str:
-    order = "" if run.rules == stated.rules else f", with {type(run.rules[0]).__name__} first"
-    return start_name(run.start) + order
-
-
 def _label_range(network: Network) -> str:
     if not network.unused_labels or network.labels is None:
         return ""
@@ -240,7 +251,12 @@ def _rival_name(weight: Expr) -> str:
     return "uniform attachment" if weight == 1 else f"weight {weight_text(weight)}"
 
 
-def _too_small(evidence: Evidence, rival: Expr, power: float) -> str:
+def _too_little(evidence: Evidence, model: Model, rival: Expr, power: float) -> str:
+    if not evidence.has_links and is_fixed_at_birth(model, evidence.degree):
+        return (
+            f"Nothing differs, but each site keeps the {DEGREE_WORDS[evidence.degree]} of its "
+            "birth, which shows nothing of the weights. Give the links, or the other degree."
+        )
     sites = counted(evidence.sites, "site")
     return (
         f"Nothing differs, but with {sites} that says little: {_rival_name(rival)} would be "
@@ -248,7 +264,8 @@ def _too_small(evidence: Evidence, rival: Expr, power: float) -> str:
     )
 
 
-def _sites_from_each_degree(networks: list[Network]) -> Floats:
-    degrees, counts = np.unique(np.concatenate([n.degrees for n in networks]), return_counts=True)
+def _sites_from_each_degree(networks: list[Network], of: str) -> Floats:
+    pooled = np.concatenate([network.degrees_of(of) for network in networks])
+    degrees, counts = np.unique(pooled, return_counts=True)
     at_least = np.cumsum(counts[::-1])[::-1] / len(networks)
     return np.array([degrees, at_least])[:, degrees > 0]

@@ -14,7 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
-from continuum.model import Model, RemoveSites
+from continuum.model import Model
 from continuum.support.arguments import Floats
 from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.marks import odds_of_a_fault
@@ -122,7 +122,7 @@ class Comparison:
         """Return the totals of the data, then of random choices from the pool."""
         # Runs matched to the survivors, for want of t, scatter more than the data.
         knows_t = all(network.t for network in self.evidence.networks)
-        comparable = knows_t or not self.model.rules_of(RemoveSites)
+        comparable = knows_t or self.model.deaths == 0
         rows = np.zeros((1 + self._draws, len(self.observed) + 1))
         for data, runs in zip(self._data, self._runs, strict=True):
             pool = np.vstack([data, runs])

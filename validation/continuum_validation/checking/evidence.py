@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from bisect import bisect_left
 from collections import defaultdict
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -9,25 +10,33 @@ from typing import Any
 
 import numpy as np
 
-from continuum.model import Grow, Model, RemoveSites
+from continuum.model import Model
+from continuum.model.expressions import T
 from continuum.support.arguments import Floats
-from continuum_validation.checking.measures import Bands, Measures, Wiring
-from continuum_validation.checking.starts import (
+from continuum_validation.checking.growth import (
+    is_fixed_at_birth,
+    is_inborn,
     least_degree,
     link_count,
     new_links,
+    only_births,
     only_grows,
-    shapes,
+    typical_links,
+    varies_links,
 )
+from continuum_validation.checking.invariants import may_repeat
+from continuum_validation.checking.measures import Bands, Measures, Wiring
+from continuum_validation.checking.starts import shapes
 from continuum_validation.sampling import Network, measure_runs
 
 _SITES_A_COLOUR = 10**5  # past this size, the triangles are sampled
+_MOST_BIRTHS = 1000  # for each survivor, where the deaths depend on time
 
 
 class Evidence:
     """The data, in groups that have one size and the same bands of birth.
 
-    `notes` say what was left out of them.
+    `notes` say what was left out of them. Of directed links, `degree` is measured most closely.
     """
 
     def __init__(
@@ -37,8 +46,10 @@ class Evidence:
         workers: int | None,
         executor: Executor | None,
         notes: tuple[str, ...] = (),
+        degree: str = "k_in",
     ) -> None:
-        self.networks, self.notes = networks, notes
+        self.networks, self.notes, self.directed = networks, notes, networks[0].directed
+        self.degree = degree if self.directed else networks[0].of
         self.sites = sum(network.sites for network in networks)
         self.has_births = all(network.births is not None for network in networks)
         self.has_links = all(network.edges is not None for network in networks)
@@ -57,24 +68,46 @@ class Evidence:
 
     def of(self, networks: list[Network]) -> "Evidence":
         """Return other data, to be simulated by the same means."""
-        return Evidence(networks, self.rng, **self._options)
+        return Evidence(networks, self.rng, degree=self.degree, **self._options)
 
     def measures(self, model: Model, wiring: bool = False) -> Measures:
         """Return the measures that the data and the model can give; the costly ones on request."""
-        m = min(new_links(model))
-        loops, repeated = model.loops and self.has_links, model.multilinks and self.has_links
-        chosen = self._wiring(model) if wiring and self.has_links else None
-        return Measures(m, self._bands[-1], loops, repeated, chosen)
+        largest, degrees = self.groups[-1][0], [self.degree]
+        if varies_links(model):
+            m = (
+                int(np.quantile(largest.degrees, 0.25))
+                if largest.of == "k"
+                else largest.links // largest.sites
+            )
+        else:
+            m = typical_links(model, largest.t or largest.sites)
+        if self.directed:  # a degree that the invariants settle is left out
+            both = dict.fromkeys([self.degree, "k_in", "k_out"])
+            degrees = [
+                of for of in both if not (only_grows(model) and is_fixed_at_birth(model, of))
+            ]
+        return Measures(
+            m,
+            self._bands[-1],
+            loops=self.has_links and model.loops,
+            repeated=self.has_links and may_repeat(model, largest),
+            wiring=self._wiring(model) if wiring and self.has_links else None,
+            of=degrees[0],
+            other=degrees[1] if degrees[1:] else None,
+            inborn=tuple(of for of in model.degree_names if is_inborn(model, of)),
+            directed=self.directed,
+        )
 
     def _wiring(self, model: Model) -> Wiring:
         """Leave out what the invariants settle."""
         largest, m, grows = self.groups[-1][0], least_degree(model), only_grows(model)
         # A long path or ring explains a few missing links, but only at the oldest sites.
-        usual = link_count(model, shapes(m + 1).get("star", model.start), largest.sites)
+        star = shapes(m + 1).get("star") if grows else None
         return Wiring(
             components=not m,
             triangles=not grows or max(new_links(model)) > 1,
-            lacking=grows and m > 1 and largest.links < usual,
+            lacking=star is not None and largest.links < link_count(model, star, largest.sites),
+            mutual=self.directed and not only_births(model),
             colours=math.ceil((largest.t or largest.sites) / _SITES_A_COLOUR),
         )
 
@@ -116,5 +149,13 @@ def births_needed(model: Model, network: Network) -> int:
     first = model.start.sites
     if network.t is not None:
         return max(network.t, first)
-    deaths = float(sum(rule.rate for rule in model.rules_of(RemoveSites)))
-    return first + max(round((network.sites - first) / (1 - deaths / len(model.rules_of(Grow)))), 0)
+    if model.deaths == 0 or network.sites <= first:
+        return max(network.sites, first)
+    later = network.sites - first
+    if not model.per_birth(model.deaths).has(T):
+        return first + round(later / (1 - float(model.per_birth(model.deaths))))
+    return first + bisect_left(
+        range(first, first + _MOST_BIRTHS * later),
+        float(later),
+        key=lambda t: model.total(model.births - model.deaths, t),
+    )

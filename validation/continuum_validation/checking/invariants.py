@@ -2,17 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from continuum.model import Model
 from continuum.model.initial import InitialNetwork
+from continuum.model.model import DEGREE_WORDS
 from continuum.support.arguments import counted
 from continuum_validation.checking import structure
-from continuum_validation.checking.starts import (
-    allowed_starts,
+from continuum_validation.checking.growth import (
+    born_with,
+    is_fixed_at_birth,
     least_degree,
     link_count,
     new_links,
     only_grows,
+)
+from continuum_validation.checking.starts import (
+    allowed_starts,
     shape_of,
     start_name,
     started,
@@ -20,7 +26,7 @@ from continuum_validation.checking.starts import (
 )
 from continuum_validation.sampling import Network
 
-_as_network = lru_cache(maxsize=256)(structure.as_network)
+_as_network = lru_cache(maxsize=1024)(structure.as_network)
 
 
 def possible_starts(
@@ -62,11 +68,16 @@ def illegal_links(network: Network, model: Model) -> Iterator[str]:
     """Yield a sentence on each kind of link that the model never makes."""
     if not model.loops and network.loops:
         yield f"the data have {counted(network.loops, 'loop')}, and the model allows none"
-    if not model.multilinks and network.repeated:
+    if network.repeated and not may_repeat(model, network):
         repeated = counted(network.repeated, "repeated link")
         yield f"the data have {repeated}, and the model allows none"
-    if network.edges is None and network.degrees.sum() % 2:
+    if network.edges is None and network.of == "k" and network.degrees.sum() % 2:
         yield "the degrees have an odd sum, which no network's have"
+
+
+def may_repeat(model: Model, network: Network) -> bool:
+    """Whether the model can repeat a link, or seem to where opposite ones lost their directions."""
+    return model.multilinks or (model.directed and not network.directed)
 
 
 def link_difference(excess: float) -> str:
@@ -98,12 +109,9 @@ class _Invariants:
         default, *others = allowed_starts(self.model)
         yield default
         # By growth alone, a smaller clique becomes the default one.
-        if (
-            len(self.model.rules) == 1
-            and not self.model.multilinks
-            and network.sites >= default.sites
-        ):
-            others = [s for s in others if s.sites > default.sites or shape_of(s) != "clique"]
+        alone = self.most is not None and len(self.model.rules) == 1
+        if alone and not self.model.multilinks and network.sites >= default.sites:
+            others = [s for s in others if s.sites >= default.sites or not _is_clique(s)]
         yield from sorted(others, key=sites_shown, reverse=True)
 
     def numberings(self, start: InitialNetwork, networks: list[Network]) -> list[InitialNetwork]:
@@ -111,14 +119,15 @@ class _Invariants:
         if any(network.births is None for network in networks):
             return [start]
         last = start.sites - 1
-        others = [InitialNetwork(start.sites, tuple((last - v, last - u) for u, v in start.links))]
+        mirrored = InitialNetwork(start.sites, tuple((last - u, last - v) for u, v in start.links))
+        others = [mirrored if self.model.directed else mirrored.reversed()]
         if self.most is not None and self.has_its_links(start, networks[0]):
             others += filter(None, [structure.first_sites(networks[0], start.sites)])
-        degrees = start.degrees.tolist()
-        found = {tuple(degrees): start}
+        names = self.model.degree_names
+        found = {_by_site(start, names): start}
         for other in others:
-            if sorted(other.degrees.tolist()) == sorted(degrees):
-                found.setdefault(tuple(other.degrees.tolist()), other)
+            if sorted(_by_site(other, names)) == sorted(_by_site(start, names)):
+                found.setdefault(_by_site(other, names), other)
         return list(found.values())
 
     def breaches(self, start: InitialNetwork, network: Network) -> Iterator[str]:
@@ -134,17 +143,34 @@ class _Invariants:
                 f"{link_difference(network.links - expected)} "
                 f"({network.links:,}, against {expected:,} from {start_name(start)})"
             )
-        first, below = _as_network(start), structure.sites_below(network, least)
-        if sites > least and below > structure.sites_below(first, least):
-            yield f"{_are(below, 'site')} below degree {least}, with which each is born"
+        yield from islice(self._at_birth(start, network, sites), 1)
         if network.edges is None:
             return
+        first = _as_network(start)
         if least and (pieces := structure.components(network)) > structure.components(first):
             yield f"the data fall into {pieces:,} components, and each new site joins an old one"
         elif self.most is not None and has_its_links:
             yield from self._backwards(start, network, self.most)
         if network.births is not None and (least or self.most is not None):
             yield from self._in_birth_order(start, network)
+
+    def _at_birth(self, start: InitialNetwork, network: Network, sites: int) -> Iterator[str]:
+        """No site has fewer links than at birth, nor more of a kind that only a birth gives."""
+        model, first = self.model, _as_network(start)
+        for of in structure.known_degrees(network):
+            least, noun = least_degree(model, of), DEGREE_WORDS[of]
+            below = structure.sites_below(network, least, of)
+            # The first sites find too few to link to, and only their total degree catches up.
+            early = 0 if of == "k" or model.multilinks else max(least - start.sites, 0)
+            if sites > least and below > structure.sites_below(first, least, of) + early:
+                yield f"{_are(below, 'site')} below {noun} {least}, with which each is born"
+            if self.most is not None and is_fixed_at_birth(model, of):
+                expected = structure.degree_counts(first, of) + born_with(model, start, sites)
+                if odd := (structure.degree_counts(network, of) - expected).total():
+                    yield (
+                        f"births fix each {noun}, and at {counted(odd, 'site')} the data "
+                        f"differ from growth out of {start_name(start)}"
+                    )
 
     def has_its_links(self, start: InitialNetwork, network: Network) -> bool:
         return network.links == link_count(self.model, start, network.t or network.sites)
@@ -160,7 +186,11 @@ class _Invariants:
             )
             return
         is_star = 1 < self.least == m < start.sites and shape_of(start) == "star"
-        if is_star and not structure.grew_from_star(network, m, start.sites - 1):
+        if (
+            is_star
+            and len(start.links) < start.sites
+            and not structure.grew_from_star(network, m, start.sites - 1)
+        ):
             yield f"no order of birth leads here from {start_name(start)}"
 
     def _in_birth_order(self, start: InitialNetwork, network: Network) -> Iterator[str]:
@@ -176,9 +206,20 @@ class _Invariants:
         elif self.most is not None and (seen := structure.first_sites(network, start.sites)):
             assert network.births is not None
             births = network.births[: start.sites].tolist()
-            theirs, ours = (sorted(zip(births, s.degrees, strict=True)) for s in (seen, start))
+            names = structure.known_degrees(network)
+            theirs, ours = (
+                sorted(zip(births, _by_site(each, names), strict=True)) for each in (seen, start)
+            )
             if theirs != ours:
                 yield f"the first {start.sites} sites are not linked as in {start_name(start)}"
+
+
+def _is_clique(start: InitialNetwork) -> bool:
+    return shape_of(start) == "clique" and 2 * len(start.links) == start.sites * (start.sites - 1)
+
+
+def _by_site(start: InitialNetwork, names: tuple[str, ...]) -> tuple[tuple[int, ...], ...]:
+    return tuple(zip(*(start.degrees_of(name).tolist() for name in names), strict=True))
 
 
 def _are(number: float, noun: str) -> str:

@@ -9,17 +9,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from continuum.model import Grow, Model
+from continuum.model import Model
+from continuum.model.expressions import evaluate
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.evidence import Evidence
+from continuum_validation.checking.growth import fixes_link_count, link_count, only_grows
 from continuum_validation.checking.measures import LINKS
 from continuum_validation.checking.scores import RESOLUTION
-from continuum_validation.checking.starts import (
-    fixes_link_count,
-    link_count,
-    only_grows,
-    usual_size,
-)
+from continuum_validation.checking.starts import other_clocks, reordered, usual_size
 
 MEAN_RUNS, SCREEN_RUNS, PILOT_RUNS, FULL_RUNS = 4, 25, 100, 1000
 NEAR_SIGMAS = 3.0  # data within this need no more runs to pass
@@ -46,8 +43,10 @@ def compare_from_starts(
     if pilots and _passes(opening, alpha):
         return opening
     others = list(others)
-    if stated.initial is None and _order_may_matter(opening):
-        others += map(reordered, [first, *others])
+    if stated.initial is None:
+        others += other_clocks(first).values()
+        if _order_may_matter(opening):
+            others += map(reordered, [first, *others])
     for model in _nearest(_telling(opening), others, stated):
         pilots.append(piloted(model))
         if _passes(pilots[-1], alpha):
@@ -123,15 +122,9 @@ def _telling(found: Comparison) -> Comparison:
     return found.without_wiring if found.without_wiring.distance > FAR_SIGMAS else found
 
 
-def reordered(model: Model) -> Model:
-    """Return the model with growth at the other end of a step, which acts like another start."""
-    grew_first = isinstance(model.rules[0], Grow)
-    rules = sorted(model.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)
-    return Model(*rules, **model.options)
-
-
 def _order_may_matter(found: Comparison) -> bool:
     """An ensemble adds up its effects. One network shows it only in a nearly certain link count."""
-    events = sum(float(getattr(rule, "rate", 0)) for rule in found.model.rules)
-    certain = found.totals[:, LINKS].std() < events
-    return not only_grows(found.model) and bool(found.evidence.networks[1:] or certain)
+    model, networks = found.model, found.evidence.networks
+    moves = sum(rule.moves for rule in model.rules if rule.births == 0)
+    certain = found.totals[:, LINKS].std() < evaluate(model.per_birth(moves), t=networks[0].sites)
+    return reordered(model) != model and bool(networks[1:] or certain)

@@ -13,7 +13,6 @@ import numpy as np
 
 from continuum.support.arguments import Floats
 from continuum_validation.checking.measures import (
-    FIRST_TAIL,
     LARGEST,
     LINKS,
     RUNNERS_UP,
@@ -29,6 +28,6 @@ def odds_of_a_fault(rows: Floats, usual: Floats, measures: Measures) -> Floats:
     hubs = rows[:, columns]
     covariance = np.cov(hubs.T) + RESOLUTION**2 * np.eye(len(columns))
     odds: Floats = hubs @ np.linalg.solve(covariance, usual[columns] - hubs.mean(axis=0))
-    below = rows[:, SITES] - rows[:, FIRST_TAIL + measures.tails.index(max(measures.links, 1))]
+    below = rows[:, SITES] - rows[:, measures.tail(0)]
     lost = max(usual[LINKS] - rows[:, LINKS].mean(), 0)
     return odds + below * float(np.log1p(lost / (below.mean() + 1 / len(rows))))

@@ -17,9 +17,11 @@ from continuum_validation.checking.invariants import possible_starts
 from continuum_validation.checking.judging import MEAN_RUNS, SCREEN_RUNS, full_runs
 from continuum_validation.checking.starts import allowed_starts, shape_of, started
 from continuum_validation.checking.variants import (
+    first_change,
     is_uniform,
     reweighted,
-    site_weights,
+    shifted,
+    weighed_degrees,
     weight_text,
     with_weight,
 )
@@ -71,7 +73,7 @@ def least_fault(passed: Comparison, stated: Model, alpha: float) -> str | None:
         if shift > _LARGEST_SHIFT:
             break
         if 0.8 < ratio < 1.25:
-            old, new = site_weights(model)[0], site_weights(_shifted(model, shift))[0]
+            old, new = first_change(model, _shifted(model, shift))
             return f"weight {weight_text(new)} in place of {weight_text(old)}"
     return None
 
@@ -95,8 +97,8 @@ def _few_runs(passed: Comparison, model: Model) -> Comparison:
 def _shifted(model: Model, shift: float) -> Model:
     """Return the model with k + shift for k, or with a slope in k where it has no k."""
     amount = parse(float(f"{shift:.2g}"))
-    if any(weight.has(K) for weight in site_weights(model)):
-        return reweighted(model, lambda weight: weight.subs(K, K + amount))
+    for degree in weighed_degrees(model)[:1]:
+        return shifted(model, degree, amount)
     return reweighted(model, lambda weight: weight * (1 + amount * K))
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from continuum.model import Model
+from continuum.model.model import DEGREE_WORDS
 from continuum.support.arguments import Floats
 from continuum.support.results import Result, Table
 from continuum_validation.checking.comparison import Comparison
@@ -44,6 +45,11 @@ def measures_of(comparison: Comparison) -> tuple[Measure, ...]:
     rows = np.vstack([table, comparison.scores.of(comparison.observed)]).T.tolist()
     names = comparison.measures.names(comparison.evidence.groups[-1][0].sites)
     return tuple(Measure(name, *row) for name, row in zip(names, rows, strict=True))
+
+
+def measure_named(comparison: Comparison, name: str) -> Measure | None:
+    """Return one of those measures, if it was taken."""
+    return next((measure for measure in measures_of(comparison) if measure.name == name), None)
 
 
 def rounded(number: float) -> str:
@@ -97,6 +103,7 @@ class CheckReport(Result):
     read: tuple[str, ...]
     measures: tuple[Measure, ...]
     _degrees: Floats
+    _of: str
 
     def __bool__(self) -> bool:
         # Otherwise `assert check(...)` would pass whatever the verdict.
@@ -129,14 +136,15 @@ class CheckReport(Result):
         ]
 
     def _data(self) -> Mapping[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_degrees"}
+        return {name: value for name, value in vars(self).items() if name[0] != "_"}
 
     def _draw(self, ax: "Axes") -> None:
         degrees, at_least = self._degrees
         ax.loglog(degrees, at_least, drawstyle="steps-pre", label="data")
-        tails = [m for m in self.measures if "≥" in m.name and m.expected > 0]
+        tails = [m for m in self.measures if f" {self._of} ≥" in m.name and m.expected > 0]
         places = [int(m.name.rpartition(" ")[2]) for m in tails]
         ax.vlines(places, [m.low for m in tails], [m.high for m in tails], "C1")
         ax.plot(places, [m.expected for m in tails], "C1o", label="model, with 95% of its runs")
-        ax.set(xlabel="degree $k$", ylabel="sites of degree $k$ or more", title=self.verdict)
+        noun = DEGREE_WORDS[self._of]
+        ax.set(xlabel=f"{noun} $k$", ylabel=f"sites of {noun} $k$ or more", title=self.verdict)
         ax.legend(loc="lower left")

@@ -1,4 +1,4 @@
-"""The initial networks that a generator may have used, and the links that growth adds to each."""
+"""The initial networks that a generator may have used, and the conventions that act like one."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -6,56 +6,25 @@ from functools import lru_cache
 from itertools import pairwise
 
 from continuum import ModelError
-from continuum.model import Grow, Model, RemoveSites, Rule
+from continuum.model import Grow, Model, Rule
+from continuum.model.expressions import T
 from continuum.model.initial import InitialNetwork
 from continuum.support.arguments import counted
+from continuum_validation.checking.growth import new_links, only_grows
 
 LARGEST_START = 20  # sites, or 2m+2 if that is more
 _LARGEST_CLIQUE = 202  # listing every clique up to n sites takes n³/6 links
 
 
-def active_rules(model: Model) -> list[Rule]:
-    """Return the rules that can fire."""
-    return [rule for rule in model.rules if getattr(rule, "rate", 1) != 0]
+def _is_mutual(start: InitialNetwork) -> bool:
+    """Whether it is directed, with every link in both directions."""
+    return start.sites > 1 and bool(start.links) and {*start.links} == {*start.reversed().links}
 
 
-def new_links(model: Model) -> list[int]:
-    """Return the links of each site that a step adds."""
-    return [int(rule.mean_links) for rule in model.rules_of(Grow)]
-
-
-def least_degree(model: Model) -> int:
-    """Return the degree below which no site falls, the first few aside."""
-    return 0 if any(rule.lowers_degrees for rule in active_rules(model)) else min(new_links(model))
-
-
-def only_grows(model: Model) -> bool:
-    """Whether births alone make links, so that their number is certain."""
-    return all(isinstance(rule, Grow) for rule in active_rules(model))
-
-
-def fixes_link_count(model: Model) -> bool:
-    """Whether every step has the same events, so that the start fixes the number of links."""
-    rates = [getattr(rule, "rate", 1) for rule in model.rules]
-    steady = model.schedule in ("bernoulli", "even") and all(rate % 1 == 0 for rate in rates)
-    return only_grows(model) or (steady and not model.rules_of(RemoveSites))
-
-
-def link_count(model: Model, start: InitialNetwork, sites: int) -> int:
-    """Return the links that `start` and the births up to `sites` bring."""
-    links = new_links(model)
-    steps, rest = divmod(sites - start.sites, len(links))
-    count = len(start.links) + steps * sum(links) + sum(links[:rest])
-    if not model.multilinks:  # the first sites find too few others to link to
-        for old in range(start.sites, min(max(links), sites)):
-            count -= max(links[(old - start.sites) % len(links)] - old, 0)
-    return count
-
-
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def shape_of(start: InitialNetwork) -> str | None:
     """Return "clique", "star", "path" or "ring", if the network has the degrees of one."""
-    sites, degrees = start.sites, sorted(start.degrees.tolist())
+    sites, degrees = start.sites, sorted((start.degrees // (1 + _is_mutual(start))).tolist())
     patterns = {
         "clique": [sites - 1] * sites,
         "star": [1] * (sites - 1) + [sites - 1],
@@ -72,7 +41,9 @@ def start_name(start: InitialNetwork) -> str:
     'a star of 4 sites'
     """
     if shape := shape_of(start):
-        return {1: "one site", 2: "one link"}.get(start.sites, f"a {shape} of {start.sites} sites")
+        few = ("one loop", "a repeated link") if shape == "ring" else ("one site", "one link")
+        name = few[start.sites - 1] if start.sites < 3 else f"a {shape} of {start.sites} sites"
+        return name + ", linked both ways" * _is_mutual(start)
     return f"{counted(start.sites, 'site')} with {counted(len(start.links), 'link')}"
 
 
@@ -85,8 +56,12 @@ def allowed_starts(model: Model) -> list[InitialNetwork]:
     """Return the declared initial network, or else the default and then the others by size."""
     if model.initial is not None:
         return [model.initial]
-    sizes = range(1, max(usual_size(model), LARGEST_START) + 1)
-    others = (start for sites in sizes for start in shapes(sites).values())
+    # The rings of one and two sites.
+    others = [InitialNetwork(1, ((0, 0),))] * model.loops
+    others += [InitialNetwork(2, ((0, 1),) * 2)] * (model.multilinks and not model.directed)
+    for sites in range(1, max(usual_size(model), LARGEST_START) + 1):
+        others += _directed_shapes(sites) if model.directed else shapes(sites).values()
+    others.sort(key=lambda start: start.sites)
     return [model.start, *(start for start in others if start != model.start)]
 
 
@@ -108,3 +83,47 @@ def shapes(sites: int) -> dict[str, InitialNetwork]:
         found["path"] = InitialNetwork(sites, path)
         found["ring"] = InitialNetwork(sites, (*path, (0, sites - 1)))
     return found
+
+
+@lru_cache(maxsize=256)
+def _directed_shapes(sites: int) -> tuple[InitialNetwork, ...]:
+    """Return those shapes with links to the older sites, or both ways; a cycle; a star outwards."""
+    plain = shapes(sites)
+    found = [start.reversed() for start in plain.values()]
+    if sites > 2:
+        cycle = tuple((site, (site + 1) % sites) for site in range(sites))
+        found += [plain["star"], InitialNetwork(sites, cycle)]
+    found += [InitialNetwork(sites, s.links + s.reversed().links) for s in plain.values()]
+    return tuple(dict.fromkeys(found))
+
+
+def reordered(model: Model) -> Model:
+    """Return the model with growth at the other end of a step, which acts like another start."""
+    if model.schedule == "single" or only_grows(model):
+        return model
+    grew_first = isinstance(model.rules[0], Grow)
+    rules = sorted(model.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)
+    return Model(*rules, **model.options)
+
+
+def other_clocks(model: Model) -> dict[str, Model]:
+    """Return the model as it runs if a generator counts t otherwise, by the words for that."""
+    lags = {"t counted from 0": 1, "t counted from the start": model.start.sites}
+    found = {}
+    for words, lag in lags.items() if model.depends_on_time else ():
+        with suppress(ModelError):
+            found[words] = Model(*(_delayed(rule, lag) for rule in model.rules), **model.options)
+    return found
+
+
+def _delayed(rule: Rule, lag: int) -> Rule:
+    return rule.substituted({T.name: T - lag}) if rule.depends_on_time else rule
+
+
+def conventions(run: Model, stated: Model) -> str:
+    """Return the words for the start of a run, and for how else it departs from the model."""
+    clocks = other_clocks(stated.replace(initial=run.initial)).items()
+    parts = [words for words, other in clocks if {*other.rules} == {*run.rules}][:1]
+    if type(run.rules[0]) is not type(stated.rules[0]):
+        parts.insert(0, f"{type(run.rules[0]).__name__} first")
+    return start_name(run.start) + (f", with {' and '.join(parts)}" if parts else "")

@@ -1,5 +1,6 @@
 """Exact facts about the links of one network, each worked out once."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -32,20 +33,37 @@ def _kept(fact: Fact) -> Fact:
 
 def as_network(start: InitialNetwork) -> Network:
     """Return an initial network in the form of data."""
-    return Network(start.degrees, np.array(start.links, np.int32).reshape(-1, 2), "graph")
+    edges = np.array(start.links, np.int32).reshape(-1, 2)
+    return Network(start.degrees, edges, "graph", directed=True)
+
+
+def known_degrees(network: Network) -> tuple[str, ...]:
+    """Return the names of the degrees that the data give."""
+    return ("k", "k_in", "k_out") if network.directed else (network.of,)
 
 
 def subnetwork(network: Network, chosen: NDArray[np.bool_]) -> InitialNetwork:
     """Return the chosen sites with the links among them."""
     edges = _edges(network)
     inside = (np.cumsum(chosen) - 1)[edges[chosen[edges[:, 0]] & chosen[edges[:, 1]]]]
-    return InitialNetwork(int(chosen.sum()), tuple(map(tuple, np.sort(inside).tolist())))
+    return InitialNetwork(int(chosen.sum()), _links(network, inside))
+
+
+def _links(network: Network, edges: NDArray[Any]) -> tuple[tuple[int, int], ...]:
+    return tuple(map(tuple, (edges if network.directed else np.sort(edges)).tolist()))
 
 
 @_kept
-def sites_below(network: Network, degree: int) -> int:
+def degree_counts(network: Network, of: str) -> Counter[int]:
+    """Count the sites by one of their degrees."""
+    degrees, counts = np.unique(network.degrees_of(of), return_counts=True)
+    return Counter(dict(zip(degrees.tolist(), counts.tolist(), strict=True)))
+
+
+@_kept
+def sites_below(network: Network, degree: int, of: str) -> int:
     """Return the sites that have less than a degree."""
-    return int((network.degrees < degree).sum())
+    return int((network.degrees_of(of) < degree).sum())
 
 
 @_kept
@@ -71,13 +89,14 @@ def grew_from_star(network: Network, m: int, leaves: int) -> bool:
 def lowest_numbered(network: Network, sites: int) -> InitialNetwork:
     """Return the sites numbered below `sites`, with the links among them."""
     edges = _edges_below(network, max(sites, 64))  # one pass serves all the small starts
-    return InitialNetwork(sites, tuple(map(tuple, edges[edges[:, 1] < sites].tolist())))
+    return InitialNetwork(sites, _links(network, edges[np.maximum(*edges.T) < sites]))
 
 
 @_kept
 def _edges_below(network: Network, sites: int) -> NDArray[np.int32]:
     edges = _edges(network)
-    return np.sort(edges[np.maximum(*edges.T) < sites])
+    below: NDArray[np.int32] = edges[np.maximum(*edges.T) < sites]
+    return below
 
 
 def first_sites(network: Network, sites: int) -> InitialNetwork | None:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from continuum.model.model import DEGREE_WORDS
 from continuum.support.errors import ModelError
 from continuum_validation.reading.completing import once_each_way
 from continuum_validation.reading.sheets import Sheet
 from continuum_validation.sampling.network import Network
 
-DEGREES = {"k_in": "in-degrees", "k_out": "out-degrees", "k": "total degrees"}
+IGNORED = "ignored the directions of links"
 
 _FORWARD = ("->", "-->", "=>", ">", "→", "directed")
 _BACKWARD = ("<-", "<--", "<=", "<", "←")
@@ -26,7 +27,7 @@ def as_given(network: Network, has_directions: bool, directed: bool) -> Network:
     if directed:
         return replace(network, directed=True)
     undirected = once_each_way(replace(network, directed=False))
-    return undirected.noting("ignored the directions of links")
+    return undirected.noting(IGNORED)
 
 
 def as_listed(network: Network, sheet: Sheet, skipped: int, by_user: bool) -> Network:
@@ -59,15 +60,13 @@ def for_model(network: Network, directed: bool, of: str) -> Network:
         if network.of != of:
             remedy = f'give of="{network.of}" (--of {network.of})'
             remedy = remedy if directed else "the model is not directed; give it directed=True"
-            raise ModelError(
-                f"the data hold {DEGREES[network.of]}, not {DEGREES[of] if directed else 'degrees'}"
-                f"; {remedy}"
-            )
+            held, wanted = DEGREE_WORDS[network.of], DEGREE_WORDS[of]
+            raise ModelError(f"the data hold {held}s, not {wanted}s; {remedy}")
         return network
     if network.directed and network.t is None and (halved := once_each_way(network)) is not network:
         network = replace(halved, directed=False)
     if of == "k" and network.directed:
-        return replace(network, directed=False).noting("ignored the directions of links")
+        return replace(network, directed=False).noting(IGNORED)
     if of != "k" and not network.directed:
         notes = f" ({'; '.join(network.notes)})" if network.notes else ""
         raise ModelError(

@@ -4,28 +4,35 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from sympy import Expr, S, Symbol
 
 from continuum import ModelError, Unsupported
-from continuum.model import AddLinks, Grow, Model, RemoveLinks
-from continuum.model.expressions import AGE, K1, K2, K, decimal_text
+from continuum.model import AddLinks, Grow, Model, RemoveLinks, Rewire
+from continuum.model.counts import LinkLaw
+from continuum.model.expressions import AGE, K1, K2, K_IN, K, T
 from continuum.model.model import SCHEDULES
+from continuum.model.rules import LOSERS
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause, Kind
 from continuum_validation.checking.diagnosis.trial import fits
 from continuum_validation.checking.evidence import Evidence
-from continuum_validation.checking.fitting.family import Family
+from continuum_validation.checking.fitting.family import Family, needs_wiring
 from continuum_validation.checking.fitting.search import minimum_from
-from continuum_validation.checking.invariants import possible_models
-from continuum_validation.checking.judging import FAR_SIGMAS
-from continuum_validation.checking.measures import LINKS, SUM_K_LN_K
-from continuum_validation.checking.starts import only_grows
+from continuum_validation.checking.growth import only_grows, schedule_matters
+from continuum_validation.checking.invariants import may_repeat, possible_models
+from continuum_validation.checking.judging import FAR_SIGMAS, NEAR_SIGMAS
+from continuum_validation.checking.measures import LINKS, SUM_K_LN_K, TRIANGLES
+from continuum_validation.checking.report import measure_named
 from continuum_validation.checking.variants import (
+    first_change,
     is_uniform,
     reweighted,
+    shifted,
     site_weights,
+    weighed_degrees,
     weight_text,
     with_rule,
     with_weight,
@@ -39,12 +46,14 @@ _FREE = Symbol("x")
 
 Build = Callable[[], Model]
 Describe = Callable[[Model], Cause]
+# A way to build a model with one free number, its first guess, and a way to describe the result.
+Freed = tuple[Build, float, Describe]
 
 
 def illegal_links_allowed(rejected: Comparison, model: Model) -> Iterator[Cause]:
     networks = rejected.evidence.networks
     seen = {
-        "multilinks": any(n.repeated for n in networks),
+        "multilinks": any(n.repeated and not may_repeat(model, n) for n in networks),
         "loops": any(n.loops for n in networks),
     }
     if names := [name for name in seen if seen[name] and not getattr(model, name)]:
@@ -65,8 +74,12 @@ def _allowing(evidence: Evidence, model: Model, names: list[str]) -> Iterator[Ca
 
 def other_schedule(rejected: Comparison, model: Model) -> Iterator[Cause]:
     evidence = rejected.evidence
-    others = [] if only_grows(model) else [name for name in SCHEDULES if name != model.schedule]
-    if fitting := [name for name in others if fits(evidence, model.replace(schedule=name))]:
+
+    def passing(*names: str) -> list[str]:
+        others = (name for name in names if name != model.schedule and schedule_matters(model))
+        return [name for name in others if fits(evidence, model.replace(schedule=name))]
+
+    if fitting := passing(*SCHEDULES) or passing("single"):
         doubt = " (in one network a slightly wrong rate looks the same)"
         finding = (
             f"only the schedule differs: the data fit schedule={' or '.join(map(repr, fitting))}, "
@@ -87,13 +100,24 @@ def usual_mistake(rejected: Comparison, model: Model) -> Iterator[Cause]:
 
 
 def fitted_numbers(rejected: Comparison, model: Model) -> Iterator[Cause]:
-    """Yield the changes of one number that fit the data, the best first."""
+    """Yield the changes of one amount, or of one number in the weights, that fit the data."""
+    yield from _fitted(rejected, model, chain(_amounts(rejected.model), _weights(rejected)))
+
+
+def other_chance(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Yield the changes of one chance in a rule of growth that fit the data."""
+    yield from _fitted(rejected, model, _chances(rejected))
+
+
+def _fitted(rejected: Comparison, model: Model, families: Iterator[Freed]) -> Iterator[Cause]:
+    """Yield the best member of each family if it fits the data, the nearest first."""
     evidence, found = rejected.evidence, []
     # No weight or rate mends an invariant, and the search needs a start that is possible.
     possible = next(possible_models(model, evidence.networks), None)
-    for build, guess, describe in _families(rejected) if possible else ():
+    for build, guess, describe in families if possible else ():
         with suppress(ModelError, Unsupported):
-            family = Family(evidence, build())
+            free = build()
+            family = Family(evidence, free, wiring=needs_wiring(free))
             if family.at(np.array([guess])) is None:
                 continue
             minimum = minimum_from(family, np.array([guess]))
@@ -110,14 +134,27 @@ def _usual_mistakes(evidence: Evidence, model: Model) -> Iterator[tuple[Build, D
     network = evidence.networks[0]
     for index, rule in enumerate(model.rules):
         if isinstance(rule, Grow) and len(model.rules) == 1:
-            links = round(network.links / network.sites)
-            words = f"m={links} links for each new site, not {rule.links}"
-            yield partial(with_rule, model, index, links=links), partial(_fit, "links", words)
-    for weight in _USUAL_WEIGHTS + _CONDENSING_WEIGHTS * only_grows(model):
+            mean = network.links / network.sites
+            noise = 0.5 / math.sqrt(network.sites)
+            for links in dict.fromkeys([round(mean), _simplest(mean, noise / 2)]):
+                words = f"m={links:g} links for each new site{' on average' * (links % 1 > 0)}, "
+                words += f"not {rule.settings()['links']}"
+                yield partial(with_rule, model, index, links=links), partial(_fit, "links", words)
+        if isinstance(rule, Rewire):
+            for loser in LOSERS:
+                words = f"Rewire with {loser=}, not {rule.loser!r}"
+                yield partial(with_rule, model, index, loser=loser), partial(_fit, "loser", words)
+    usual = (K_IN + 1,) * model.directed + _USUAL_WEIGHTS
+    for weight in usual + _CONDENSING_WEIGHTS * only_grows(model):
         yield partial(with_weight, model, weight), partial(_weight_change, model)
     for index, rule in enumerate(model.rules):
         if isinstance(rule, AddLinks):
-            for ends in (S.One, S.One), (S.One, K), (K, K):
+            for ends in (
+                (S.One, S.One),
+                (S.One, K),
+                (K, K),
+                rule.ends[::-1] if model.directed else (K, K),
+            ):
                 words = f"AddLinks with {ends=}, not {rule.ends}"
                 yield partial(with_rule, model, index, ends=ends), partial(_fit, "weight", words)
         if isinstance(rule, RemoveLinks):
@@ -127,28 +164,57 @@ def _usual_mistakes(evidence: Evidence, model: Model) -> Iterator[tuple[Build, D
                 yield build, partial(_fit, "weight", words)
 
 
-def _families(rejected: Comparison) -> Iterator[tuple[Build, float, Describe]]:
-    """Yield a way to build each model with one free number, its first guess, and its describer."""
-    model = rejected.model
+def _freed(model: Model, index: int, name: Kind, value: object, guess: Expr | float) -> Freed:
+    describe = partial(_setting_change, model, index, name)
+    return partial(with_rule, model, index, **{name: value}), float(guess), describe
+
+
+def _amounts(model: Model) -> Iterator[Freed]:
+    """Free each rate, and the factor and the power of each amount that depends on time."""
     for index, rule in enumerate(model.rules):
-        if rate := getattr(rule, "rate", None):
-            describe = partial(_rate_change, model, index)
-            yield partial(with_rule, model, index, rate=_FREE), float(rate), describe
-    scores = rejected.scores.of(rejected.observed)
+        amounts: dict[Kind, Expr] = {"rate": rule.rate, "links": rule.mean_links}
+        for name, amount in amounts.items():
+            if amount.has(T):
+                yield _freed(model, index, name, amount * T**_FREE, 0)
+                yield _freed(model, index, name, amount * _FREE, 1)
+        # Births set the clock, unless several rules share them.
+        if rule.rate.is_number and rule.rate != 0 and rule.births != model.births:
+            yield _freed(model, index, "rate", _FREE, rule.rate)
+
+
+def _chances(rejected: Comparison) -> Iterator[Freed]:
+    model, closed = rejected.model, measure_named(rejected, TRIANGLES)
+    for index, rule in enumerate(model.rules):
+        if not isinstance(rule, Grow):
+            continue
+        # Without triads, only a great excess of triangles is worth the search.
+        if closed and (
+            abs(closed.score) > NEAR_SIGMAS if rule.triads else closed.score > FAR_SIGMAS
+        ):
+            yield _freed(model, index, "triads", _FREE, rule.triads or 0.3)
+        if rule.redirect:
+            yield _freed(model, index, "redirect", _FREE, rule.redirect)
+        if rule.law and len(rule.law.outcomes) == 2:
+            (first, chance), (second, _) = rule.law.outcomes
+            yield _freed(model, index, "links", {first: _FREE, second: 1 - _FREE}, chance)
+
+
+def _weights(rejected: Comparison) -> Iterator[Freed]:
+    model, scores = rejected.model, rejected.scores.of(rejected.observed)
     if abs(scores[LINKS]) > FAR_SIGMAS:
         return  # weights hardly move the link count
-    changes: list[tuple[Callable[[Expr], Expr], float]]
+    describe, degrees = partial(_weight_change, model), weighed_degrees(model)
+    powers = scores[SUM_K_LN_K] <= 0 or only_grows(model)  # else one could lead to a condensate
     if is_uniform(model):
-        changes = [(lambda _: K + _FREE, 5.0), (lambda _: K**_FREE, 0.2)]
-    else:
-        changes = [(lambda w: w.subs(K, K + _FREE), 0.0), (lambda w: w.subs(K, K**_FREE), 1.0)]
-    if scores[SUM_K_LN_K] > 0 and not only_grows(model):
-        changes.pop()  # the power could lead to a condensate
+        yield partial(with_weight, model, K + _FREE), 5.0, describe
+        if powers:
+            yield partial(with_weight, model, K**_FREE), 0.2, describe
+    for degree in degrees:
+        yield partial(shifted, model, degree, _FREE), 0.0, describe
+        if powers:
+            yield partial(shifted, model, degree, degree**_FREE - degree), 1.0, describe
     if rejected.evidence.has_births or any(weight.has(AGE) for weight in site_weights(model)):
-        changes.append((lambda weight: weight * AGE**_FREE, 0.0))
-    for change, guess in changes:
-        if change(site_weights(model)[0]).has(_FREE):
-            yield partial(reweighted, model, change), guess, partial(_weight_change, model)
+        yield partial(reweighted, model, lambda weight: weight * AGE**_FREE), 0.0, describe
 
 
 def _fit(kind: Kind, words: str, other: Model, suspect: str = "") -> Cause:
@@ -156,8 +222,9 @@ def _fit(kind: Kind, words: str, other: Model, suspect: str = "") -> Cause:
 
 
 def _weight_change(model: Model, other: Model) -> Cause:
-    new = site_weights(other)[0]
-    words = f"weight {weight_text(new)}, not {' and '.join(map(weight_text, site_weights(model)))}"
+    _, new = first_change(model, other)
+    old = [weight for weight in site_weights(model) if weight not in site_weights(other)]
+    words = f"weight {weight_text(new)}, not {' and '.join(map(weight_text, old))}"
     if new == 1:
         return _fit(
             "weight", f"{words}: uniform attachment", other, "the weights are never updated"
@@ -167,9 +234,20 @@ def _weight_change(model: Model, other: Model) -> Cause:
     return _fit("weight", words, other)
 
 
-def _rate_change(model: Model, index: int, other: Model) -> Cause:
-    old, new = (decimal_text(each.rules[index].rate) for each in (model, other))
-    return _fit("rate", f"{type(model.rules[index]).__name__} at rate {new}, not {old}", other)
+def _setting_change(model: Model, index: int, name: Kind, other: Model) -> Cause:
+    rule = model.rules[index]
+    old, new = (_setting_text(getattr(each.rules[index], name)) for each in (model, other))
+    is_rival = len(model.rules_of(type(rule))) > 1
+    words = f"{type(rule).__name__}{f' (rule {index + 1})' * is_rival} "
+    words += f"at rate {new}, not {old}" if name == "rate" else f"with {name}={new}, not {old}"
+    unforeseen = name == "triads" and old == "0"
+    return _fit(name, words, other, "a new link often goes to a neighbour's neighbour" * unforeseen)
+
+
+def _setting_text(value: Expr | LinkLaw) -> str:
+    if not isinstance(value, LinkLaw):
+        return weight_text(value)
+    return "{" + ", ".join(f"{n}: {weight_text(chance)}" for n, chance in value.outcomes) + "}"
 
 
 def _simplest(value: float, error: float) -> float:

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator
 
 from continuum.model import Model
 from continuum_validation.checking.comparison import Comparison
-from continuum_validation.checking.diagnosis import alternatives, in_data, in_moves, in_start
+from continuum_validation.checking.diagnosis import (
+    alternatives,
+    in_data,
+    in_directions,
+    in_moves,
+    in_start,
+)
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.invariants import link_difference
 from continuum_validation.checking.measures import LINKS
@@ -15,9 +21,13 @@ Trial = Callable[[Comparison, Model], Iterator[Cause]]
 # The cheap and specific ones come first. Causes in one row can look alike, so each is reported.
 _TRIALS: tuple[tuple[Trial, ...], ...] = (
     (in_data.same_seed,),
+    (in_directions.reversed_links,),
+    (in_directions.mutual_links,),
+    (in_directions.other_degree,),
     (in_data.both_directions,),
     (in_data.histogram,),
     (in_start.stray_links,),
+    (in_moves.self_links,),
     (in_moves.shuffled_links,),
     (alternatives.illegal_links_allowed,),
     (in_moves.coins,),
@@ -25,6 +35,7 @@ _TRIALS: tuple[tuple[Trial, ...], ...] = (
     (in_data.isolated_sites,),
     (in_data.birth_order,),
     (in_start.other_than_declared,),
+    (alternatives.other_chance,),
     (in_moves.triads,),
     (in_start.start_in_the_links,),
     (alternatives.other_schedule, in_moves.merged_targets, in_start.start_by_the_count),
@@ -36,6 +47,7 @@ _TRIALS: tuple[tuple[Trial, ...], ...] = (
         in_start.large_tree,
     ),
     (in_start.first_sites,),
+    (in_directions.lost_directions,),
 )
 
 

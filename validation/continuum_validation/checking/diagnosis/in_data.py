@@ -1,6 +1,7 @@
 """Causes in how the data were collected or passed, where the generator may well be right."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from continuum_validation.checking import structure
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.diagnosis.trial import fits
+from continuum_validation.checking.growth import least_degree
 from continuum_validation.checking.measures import FIRST_TAIL, LINKS, SITES
-from continuum_validation.checking.starts import least_degree
 from continuum_validation.reading.building import MAX_SITES
 from continuum_validation.sampling import Network
 
@@ -44,7 +45,7 @@ def histogram(rejected: Comparison, model: Model) -> Iterator[Cause]:
         return
     remedy = 'give kind="histogram" (--kind histogram on the command line)'
     mean_degree = 2 * rejected.expected[LINKS] / rejected.expected[SITES]
-    for first in sorted({0, 1, least_degree(model)}):
+    for first in sorted({0, 1, least_degree(model, evidence.degree)}):
         others = [_from_counts(network, first, mean_degree) for network in networks]
         if all(others) and fits(evidence.of(list(filter(None, others))), model):
             if networks[0].labels is None and first:
@@ -66,13 +67,14 @@ def _from_counts(network: Network, first: int, mean_degree: float) -> Network | 
     sites = int(counts.sum())
     if sites > MAX_SITES or not 0 < counts @ degrees.astype(float) < 2 * mean_degree * sites:
         return None
-    return Network(np.repeat(degrees, counts), None, "histogram")
+    return Network(np.repeat(degrees, counts), None, "histogram", of=network.of)
 
 
 def isolated_sites(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """The data must fit once as many isolated sites are added as the model suggests."""
     evidence, observed, expected = rejected.evidence, rejected.observed, rejected.expected
-    if observed[FIRST_TAIL] < observed[SITES] or expected[SITES] - expected[FIRST_TAIL] < 5:
+    lacks_zeros = all(network.degrees.all() for network in evidence.networks)
+    if not lacks_zeros or expected[SITES] - expected[FIRST_TAIL] < 5:
         return
     # The sites that have links tell how many there are in all, and so do the links.
     by_sites, by_links = (observed[i] / max(expected[i], 1) for i in (FIRST_TAIL, LINKS))
@@ -81,10 +83,12 @@ def isolated_sites(rejected: Comparison, model: Model) -> Iterator[Cause]:
             continue
         others = [_with_isolated(n, round((factor - 1) * n.sites)) for n in evidence.networks]
         if fits(evidence.of(others), model):
+            of = evidence.networks[0].of
+            state, verb = ("is isolated", "are") if of == "k" else (f"has {of} = 0", "do")
             is_graph = evidence.networks[0].source == "graph"
             yield Cause(
                 "isolated sites",
-                f"no site is isolated, and the data fit once {1 - 1 / factor:.0%} of all are",
+                f"no site {state}, and the data fit once {1 - 1 / factor:.0%} of all {verb}",
                 "a network is built from its links alone",
                 "add the isolated sites to the graph"
                 if is_graph
@@ -94,7 +98,8 @@ def isolated_sites(rejected: Comparison, model: Model) -> Iterator[Cause]:
 
 
 def _with_isolated(network: Network, count: int) -> Network:
-    return Network(np.pad(network.degrees, (0, count)), network.edges, network.source)
+    degrees = np.pad(network.degrees, (0, count))
+    return replace(network, degrees=degrees, t=None, labels=None).with_births(None)
 
 
 def birth_order(rejected: Comparison, model: Model) -> Iterator[Cause]:

@@ -8,30 +8,27 @@ import numpy as np
 
 from continuum.model import AddLinks, Model
 from continuum.model.expressions import K, evaluate
+from continuum.support.arguments import counted
 from continuum_validation.checking import structure
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.diagnosis.trial import fits
 from continuum_validation.checking.evidence import Evidence
+from continuum_validation.checking.growth import is_inborn, least_degree, new_links, only_grows
 from continuum_validation.checking.invariants import illegal_links
 from continuum_validation.checking.judging import FAR_SIGMAS, SCREEN_RUNS
 from continuum_validation.checking.measures import (
-    FIRST_TAIL,
     LARGEST,
     LINKS,
     SMALL_PAIRS,
     SUM_SQUARES,
     TRIANGLES,
 )
-from continuum_validation.checking.report import Measure, measures_of, rounded
-from continuum_validation.checking.starts import (
-    LARGEST_START,
-    active_rules,
-    least_degree,
-    new_links,
-    only_grows,
-)
+from continuum_validation.checking.report import measure_named, rounded
+from continuum_validation.checking.starts import LARGEST_START
 from continuum_validation.checking.variants import site_weights
+from continuum_validation.reading.building import of_graph
+from continuum_validation.sampling import Network
 
 _SITES_FOR_SHARES = 500
 
@@ -43,7 +40,12 @@ def coins(rejected: Comparison, model: Model) -> Iterator[Cause]:
     where r(k) is m times the weight of degree k over the mean weight.
     """
     m, weight = least_degree(model), site_weights(model)[0]
-    if len(active_rules(model)) > 1 or not m or weight.free_symbols - {K}:
+    plain = (
+        len(model.active_rules) == 1
+        and only_grows(model)
+        and rejected.evidence.networks[0].of == "k"
+    )
+    if not plain or not m or weight.free_symbols - {K}:
         return
     degrees = np.concatenate([network.degrees for network in rejected.evidence.networks])
     counts = np.bincount(degrees, minlength=m + 4).astype(float)
@@ -68,7 +70,7 @@ def coins(rejected: Comparison, model: Model) -> Iterator[Cause]:
 def frozen_weights(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """If new sites never enter the weights, the initial ones share all the links."""
     network, m = rejected.evidence.networks[0], max(new_links(model))
-    gainers = network.degrees[network.degrees > m]
+    gainers = network.degrees[network.degrees > m * is_inborn(model, network.of)]
     shared = gainers.size > m and gainers.min() > gainers.mean() / 4
     few = gainers.size <= min(max(2 * m + 2, LARGEST_START), network.sites / 10)
     if only_grows(model) and shared and few:
@@ -83,7 +85,7 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
         return
     if only_grows(model):
         # Some late site must have stayed short of links, which a sparse start does not bring about.
-        if not any(structure.sites_below(n, least_degree(model)) for n in evidence.networks):
+        if not any(_may_lack_links(network, model) for network in evidence.networks):
             return
         rejected = Comparison(evidence, model, SCREEN_RUNS)  # its start takes up none of the loss
     missing = rejected.expected[LINKS] - rejected.observed[LINKS]
@@ -91,7 +93,7 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
     if missing <= 2 * noise:
         return
     # The links lost are the hubs', so the small sites cannot be far off.
-    small = FIRST_TAIL + rejected.measures.tails.index(rejected.measures.links + 2)
+    small = rejected.measures.tail(2)
     allowed = 5 * rejected.totals[:, small].std() + missing / 4
     if abs(rejected.observed[small] - rejected.expected[small]) > allowed:
         return
@@ -102,7 +104,7 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
     fewest, most = np.sum(ranges, axis=0)
     slack = 3 * noise + len(evidence.networks) * max(new_links(model)) ** 2
     # A newcomer keeps at least one of its links.
-    attached = not least_degree(model) or all(
+    attached = not least_degree(model, evidence.networks[0].of) or all(
         network.degrees.all() and (network.edges is None or structure.components(network) == 1)
         for network in evidence.networks
     )
@@ -111,9 +113,18 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
         yield Cause("merged targets", finding, "repeated targets are merged rather than redrawn")
 
 
+def _may_lack_links(network: Network, model: Model) -> bool:
+    inborn = [of for of in structure.known_degrees(network) if is_inborn(model, of)]
+    m = least_degree(model)
+    # In a directed start, some sites have fewer links of one direction.
+    return not inborn or any(
+        structure.sites_below(network, m, of) > m * (of != "k") for of in inborn
+    )
+
+
 def one_end_redrawn(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """Keeping one end of an illegal pair gives hubs a part of what repeated links would."""
-    if model.multilinks or not any(isinstance(rule, AddLinks) for rule in active_rules(model)):
+    if model.multilinks or not any(isinstance(rule, AddLinks) for rule in model.active_rules):
         return
     rejected = rejected.without_wiring
     free = Comparison(rejected.evidence, rejected.model.replace(multilinks=True), SCREEN_RUNS)
@@ -129,9 +140,36 @@ def one_end_redrawn(rejected: Comparison, model: Model) -> Iterator[Cause]:
         yield Cause("one end redrawn", "the hubs are too large", suspect, "both ends must be")
 
 
+def self_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
+    """Each stray component must hold a loop, and the data must fit without those components."""
+    evidence = rejected.evidence
+    if not (evidence.has_links and model.loops and least_degree(model)):
+        return
+    parts = [_without_looped_strays(network) for network in evidence.networks]
+    lost = evidence.sites - sum(part.sites for part in parts)
+    if 0 < lost <= LARGEST_START * len(parts) and fits(evidence.of(parts), model):
+        finding = (
+            f"but for {counted(lost, 'site')}, apart from the rest and with a loop, the data fit"
+        )
+        yield Cause("self links", finding, "a new site can draw itself as its target")
+
+
+def _without_looped_strays(network: Network) -> Network:
+    from scipy.sparse import coo_array, csgraph
+
+    edges, sites = network.edges, network.sites
+    assert edges is not None
+    matrix = coo_array((np.ones(len(edges), bool), edges.T), shape=(sites, sites))
+    _, piece = csgraph.connected_components(matrix, directed=False)
+    looped = piece[edges[edges[:, 0] == edges[:, 1], 0]]
+    kept = ~np.isin(piece, looped[looped != np.bincount(piece).argmax()])
+    inside = (np.cumsum(kept) - 1)[edges[kept[edges[:, 0]]]]
+    return of_graph(int(kept.sum()), inside, directed=network.directed)
+
+
 def triads(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """Triangles must be far more than the model's, and than the degrees or spare links explain."""
-    found, links = _measure(rejected, TRIANGLES), _measure(rejected, "links")
+    found, links = measure_named(rejected, TRIANGLES), measure_named(rejected, "links")
     if not found or not links or links.observed > links.high + max(new_links(model)) ** 2:
         return
     # Hubs that share most sites close triangles without any rule for it.
@@ -147,7 +185,7 @@ def triads(rejected: Comparison, model: Model) -> Iterator[Cause]:
 
 def shuffled_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """Small sites must be linked as often as by chance, (Σk)²/4L times, and unlike the model's."""
-    evidence, found = rejected.evidence, _measure(rejected, SMALL_PAIRS)
+    evidence, found = rejected.evidence, measure_named(rejected, SMALL_PAIRS)
     if not found or abs(found.score) < FAR_SIGMAS / 3:
         return
     small = rejected.measures.links + 1
@@ -160,11 +198,11 @@ def shuffled_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
     allowed = min(
         4 * math.sqrt(by_chance) + by_chance / 10, abs(found.expected * count - by_chance) / 3
     )
-    if (closed := _measure(rejected, TRIANGLES)) and closed.observed > 3 * _triangles(
+    if (closed := measure_named(rejected, TRIANGLES)) and closed.observed > 3 * _triangles(
         evidence
     ) + 10:
         return
-    bare = [replace(network, edges=None) for network in evidence.networks]
+    bare = [replace(network, edges=None, directed=False) for network in evidence.networks]
     if abs(found.observed * count - by_chance) < allowed and fits(evidence.of(bare), model):
         finding = "the degrees fit the model, but the sites are paired as if by chance"
         yield Cause("shuffled links", finding, "links are shuffled, or drawn from given degrees")
@@ -174,7 +212,3 @@ def _triangles(evidence: Evidence) -> float:
     """Return the mean triangles if sites are paired by chance, (⟨k²⟩/⟨k⟩ − 1)³/6."""
     degrees = (network.degrees.astype(float) for network in evidence.networks)
     return float(np.mean([(k @ (k - 1) / max(k.sum(), 1)) ** 3 / 6 for k in degrees]))
-
-
-def _measure(rejected: Comparison, name: str) -> Measure | None:
-    return next((measure for measure in measures_of(rejected) if measure.name == name), None)

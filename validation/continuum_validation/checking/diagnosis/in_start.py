@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -15,17 +14,17 @@ from continuum_validation.checking import structure
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.diagnosis.trial import fits
+from continuum_validation.checking.growth import link_count, new_links, only_grows
+from continuum_validation.checking.invariants import may_repeat
 from continuum_validation.checking.judging import NEAR_SIGMAS
 from continuum_validation.checking.measures import FIRST_TAIL, LINKS, SITES, Bands
 from continuum_validation.checking.starts import (
     LARGEST_START,
-    link_count,
-    new_links,
-    only_grows,
     shape_of,
     shapes,
     start_name,
 )
+from continuum_validation.reading.completing import pair_keys, with_edges
 from continuum_validation.sampling import Network
 
 _MOST_SITES = 1000  # of an initial network that is tried, and half of the data's at most
@@ -49,7 +48,8 @@ def stray_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """A loop or a repeated link or two, without which all is well."""
     evidence = rejected.evidence
     counts = [
-        n.loops * (not model.loops) + n.repeated * (not model.multilinks) for n in evidence.networks
+        n.loops * (not model.loops) + n.repeated * (not may_repeat(model, n))
+        for n in evidence.networks
     ]
     if not evidence.has_links or not 0 < max(counts) <= _MOST_STRAYS:
         return
@@ -69,17 +69,14 @@ def stray_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
 def _strays(network: Network, model: Model) -> Integers:
     """Return the places of the links that the model does not allow."""
     assert network.edges is not None
-    illegal = np.full(network.links, not model.multilinks)
-    illegal[np.unique(np.sort(network.edges).view(np.int64), return_index=True)[1]] = False
+    illegal = np.full(network.links, not may_repeat(model, network))
+    illegal[np.unique(pair_keys(network), return_index=True)[1]] = False
     return np.flatnonzero(illegal | (np.equal(*network.edges.T) & (not model.loops)))
 
 
 def _without(network: Network, strays: Integers) -> Network:
     assert network.edges is not None
-    edges = np.delete(network.edges, strays, axis=0)
-    return replace(
-        network, edges=edges, degrees=np.bincount(edges.ravel(), minlength=network.sites)
-    )
+    return with_edges(network, np.delete(network.edges, strays, axis=0))
 
 
 def _among_the_first(network: Network, strays: Integers) -> bool:
@@ -103,10 +100,10 @@ def start_by_the_count(rejected: Comparison, model: Model) -> Iterator[Cause]:
 
 def large_tree(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """At m = 1 a star or a path of any size leaves the number of links as it is."""
-    if only_grows(model) and new_links(model) == [1]:
+    if only_grows(model) and new_links(model) == (1,):
         most = rejected.evidence.groups[0][0].sites // 2
         trees = (shapes(n)[shape] for n in _TREES if n <= most for shape in ("star", "path"))
-        yield from _first_fitting(rejected, model, trees)
+        yield from _first_fitting(rejected, model, (tree.reversed() for tree in trees))
 
 
 def _first_fitting(
@@ -192,7 +189,10 @@ def _with_tails(base: InitialNetwork, needed: Integers) -> Iterator[InitialNetwo
 def first_sites(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """One of the first sites must be far out, and every later band of birth much nearer."""
     if rejected.evidence.has_births:
-        begin, first = FIRST_TAIL + len(rejected.measures.tails), Bands().firsts[-1]
+        begin, first = (
+            FIRST_TAIL + len(rejected.measures.tails(rejected.measures.of)),
+            Bands().firsts[-1],
+        )
         scores = np.abs(rejected.scores.of(rejected.observed))
         bands = scores[begin : begin + len(Bands().firsts)]
         if bands[:first].max() == scores.max() > 2 * bands[first:].max():

@@ -9,31 +9,47 @@ import numpy as np
 from sympy import S
 
 from continuum import ModelError
-from continuum.model import Grow, Model
+from continuum.model import Model
 from continuum.model.expressions import K
 from continuum.model.model import SCHEDULES, require_model
-from continuum_validation.checking.checks import SEED, gather, report_on, require_alpha
+from continuum.support.arguments import Floats
+from continuum_validation.checking.checks import (
+    SEED,
+    gather,
+    report_on,
+    require_all_sites,
+    require_alpha,
+)
 from continuum_validation.checking.diagnosis.trial import fits
+from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.fitting.belt import LowerMisfit, NeymanBelt, walk
 from continuum_validation.checking.fitting.descent import (
     STEP_RUNS,
     Minimum,
+    Objective,
+    Point,
     minimise,
     sizes_matched,
     visit,
 )
-from continuum_validation.checking.fitting.family import Family
+from continuum_validation.checking.fitting.family import Family, free_chances, needs_wiring
 from continuum_validation.checking.fitting.result import Fit
 from continuum_validation.checking.fitting.search import OtherStart, best_start, search
 from continuum_validation.checking.fitting.symmetry import symmetries
+from continuum_validation.checking.growth import (
+    growth,
+    only_grows,
+    schedule_matters,
+    schedule_shapes_births,
+)
 from continuum_validation.checking.invariants import possible_models
 from continuum_validation.checking.judging import NEAR_SIGMAS, pilot
 from continuum_validation.checking.report import CheckReport
-from continuum_validation.checking.starts import only_grows
 
 MAX_PARAMETERS = 4
 # Its events scatter most, so an interval that holds under it holds under the others.
 _WIDEST_SCHEDULE = "geometric"
+_DRAWING = ("poisson", "geometric")  # data under "even" pass as under the default
 _MOST_ATTEMPTS = 4
 _DOUBTFUL = 0.03  # p-value
 # A fitted weight may come out uniform, which the data can then tell only from k.
@@ -50,6 +66,7 @@ def fit(
     kind: str | None = None,
     merge: bool = False,
     columns: Any = None,
+    of: str | None = None,
     rng: Any = SEED,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -57,7 +74,8 @@ def fit(
     """Estimate a model's free parameters from one network or an ensemble.
 
     The arguments are those of `check`, except that `model` has one to four free parameters.
-    Unless it declares a `schedule`, the intervals and the verdict allow for any.
+    Unless it declares a `schedule`, the intervals and the verdict allow for any. If the rates of
+    single events are all free, they are taken for chances that add up to 1: one parameter less.
 
     Returns
     -------
@@ -74,45 +92,61 @@ def fit(
     """
     _require_free(require_model(model))
     alpha = require_alpha(alpha)
-    evidence = gather(data, model, sites, births, kind, merge, columns, rng, workers, executor)
-    widest = model.replace(schedule=_WIDEST_SCHEDULE) if _is_open(model) else model
-    family = Family(evidence, widest)
+    reading = {"sites": sites, "births": births, "kind": kind, "merge": merge, "columns": columns}
+    evidence = gather(data, model, reading, of, rng, workers, executor)
+    result = _fitted(evidence, model, alpha)
+    # A schedule that shapes the births moves the estimates too, so each needs a fit of its own.
+    if result.verdict == "disagrees" and _is_open(model) and schedule_shapes_births(model):
+        others = (_fitted(evidence, model.replace(schedule=name), alpha) for name in _DRAWING)
+        result = next((replace(o, _stated=model) for o in others if o.verdict == "agrees"), result)
+    if result.verdict == "disagrees":  # only now may it be known that the model isolates sites
+        require_all_sites(evidence.networks, result.model)
+    return result
+
+
+def _fitted(evidence: Evidence, model: Model, alpha: float) -> Fit:
+    widest = model.replace(schedule=_WIDEST_SCHEDULE) if _only_scatters(model) else model
+    family = Family(evidence, widest, needs_wiring(model), free_chances(model))
     # Several weights can give the same degrees, and only the wiring tells them apart. Where no
     # values mend the wiring, those that fit the degrees show the fault more plainly.
-    wired = _search_with_wiring(family) if model.parameters[1:] else None
+    wired = _search_with_wiring(family) if family.names[1:] else None
     best, belts = _with_belts(widest, *(wired or search(family)))
     default = _under(model.schedule, best)
-    if (
-        not model.parameters[1:]
-        and _is_in_doubt(default)
-        and (wired := _search_with_wiring(family))
-    ):
+    if not family.names[1:] and _is_in_doubt(default) and (wired := _search_with_wiring(family)):
         best, belts = _with_belts(widest, *wired)
         default = _under(model.schedule, best)
     values, report = _judged(model, default, best, alpha)
     images = list(symmetries(best.family, best.point.values)) if belts else []
     equals = {
         name: [(belts[source], sign) for source, sign in dict.fromkeys(i[index] for i in images)]
-        for index, name in enumerate(model.parameters)
+        for index, name in enumerate(family.names)
     }
+    equals |= {name: [(belt, 1) for belt in belts[-1:]] for name in family.chances[-1:]}
     return Fit(values, report.model, report, best.converged, model, equals)
 
 
 def _is_open(model: Model) -> bool:
     """Whether the schedule matters and is not declared."""
-    return model.declared_schedule is None and not only_grows(model)
+    return model.declared_schedule is None and schedule_matters(model)
+
+
+def _only_scatters(model: Model) -> bool:
+    """Whether the schedule is open, and shows only in how the numbers of events scatter."""
+    return _is_open(model) and not schedule_shapes_births(model)
 
 
 def _require_free(model: Model) -> None:
-    for rule in model.rules_of(Grow):
-        if rule.mean_links.free_symbols:
-            raise ModelError(f"fit cannot vary the whole number {rule.links}; give it a value")
+    whole = [rule.mean_links for rule in model.rules if rule.births == 0]
+    whole += [n for rule in growth(model) if rule.law for n, _ in rule.law.outcomes]
+    for links in whole:
+        if links.free_symbols:
+            raise ModelError(f"fit cannot vary the whole number {links}; give it a value")
     if not model.parameters:
         raise ModelError(
             "the model has no free parameter; leave one out, as in models.developing(), "
             "or use check"
         )
-    if len(model.parameters) > MAX_PARAMETERS:
+    if len(model.parameters) - bool(free_chances(model)) > MAX_PARAMETERS:
         raise ModelError(
             f"fit takes at most {MAX_PARAMETERS} free parameters; "
             f"give values to some of {', '.join(model.parameters)}"
@@ -121,7 +155,7 @@ def _require_free(model: Model) -> None:
 
 def _search_with_wiring(family: Family) -> tuple[Minimum, list[OtherStart]] | None:
     """Return what `search` finds with the measures of wiring, if it is a good fit."""
-    if not family.evidence.has_links:
+    if family.wiring or not family.evidence.has_links:
         return None
     best, others = search(replace(family, wiring=True))
     return (best, others) if best.converged and not best.is_poor else None
@@ -144,17 +178,41 @@ def _with_belts(
         if not best.converged:
             break
         try:
-            return best, [
-                NeymanBelt(
-                    float(value),
-                    (walk(best, index, -1), walk(best, index, 1)),
-                    [(other.shift[index], max(other.misfit - best.misfit, 0)) for other in others],
-                )
-                for index, value in enumerate(best.point.values)
-            ]
+            rivals = [(other.shift, max(other.misfit - best.misfit, 0)) for other in others]
+            belts = [_belt(best, index, rivals) for index in range(len(best.point.values))]
+            return best, belts + [_last_belt(best, rivals) for _ in best.family.chances[-1:]]
         except LowerMisfit as lower:
             best, others = best_start(stated, minimise(best.family, lower.point))
     return replace(best, converged=False), []
+
+
+def _belt(best: Minimum, index: int, rivals: list[tuple[Floats, float]]) -> NeymanBelt:
+    sides = walk(best, index, -1), walk(best, index, 1)
+    shifts = [(shift[index], added) for shift, added in rivals]
+    return NeymanBelt(float(best.point.values[index]), sides, shifts)
+
+
+def _last_belt(best: Minimum, rivals: list[tuple[Floats, float]]) -> NeymanBelt:
+    """Return the belt of the chance that is 1 less the others, by letting the first one be that."""
+    family = best.family
+    turned = replace(family, chances=family.chances[::-1])
+
+    def moved(values: Floats, old: Family = family, new: Family = turned) -> Floats:
+        return np.array([old.named(values)[name] for name in new.names])
+
+    def converted(point: Point, old: Family, new: Family) -> Point:
+        origin, *units = (moved(v, new, old) for v in np.eye(count + 1, count, -1))
+        slopes = point.slopes @ (np.array(units) - origin).T
+        return Point(moved(point.values, old, new), point.residuals, slopes)
+
+    count, values = len(family.names), best.point.values
+    objective = Objective(turned, best.objective.whitening)
+    rivals = [(moved(values + shift) - moved(values), added) for shift, added in rivals]
+    try:
+        same = Minimum(objective, converted(best.point, family, turned), best.converged)
+        return _belt(same, turned.names.index(family.chances[-1]), rivals)
+    except LowerMisfit as lower:
+        raise LowerMisfit(converted(lower.point, turned, family)) from None
 
 
 def _judged(
@@ -164,7 +222,7 @@ def _judged(
     evidence = best.family.evidence
     values = _chosen(default)
     report = report_on(evidence, stated.bind(**values), alpha, _RIVAL_WEIGHTS)
-    may_fit = _is_open(stated) and any(possible_models(report.model, evidence.networks))
+    may_fit = _only_scatters(stated) and any(possible_models(report.model, evidence.networks))
     if may_fit and report.verdict == "disagrees":
         for schedule in (name for name in SCHEDULES if name != stated.schedule):
             found = _under(schedule, best)

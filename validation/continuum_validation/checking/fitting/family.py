@@ -9,12 +9,14 @@ from continuum import ModelError
 from continuum.model import Model
 from continuum.support.arguments import Floats
 from continuum_validation.checking.evidence import Evidence, births_needed
+from continuum_validation.checking.growth import growth
 from continuum_validation.checking.measures import Measures
 
 DECIMALS = 10
 # Events in a run for each site or link of the data. Data that fit badly can lead the search to
 # rates at which nearly all that is made is removed again, at a cost without bound.
 _MOST_CHURN = 100
+_MOST_GROWTH = 5  # likewise, where a power of t soon leads to far more links than the data have
 _EDGE_TOLERANCE = 1e-4
 
 
@@ -23,14 +25,41 @@ def scale(values: Floats) -> Floats:
     return np.maximum(np.abs(values), 1.0)
 
 
+def needs_wiring(model: Model) -> bool:
+    """Whether a free parameter steers links along other links, which the degrees hardly show."""
+    return any((rule.triads + rule.redirect).free_symbols for rule in growth(model))
+
+
+def free_chances(model: Model) -> tuple[str, ...]:
+    """Return the rates of single events, if each is a parameter that stands nowhere else.
+
+    Only their ratios have an effect then, so they are taken to be chances that add up to 1.
+    """
+    rates = [rule.rate for rule in model.active_rules]
+    if model.schedule != "single" or not all(rate.is_Symbol for rate in rates):
+        return ()
+    elsewhere = set().union(*(rule.replace(rate=1).symbols for rule in model.rules))
+    names = sorted({rate.name for rate in rates if rate not in elsewhere} & {*model.parameters})
+    return tuple(names) if len(names) == len(rates) > 1 else ()
+
+
 @dataclass(frozen=True, eq=False)
 class Family:
-    """A model with free parameters, to be matched to the data."""
+    """A model with free parameters, to be matched to the data.
+
+    Of free `chances`, the last is 1 less the others, and is no coordinate of the values.
+    """
 
     evidence: Evidence
     model: Model
     wiring: bool = False  # whether its costly measures count too
+    chances: tuple[str, ...] = ()
     _members: dict[tuple[float, ...], Model | None] = field(default_factory=dict, init=False)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The parameters that are varied."""
+        return tuple(name for name in self.model.parameters if name not in self.chances[-1:])
 
     @cached_property
     def measures(self) -> Measures:
@@ -48,7 +77,10 @@ class Family:
 
     def named(self, values: Floats) -> dict[str, float]:
         """Return the values by the names of their parameters."""
-        return dict(zip(self.model.parameters, _key(values), strict=True))
+        named = dict(zip(self.names, _key(values), strict=True))
+        for last in self.chances[-1:]:
+            named[last] = round(1 - sum(named[name] for name in self.chances[:-1]), DECIMALS)
+        return {name: named[name] for name in self.model.parameters}
 
     def at(self, values: Floats) -> Model | None:
         """Return the model with these values, or None if it is impossible or too costly."""
@@ -108,9 +140,10 @@ class Family:
 
     def _is_affordable(self, model: Model) -> bool:
         network = self.evidence.networks[0]
-        events = float(model.moves - model.births)
         size = (network.t or network.sites) + network.links
-        return bool(events * births_needed(model, network) <= _MOST_CHURN * size)
+        churns = any(rule.lowers_degrees for rule in model.rules)
+        most = _MOST_GROWTH if model.depends_on_time and not churns else _MOST_CHURN
+        return model.total(model.moves, births_needed(model, network)) <= most * size
 
 
 def _key(values: Floats) -> tuple[float, ...]:

@@ -9,8 +9,8 @@ from continuum.model import Model
 from continuum.support.arguments import one_of, real_number
 from continuum.support.results import Result, Table
 from continuum_validation.checking.fitting.belt import HIGHEST_LEVEL, NeymanBelt
+from continuum_validation.checking.growth import schedule_matters, schedule_shapes_births
 from continuum_validation.checking.report import CheckReport
-from continuum_validation.checking.starts import only_grows
 from continuum_validation.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -119,11 +119,13 @@ class Fit(Result):
         return [f"Fit: {found}", table, *self._schedule_note(), title, *details]
 
     def _schedule_note(self) -> list[str]:
-        if only_grows(self._stated):
+        if not schedule_matters(self._stated) or self._stated.schedule == "single":
             return []
         if declared := self._stated.declared_schedule:
             return [f"The intervals hold under the declared schedule, {declared!r}."]
         note = "The intervals allow for any schedule; declare schedule= to narrow them."
+        if schedule_shapes_births(self._stated):
+            note = f"The intervals hold under the schedule {self.model.schedule!r}."
         if self.model.schedule != self._stated.schedule:
             note += f" The data reject {self._stated.schedule!r}, but not {self.model.schedule!r}."
         return [note]

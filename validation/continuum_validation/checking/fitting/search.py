@@ -20,12 +20,16 @@ from continuum_validation.checking.fitting.descent import (
     visit,
 )
 from continuum_validation.checking.fitting.family import Family
+from continuum_validation.checking.growth import growth
 from continuum_validation.checking.invariants import possible_starts
-from continuum_validation.checking.judging import reordered
-from continuum_validation.checking.starts import only_grows, started
+from continuum_validation.checking.starts import other_clocks, reordered, started
 
 # Large values can be slow to simulate, so they are tried only if no small one is possible.
-_GUESSES = ((-0.75, -0.3, 0.05, 0.2, 0.45, 0.85), (-8.5, -2.5, 0.45, 1.5, 2.5, 8.5))
+_GUESSES = (
+    (-0.75, -0.3, 0.05, 0.2, 0.45, 0.85),
+    (-8.5, -2.5, 0.45, 1.5, 2.5, 8.5),
+    (1e-5, 1e-4, 1e-3, 0.01, 0.45, 1.5),
+)
 _MOST_GUESSES, _GUESS_RUNS = 30, 2
 _MOST_RESTARTS, _MOST_SWITCHES = 3, 3
 _SURVEYED = (5, 8, 12, 20)  # sites of an initial network
@@ -45,7 +49,7 @@ def first_guesses(family: Family) -> list[Floats]:
     """Return points of a coarse grid, first that whose measures are relatively nearest the data."""
     fault = None
     for guesses in _GUESSES:
-        grid = np.array(list(product(guesses, repeat=len(family.model.parameters))))
+        grid = np.array(list(product(guesses, repeat=len(family.names))))
         possible = (point for point in family.evidence.rng.permutation(grid) if family.at(point))
         distances = {}
         for point in islice(possible, _MOST_GUESSES):
@@ -60,7 +64,7 @@ def first_guesses(family: Family) -> list[Floats]:
             return list(np.array(sorted(distances, key=distances.__getitem__)))
     raise fault or ModelError(
         f"found no possible values of {', '.join(family.model.parameters)} from "
-        f"{guesses[0]} to {guesses[-1]}; rescale the parameters to about 1"
+        f"{np.min(_GUESSES)} to {np.max(_GUESSES)}; rescale the parameters to about 1"
     )
 
 
@@ -79,7 +83,9 @@ def search(family: Family) -> tuple[Minimum, list[OtherStart]]:
     guesses = first_guesses(family)
     guessed = family.model.bind(**family.named(guesses[0]))
     first = next(started(guessed, possible_starts(guessed, family.evidence.networks)), guessed)
-    begun = family.of(family.model.replace(initial=first.initial))
+    # The default start must not change with the values.
+    drifts = any(rule.mean_links.free_symbols for rule in growth(family.model))
+    begun = family.of(family.model.replace(initial=first.start if drifts else first.initial))
     best, others = best_start(family.model, minimum_from(begun, guesses[0]))
     if best.converged and not best.is_poor:
         return best, others
@@ -138,20 +144,23 @@ def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
     """Yield the models from each shape of initial network, outwards from the present size.
 
     A poor fit gets every size, and so do cliques, whose link counts lie far apart. Growth at the
-    other end of a step acts like one more start.
+    other end of a step acts like one more start, and so does another way to count t.
     """
     current = best.family.model
     shapes: dict[tuple[bool, ...], dict[int, InitialNetwork]] = defaultdict(dict)
     bound = stated.bind(**best.family.named(best.point.values))
     for start in possible_starts(bound, best.family.evidence.networks):
-        hubs = start.degrees == start.sites - 1
+        hubs = start.degrees >= start.sites - 1
+        ways = [start.degrees_of(of)[0] > 0 for of in ("k_in", "k_out") if stated.directed]
         if start != current.start:
-            shapes[hubs[0], hubs[-1]].setdefault(start.sites, start)
+            shapes[hubs[0], hubs[-1], *ways].setdefault(start.sites, start)
     for ends, starts in shapes.items():
         spread = {min(starts, key=lambda sites: abs(sites - aim)) for aim in _SURVEYED}
-        sizes = sorted(starts if best.is_poor or all(ends) else spread)
+        sizes = sorted(starts if best.is_poor or all(ends[:2]) else spread)
         place = bisect_left(sizes, current.start.sites)
         for outwards in sizes[place:], sizes[:place][::-1]:
             yield (current.replace(initial=starts[sites]) for sites in outwards)
-    if not only_grows(current):
-        yield iter([reordered(current)])
+    plain = stated.replace(initial=current.initial)
+    for model in dict.fromkeys([reordered(current), plain, *other_clocks(plain).values()]):
+        if model != current and (model is not plain or plain.depends_on_time):
+            yield iter([model])

@@ -30,8 +30,9 @@ def symmetries(family: Family, values: Floats) -> Iterator[list[tuple[int, int]]
 
 
 def _unordered(model: Model | None) -> Counter[tuple[object, ...]]:
-    """Return the rules without their order, or that of the two ends of a link."""
+    """Return the rules without their order, or that of the two ends of an undirected link."""
+    ends = tuple if model and model.directed else frozenset
     return Counter(
-        (type(rule), *(frozenset(v) if isinstance(v, tuple) else v for v in vars(rule).values()))
+        (type(rule), *(ends(v) if isinstance(v, tuple) else v for v in vars(rule).values()))
         for rule in (model.rules if model else ())
     )

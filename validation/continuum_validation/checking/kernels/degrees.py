@@ -59,3 +59,17 @@ def degree_sums(degrees: NDArray[Any], tails: Integers, firsts: Integers, shares
         row[SUM_SQUARES] = LOG_UNIT * math.log(max(row[SUM_SQUARES], 1.0))
         row[LARGEST] = LOG_UNIT * math.log(max(row[LARGEST], 1.0))
     return rows
+
+
+@compiled
+def joint_sums(first: NDArray[Any], second: NDArray[Any]) -> Floats:
+    """Return the sites that have links of both kinds, and ln Σ of the products; shape (runs, 2)."""
+    rows = np.zeros((len(first), 2))
+    for run in range(len(first)):
+        both, products = 0, 0.0
+        for site in range(first.shape[1]):
+            product = float(max(first[run, site], 0)) * second[run, site]
+            both += product > 0
+            products += product
+        rows[run, 0], rows[run, 1] = both, LOG_UNIT * math.log(max(products, 1.0))
+    return rows

@@ -49,6 +49,31 @@ def mixing(degrees: Indexes, edges: Indexes, links: Integers, small: int) -> Flo
     return rows
 
 
+@compiled
+def mutual_pairs(degrees: Indexes, edges: Indexes, links: Integers) -> Floats:
+    """Return the pairs of sites that have links in both directions; shape (runs,)."""
+    counts, sites = np.zeros(len(degrees)), degrees.shape[1]
+    heads, following = np.empty(sites, np.int32), np.empty(links.max(), np.int32)
+    ways = np.zeros(sites, np.int8)
+    for run in range(len(degrees)):
+        heads[:] = -1
+        for link in range(links[run]):
+            higher = max(edges[run, link, 0], edges[run, link, 1])
+            following[link], heads[higher] = heads[higher], link
+        for site in range(sites):
+            link = heads[site]
+            while link >= 0:
+                source, target = edges[run, link, 0], edges[run, link, 1]
+                ways[min(source, target)] |= 1 if source < target else 2
+                link = following[link]
+            link = heads[site]
+            while link >= 0:
+                lower = min(edges[run, link, 0], edges[run, link, 1])
+                counts[run] += ways[lower] == 3
+                ways[lower], link = 0, following[link]
+    return counts
+
+
 @inlined
 def _colour(site: int, salt: int, colours: int) -> np.uint64:
     bits = np.uint64(site + salt) * np.uint64(0x9E3779B97F4A7C15)
