@@ -8,6 +8,7 @@ no method can vouch for, to within the accuracy that the manual promises, is `Un
 from typing import TYPE_CHECKING
 
 from continuum.model import Model, require_numbers, require_size
+from continuum.model.file import to_document
 from continuum.numeric.mean_degree.solver import solve_continuum
 from continuum.numeric.mean_degree.validity import continuum_is_close
 from continuum.numeric.prediction import MeanDegrees, Prediction
@@ -26,7 +27,7 @@ MAX_SIZE = 10**12
 _SETTLING = 10**4
 
 
-def finite_size(model: Model, t: float) -> Prediction:
+def finite_size(model: Model, t: float, of: str | None = None) -> Prediction:
     """Return the best prediction of the degrees after t births, with its doubts.
 
     >>> from continuum import models
@@ -37,8 +38,9 @@ def finite_size(model: Model, t: float) -> Prediction:
     from continuum.numeric.exact import solve_exact
     from continuum.numeric.master.solution import solve_master
 
-    births = require_size(require_first_rules(require_numbers(model)), t, MAX_SIZE)
-    return (solve_exact(model, births) or solve_master(model, births)).prediction()
+    births = require_size(require_numbers(model), t, MAX_SIZE)
+    of = model.degree_name(of)
+    return (solve_exact(model, births, of=of) or solve_master(model, births, of=of)).prediction()
 
 
 def limit_method(model: Model) -> str:
@@ -76,26 +78,24 @@ def mean_degrees(
     of: str | None = None,
 ) -> MeanDegrees:
     """Return k(s,t) up to the time t, under the closure given or by the default method."""
-    model.degree_name(of)
-    rates = rates_of(require_first_rules(model))
-    if links and rates.has(Kind.DEATH, Kind.MOVE):
-        raise Unsupported(
-            "n(s,s′,t) is not available under site removal or rewiring; integrate gives k(s,t)"
-        )
-    if closure is None and continuum_is_close(model):
+    of, rates = model.degree_name(of), rates_of(model)
+    if links and (cause := _without_links(model)):
+        raise Unsupported(f"n(s,s′,t) is not available {cause}; integrate gives k(s,t)")
+    if closure is None and to_document(model)["format"] == 1 and continuum_is_close(model):
         closure = "distinct" if rates.has(Kind.LINK) and not model.loops else "asymptotic"
     _check_fit(model, closure)
     if closure in ("asymptotic", "distinct"):
-        return solve_continuum(model, t, closure, rtol, links)
+        return solve_continuum(require_first_rules(model), t, closure, rtol, links)
 
     from continuum.numeric.exact import solve_exact
     from continuum.numeric.master.solution import solve_master
 
-    if closure in (None, "exact") and t == int(t) and (exact := solve_exact(model, int(t), rtol)):
+    whole = closure in (None, "exact") and t == int(t)
+    if whole and (exact := solve_exact(model, int(t), rtol, of)):
         return exact
     if closure == "exact":
         raise Unsupported(f"this model has no exact chain that reaches t={t:g}; leave closure out")
-    solution = solve_master(model, t, rtol)
+    solution = solve_master(model, t, rtol, of)
     doubt = solution.doubts.mean_degree or (solution.doubts.links if links else None)
     if closure is None and doubt:
         raise refusal("k(s,t)", doubt, 'or take the estimate as it is with closure="master"')
@@ -106,6 +106,16 @@ def refusal(quantity: str, cause: str, otherwise: str = "") -> Unsupported:
     """Return the error for a result that may be further from simulation than is promised."""
     remedy = ", ".join(filter(None, ["simulate the model", otherwise]))
     return Unsupported(f"no method here can vouch for {quantity}: {cause}; {remedy}")
+
+
+def _without_links(model: Model) -> str | None:
+    """Return where n(s,s′,t) is not available, if the model is such a one."""
+    rates = rates_of(model)
+    if rates.has(Kind.DEATH, Kind.MOVE):
+        return "under site removal or rewiring"
+    if any(flow.triads for flow in rates.gains):
+        return "under triads"
+    return "for directed links" if model.directed else None
 
 
 def _check_fit(model: Model, closure: str | None) -> None:

@@ -49,6 +49,7 @@ class Flow:
     link_weight: Formula | None = None
     field: str = "k"
     redirect: float = 0
+    triads: float = 0
     mean_only: str | None = None
 
     def rate(self, t: ArrayLike, mean_k: ArrayLike = 0) -> Floats:
@@ -102,9 +103,13 @@ class Event:
         """Return the mean number of events in a step."""
         return self.batch * max(self.rate.at(t=t), 0)
 
+    def mean_links(self, t: float) -> float:
+        """Return the mean number of links that site t is born with."""
+        return max(self._mean_links.at(t=t), 0)
+
     def link_law(self, t: float) -> Floats:
         """Return the chances that site t is born with 0, 1, 2, ... links."""
-        return _link_law(self.links, t if self._links_vary else 1)
+        return _link_law(self.links, t if self.links_vary else 1)
 
     def draws(self, model: Model, t: float) -> float:
         """Return how often one event can fall on the same site."""
@@ -112,7 +117,7 @@ class Event:
             return len(self.gains) if model.loops else 1
         if self.kind is not Kind.BIRTH or not (model.multilinks and self.gains):
             return 1
-        return max(self.gains[0].ends.at(t=t), 1)
+        return max(self.mean_links(t), 1)
 
     def variance(self, t: float) -> float:
         """Return the variance of the number of events in a step."""
@@ -134,8 +139,13 @@ class Event:
         return _count_law(self.mean(t) / self.batch, self.schedule, self.batch)
 
     @cached_property
-    def _links_vary(self) -> bool:
-        return any(birth.degree.has(T) for birth in self.links)
+    def links_vary(self) -> bool:
+        """Whether the law of a newborn site's links depends on t."""
+        return bool(self._mean_links.variables)
+
+    @cached_property
+    def _mean_links(self) -> Formula:
+        return Formula(RateTerms(self.links).birth_degree)
 
 
 @lru_cache(maxsize=256)
@@ -188,6 +198,13 @@ class Rates:
     def births(self) -> tuple[Event, ...]:
         """The events that give birth."""
         return tuple(event for event in self.events if event.kind is Kind.BIRTH)
+
+    @cached_property
+    def turns(self) -> tuple[tuple[int, ...], ...]:
+        """The indices of the events that act together, in firing order."""
+        alone = len(self.events) - len(self.births) * (len(self.births) > self.period)
+        shared = tuple(range(alone, len(self.events)))
+        return (*((index,) for index in range(alone)), *filter(None, [shared]))
 
     @cached_property
     def birth_degrees(self) -> tuple[int, ...]:
@@ -252,9 +269,14 @@ class Rates:
         steady = shares @ np.square(means) if self.period > 1 else (shares @ means) ** 2
         return float(variance + shares @ squares - steady) / self.period
 
-    def moved_ends(self, t: float, mean_k: float) -> tuple[float, float]:
-        """Return the link ends per birth that old sites gain, and that they lose."""
-        rates = [flow.sign * flow.ends.at(t=t, mean_k=mean_k) for flow in self.flows]
+    def deaths_at(self, t: float) -> float:
+        """Return the sites removed per birth."""
+        return sum(x.mean(t) for x in self.events if x.kind is Kind.DEATH) / self.period
+
+    def moved_ends(self, t: float, mean_k: float, field: str | None = None) -> tuple[float, float]:
+        """Return the link ends per birth that old sites gain and lose, in all degrees or in one."""
+        flows = (flow for flow in self.flows if field in (None, flow.field))
+        rates = [flow.sign * flow.ends.at(t=t, mean_k=mean_k) for flow in flows]
         return sum(rate for rate in rates if rate > 0), -sum(rate for rate in rates if rate < 0)
 
     def turns_until(self, births: int) -> int:
@@ -307,7 +329,7 @@ def _kind(terms: RateTerms) -> Kind:
 def _turns(model: Model) -> tuple[list[tuple[Rule, Expr, str, int]], int]:
     """Return the rules in firing order, each with its rate, schedule and batch, and the period."""
     rules, schedule = model.active_rules, model.schedule
-    most = {"single": 0, "bernoulli": _MOST_TURNS, "even": _MOST_TURNS}.get(schedule, 1)
+    most = 0 if schedule == "single" else _MOST_TURNS
     in_turn = all(rule.births.is_Integer and rule.births <= most for rule in rules)
     if not in_turn:
         rules = tuple(sorted(rules, key=lambda rule: rule.births != 0))
@@ -337,6 +359,7 @@ def _flows(sign: int, flows: tuple[symbolic.Flow, ...]) -> tuple[Flow, ...]:
             None if flow.link_weight == 1 else Formula(flow.link_weight),
             flow.field.name,
             float(flow.redirect),
+            float(flow.triads),
             flow.mean_only,
         )
         for flow in flows

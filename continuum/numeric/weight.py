@@ -57,6 +57,11 @@ class Weight:
         return (self,) if len(found) == 1 else tuple(Weight(part.expression) for part in found)
 
     @cached_property
+    def in_one_degree(self) -> "Weight":
+        """The weight with k in the place of k_in and k_out, which shows how it grows."""
+        return Weight(self.expression.xreplace({K_IN: K, K_OUT: K}))
+
+    @cached_property
     def degree(self) -> Formula:
         return Formula(factors(self.expression).degree)
 

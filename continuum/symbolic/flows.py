@@ -49,8 +49,9 @@ class Flow:
     in proportion to that function of the degree k1 at this end, and of k2 or k_out at the far one.
 
     The share `redirect` of a flow comes by way of the sites that link to this one. Its weight
-    takes those for later sites, and the initial ones may differ. `mean_only` says why the flow
-    gives the mean degree but not its exact law, if that is so.
+    takes those for later sites, and the initial ones may differ. With the chance `triads` a link
+    goes beside the last one. `mean_only` says why the flow gives the mean degree but not its exact
+    law, if that is so.
     """
 
     rate: Expr
@@ -60,6 +61,7 @@ class Flow:
     link_weight: Expr = S.One
     field: Symbol = K
     redirect: Expr = S.Zero
+    triads: Expr = S.Zero
     mean_only: str | None = None
 
 

@@ -1,5 +1,6 @@
 """The rate terms of each rule, from which every solver takes its right-hand side."""
 
+from dataclasses import replace
 from functools import lru_cache, singledispatch
 
 import sympy
@@ -113,9 +114,9 @@ def _grow(rule: Grow, model: Model) -> RateTerms:
     # A uniform neighbour of a site chosen by degree is itself chosen by degree.
     if rule.triads != 0 and model.multilinks and not _at_most(rule, 2, model):
         cause = "under multilinks two triads often reach the same neighbour"
-    gain = Flow(
-        links, weight, Channel.BIRTH, field=FAR_END[own], redirect=rule.redirect, mean_only=cause
-    )
+    gain = Flow(links, weight, Channel.BIRTH, field=FAR_END[own], mean_only=cause)
+    triads = S.Zero if rule.triads == 0 or _at_most(rule, 1, model) else rule.triads
+    gain = replace(gain, redirect=rule.redirect, triads=triads)
     return RateTerms(births, (gain,) if links != 0 else ())
 
 

@@ -141,8 +141,8 @@ def test_a_tolerance_below_rounding_is_an_error(solver, model):
 
 
 def test_unsupported_views_say_why():
-    with pytest.raises(Unsupported, match="does not factor"):
-        integrate(Model(Grow(1, "k + age")), 100)
+    with pytest.raises(Unsupported, match="no sum of products"):
+        integrate(Model(Grow(1, "sqrt(k + age)")), 100)
     selective = Model(RemoveLinks(0.2, "k1*k2"), Grow(1, "fitness"), fitness=stats.uniform())
     with pytest.raises(Unsupported, match="age or fitness"):
         integrate(selective, 100, closure="asymptotic")

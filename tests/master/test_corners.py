@@ -60,9 +60,9 @@ def test_links_under_two_grow_rules_add_up_to_the_degrees():
     assert ends == pytest.approx(links.k(s).reshape(-1, 50).sum(axis=1), rel=0.04)
 
 
-def test_a_solution_that_floats_cannot_hold_says_where_it_ends():
+def test_a_solution_that_floats_cannot_hold_is_an_error():
     model = Model(Grow(2, "fitness"), fitness=stats.pareto(0.8))
-    with pytest.raises(SolverError, match=r"precision of floats near t=\de\+1\d"):
+    with pytest.raises(SolverError, match="less steep weights or a smaller t"):
         integrate(model, 1e30)
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from scipy.special import gammaln
 
-from continuum import AddLinks, Grow, Model, RemoveLinks, models
+from continuum import AddLinks, Grow, Model, RemoveLinks, Rewire, models
 from continuum.numeric.methods import finite_size
 from continuum_validation import simulate
 from tests.simulation.enumeration import enumerate_networks, marginal
@@ -32,14 +32,36 @@ TINY = [
     (Model(Grow(1, "k + 2*mean_k"), RemoveLinks(0.3), RemoveLinks(0.2), Grow(0)), 7),
     (Model(RemoveLinks(0.5), Grow(3, 1), initial=LONE_SITE), 5),
     (Model(AddLinks(0.7, (1, "k")), Grow(0), initial=LONE_SITE, **ANY_LINK), 5),
+    (models.dual(0, 2, 0.4, multilinks=True), 6),
+    (models.accelerated(0.5, multilinks=True), 5),
+    (models.word_web(0.2, loops=True), 5),
+    (Model(RemoveLinks("1/t", links=2), Grow(0.75)), 6),
+    (Model(Grow({1: 0.5, 4: 0.5}, 1), initial=LONE_SITE), 5),
+    (Model(Grow(1, rate=0.9), RemoveLinks(0.1), schedule="single"), 5),
+    (Model(RemoveLinks(0.5), Grow(1, rate=2)), 7),
+    (models.price(0.5, 2, multilinks=True), 6),
+    (models.redirection(0.4, initial=[(0, 1), (1, 0)]), 6),
+    (
+        Model(
+            RemoveLinks(0.3), Grow(1, "k_in + mean_k"), Grow(2, 1, direction="in"), directed=True
+        ),
+        6,
+    ),
+    (Model(AddLinks(0.5, ("k_out + 1", "k_in")), Grow(1, 1), directed=True, **ANY_LINK), 5),
 ]
+CASES = [(model, t, of) for model, t in TINY for of in model.degree_names[:2]]
 
 
-@pytest.mark.parametrize(("model", "t"), TINY, ids=str)
-def test_it_matches_enumeration(model, t):
-    law = marginal(enumerate_networks(model, t), lambda network: network.degrees)
+def degrees_of(network, of):
+    total, inward = np.array([network.degrees, [network.in_degree(x) for x in network.living]])
+    return tuple({"k": total, "k_in": inward, "k_out": total - inward}[of])
+
+
+@pytest.mark.parametrize(("model", "t", "of"), CASES, ids=str)
+def test_it_matches_enumeration(model, t, of):
+    law = marginal(enumerate_networks(model, t), lambda network: degrees_of(network, of))
     degrees, chances = np.array(list(law)), np.array(list(law.values()))
-    prediction = finite_size(model, t)
+    prediction = finite_size(model, t, of)
     pmf = np.bincount(degrees.ravel(), np.repeat(chances, t) / t, len(prediction.pmf))
 
     assert prediction.method == "exact"
@@ -70,6 +92,12 @@ def test_the_mean_degree_of_a_large_tree_is_a_ratio_of_gamma_functions():
         Model(AddLinks(1), RemoveLinks(0.5), Grow(1), **ANY_LINK),
         Model(RemoveLinks(0.5), Grow(1), initial=[(0, 0), (0, 1)], loops=True),
         Model(Grow(1, "k + mean_k**2")),
+        models.holme_kim(0.5, multilinks=True),
+        models.redirection(0.5),
+        models.bollobas(0.4, 0.5, 0.1, 1, 1),
+        Model(Grow(0.5), schedule="even"),
+        Model(RemoveLinks(0.2), Grow(1, rate=0.5)),
+        Model(Rewire(1, "link", "k_in + 1"), Grow(1, 1), directed=True, **ANY_LINK),
     ],
     ids=str,
 )

@@ -19,6 +19,7 @@ from continuum import (
     integrate_links,
     models,
 )
+from continuum.numeric.coordinates import coordinates_of
 from continuum.numeric.master.solution import _solve
 from continuum.numeric.methods import finite_size
 
@@ -75,7 +76,10 @@ def test_growth_alone_matches_its_exact_solution_at_every_time():
 
 def test_the_grids_converge_at_second_order_and_know_their_error():
     s, t = np.geomspace(1, 1e9, 40).round(), np.full(40, 1e9)
-    coarse, fine = (_solve(models.barabasi_albert(), 10**9, fineness) for fineness in (0.5, 1))
+    coarse, fine = (
+        _solve(coordinates_of(models.barabasi_albert(), "k"), 10**9, fineness)
+        for fineness in (0.5, 1)
+    )
     errors = [np.abs(solved(s, t) / growth_alone(s, t) - 1).max() for solved in (coarse, fine)]
     assert 3 < errors[0] / errors[1] < 5
     assert 0.5 < fine.error / errors[1] < 2

@@ -219,9 +219,9 @@ def test_a_parameter_needs_a_value():
         finite_size(models.decaying(), 100)
 
 
-def test_a_weight_must_factor():
-    with pytest.raises(Unsupported, match="does not factor"):
-        finite_size(Model(Grow(1, "k + age")), 100)
+def test_a_weight_must_be_a_sum_of_products():
+    with pytest.raises(Unsupported, match="no sum of products"):
+        finite_size(Model(Grow(1, "sqrt(k + age)")), 100)
 
 
 @pytest.mark.parametrize(

@@ -12,14 +12,17 @@ from functools import lru_cache
 import numpy as np
 
 from continuum.model import Model
+from continuum.numeric.coordinates import Coordinates
 from continuum.numeric.exact.stages import ADD, GROW, GROW_DISTINCT, REMOVE, Stages
-from continuum.numeric.rates import Event, Kind, rates_of
+from continuum.numeric.rates import Event, Kind, Rates, rates_of
 from continuum.support.arguments import Floats, Integers
 
 # The reach, in updates of one N(k, L): about two seconds.
 MAX_WORK = 2.5e9
 _MAX_STAGES = 10**6
+_MAX_VARYING_STAGES = 2 * 10**4
 _MAX_EVENTS = 64
+_MAX_OUTCOMES = 4096
 _MAX_STORED = 2 * 10**7
 _WORK_PER_ROW = 60
 _WORK_PER_CALL = 2e7
@@ -32,41 +35,66 @@ class _Move:
     """What the chain needs of one rule."""
 
     kind: int
-    links: int
     event: Event
     weights: tuple[Weight, Weight] = ((0, 1, 0), (0, 1, 0))
 
+    @property
+    def varies(self) -> bool:
+        return bool(self.event.rate.variables) or self.event.links_vary
+
+    def chances(self, step: int, t: int) -> Floats:
+        """Return the chances of 0, 1, 2, ... events in a step, or of links at a birth."""
+        return self.event.link_law(t) if self.kind < ADD else self.event.chances(step, t)
+
 
 @lru_cache(maxsize=8)
-def solve_chain(model: Model, t: int) -> tuple[Floats, Floats] | None:
+def solve_chain(coordinates: Coordinates, t: int) -> tuple[Floats, Floats] | None:
     """Return the numbers of sites by degree and the mean degrees by birth, if within reach."""
-    rates = rates_of(model)
-    found = [_move(model, event) for event in rates.events]
+    model, rates = coordinates.model, coordinates.rates
+    if len(coordinates.initial) > 1 or not _fires_independently(model, rates):
+        return None
+    times = model.start.sites + 1, t
+    if any(max(x.mean(t), x.mean_links(t)) > _MAX_EVENTS for x in rates.events for t in times):
+        return None
+    found = [_move(model, event, t) for event in rates.events]
     moves = [move for move in found if move is not None]
-    if len(moves) < len(found) or rates.turns_until(t - model.start.sites) > _MAX_STAGES:
+    most_stages = _MAX_VARYING_STAGES if rates.terms.varies else _MAX_STAGES
+    if len(moves) < len(found) or rates.turns_until(t - model.start.sites) > most_stages:
         return None
     if any(move.kind == REMOVE for move in moves) and _has_loops(model, moves):
         return None  # a removed loop takes two ends from one site
-    if any(move.event.count > _MAX_EVENTS or move.links > _MAX_EVENTS for move in moves):
-        return None
-    return _solve(model, moves, t)
+    return _solve(coordinates, moves, t)
 
 
-def _move(model: Model, event: Event) -> _Move | None:
+def _fires_independently(model: Model, rates: Rates) -> bool:
+    """Return whether each turn draws its number by itself, from the law that its event has."""
+    if model.schedule == "single":
+        return len(rates.births) == 1 and len(rates.events) <= 2
+    drawn = any(len(event.links) > 1 or event.links[0].law for event in rates.births)
+    by_running_sum = model.schedule == "even" and (drawn or rates.terms.varies)
+    return model.births == rates.period == len(rates.births) and not by_running_sum
+
+
+def _move(model: Model, event: Event, t: int) -> _Move | None:
     if event.kind is Kind.CUT and event.losses[0].link_weight is None:
-        return _Move(REMOVE, -1, event)
+        return _Move(REMOVE, event)
     weights = [flow.weight.coefficients for flow in event.gains]
-    known, links = [weight for weight in weights if weight is not None], event.birth_degree
-    if len(known) < len(weights):
+    known = [weight for weight in weights if weight is not None]
+    if len(known) < len(weights) or any(flow.triads or flow.mean_only for flow in event.gains):
         return None
     if event.kind is Kind.BIRTH:
-        if not links:
-            return _Move(GROW, 0, event)
-        if links == 1 or model.multilinks:
-            return _Move(GROW, links, event, (known[0], known[0]))
-        return _Move(GROW_DISTINCT, links, event) if known[0][0] == 0 else None
+        single = len(event.link_law(t)) <= 2 and not event.links_vary
+        if known and (single or model.multilinks):
+            return _Move(GROW, event, (known[0], known[0]))
+        if not known:
+            return _Move(GROW if model.multilinks else GROW_DISTINCT, event)
+        uniform = known[0][0] == 0 and not event.gains[0].redirect
+        return _Move(GROW_DISTINCT, event) if uniform else None
     if event.kind is Kind.LINK and model.multilinks and model.loops:
-        return _Move(ADD, 1, event, (known[0], known[1]))
+        # If the weight of the end that is not followed sums to zero, both ends are uniform.
+        others = [flow.weight.is_linear for flow in rates_of(model).gains if flow.partner]
+        if len(known) == 2 or (model.start.links and all(others)):
+            return _Move(ADD, event, (known[0], known[-1]))
     return None
 
 
@@ -74,38 +102,51 @@ def _has_loops(model: Model, moves: list[_Move]) -> bool:
     return any(move.kind == ADD for move in moves) or any(u == v for u, v in model.start.links)
 
 
-def _event_chances(move: _Move, schedule: str, steps: Integers) -> Floats:
-    """Return the chances of 0, 1, 2, ... events in each of the steps, which count from 0."""
-    if schedule == "even" and len(steps):
-        return np.array([move.event.chances(step, 1) for step in steps.tolist()])
-    return np.tile(move.event.chances(0, 1), (len(steps), 1))
-
-
-def _stages(model: Model, moves: list[_Move], first: int, last: int) -> Stages:
+def _stages(coordinates: Coordinates, moves: list[_Move], first: int, last: int) -> Stages:
     steps, order = np.divmod(np.arange(first, last), len(moves))
-    laws = [_event_chances(move, model.schedule, steps[order == i]) for i, move in enumerate(moves)]
-    chances = np.zeros((last - first, max(law.shape[1] for law in laws)))
-    for turn, law in enumerate(laws):
-        chances[order == turn, : law.shape[1]] = law
     born = np.cumsum([0, *(move.kind < ADD for move in moves)])
+    sites = coordinates.model.start.sites + steps * born[-1] + born[order]
+    laws: list[tuple[Integers | int, Floats]] = []
+    for turn, move in enumerate(moves):
+        own = np.flatnonzero(order == turn)
+        if move.varies or (move.event.schedule == "even" and move.kind >= ADD):
+            laws += [(x, move.chances(int(steps[x]), int(sites[x]) + 1)) for x in own.tolist()]
+        else:
+            laws.append((own, move.chances(0, 1)))
+    chances = np.zeros((last - first, max(len(law) for _, law in laws)))
+    for stages, law in laws:
+        chances[stages, : len(law)] = law
     return Stages(
         kinds=np.array([move.kind for move in moves])[order],
-        links=np.array([move.links for move in moves])[order],
+        draws=np.array([len(move.event.gains) for move in moves])[order],
+        fills=np.array([int(bool(move.event.fills)) for move in moves])[order],
         weights=np.array([move.weights for move in moves], dtype=np.float64)[order],
-        sites=model.start.sites + steps * born[-1] + born[order],
+        sites=sites,
         chances=chances,
+        ends_per_link=coordinates.ends_per_link,
     )
 
 
-def _solve(model: Model, moves: list[_Move], t: int) -> tuple[Floats, Floats] | None:
+def _passes(move: _Move, t: int) -> float:
+    """Return the passes over the table that a turn takes."""
+    chances, draws = move.chances(0, t), max(len(move.event.gains), 1)
+    if move.kind >= ADD:
+        return float((len(chances) - 1) * draws**1.5)
+    links = np.flatnonzero(chances) * len(move.event.gains) * (move.kind == GROW)
+    return float(np.sum(np.maximum(links, 1) ** 1.5))
+
+
+def _solve(coordinates: Coordinates, moves: list[_Move], t: int) -> tuple[Floats, Floats] | None:
     from continuum.numeric.exact.kernels import backward, forward
 
-    degrees, total = model.start.degrees, rates_of(model).turns_until(t - model.start.sites)
-    counts = np.bincount(degrees).astype(np.float64)[None]
-    sizes, law, low = np.array([counts.size]), np.ones(1), len(model.start.links)
-    most = [_event_chances(move, model.schedule, np.arange(1)).shape[1] - 1 for move in moves]
-    draws = [{GROW: max(move.links, 1), ADD: 2}.get(move.kind, 1) for move in moves]
-    events, passes = max(most), float(np.mean(most * np.array(draws) ** 1.5))
+    start, (degrees,) = coordinates.model.start, coordinates.initial.values()
+    total = coordinates.rates.turns_until(t - start.sites)
+    counts = np.bincount(degrees.astype(np.int64)).astype(np.float64)[None]
+    sizes, law, low = np.array([counts.size]), np.ones(1), len(start.links)
+    outcomes = max(len(move.chances(0, x)) for move in moves for x in (start.sites + 1, t))
+    if outcomes > _MAX_OUTCOMES:
+        return None
+    passes = float(np.mean([_passes(move, t) for move in moves]))
     history, done, spent, stored = [], 0, 0.0, 0
     while done < total:
         work, left = passes * float(sizes.sum() + _WORK_PER_ROW * len(law)), total - done
@@ -113,10 +154,13 @@ def _solve(model: Model, moves: list[_Move], t: int) -> tuple[Floats, Floats] | 
         growth = (2 * math.sqrt(total / max(done, 64)) + 1) / 3
         if spent + work * left * max(growth, 1) > MAX_WORK or stored > _MAX_STORED:
             return None
-        count = int(min(left, 4 + done // 2, 1 + _WORK_PER_CALL // work, 4096 // events))
-        stages = _stages(model, moves, done, done + count)
-        laws = np.zeros((count, len(law) + count * events))
-        nodes = np.arange(counts.shape[1] + count * events * max(draws) + _MAX_EVENTS + 1.0)
+        count = int(min(left, 4 + done // 2, 1 + _WORK_PER_CALL // work, _MAX_OUTCOMES // outcomes))
+        stages = _stages(coordinates, moves, done, done + count)
+        widest = count * stages.chances.shape[1]
+        laws, nodes = (
+            np.zeros((count, len(law) + widest)),
+            np.arange(counts.shape[1] + 2.0 * widest),
+        )
         counts, sizes, law, low, ranges = forward(stages, counts, sizes, law, low, laws, nodes)
         laws = laws[:, : ranges[:, 1].max()].copy()
         history.append((stages, laws, ranges))

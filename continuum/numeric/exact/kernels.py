@@ -1,7 +1,8 @@
 """The chain of one site's degree k and the number of links L, forwards and backwards.
 
-A stage is one rule's turn in one step. An event makes `draws` independent draws, and each hits a
-given site with a chance a·k + b that depends on L and on the number of sites alone.
+A stage is one rule's turn in one step: a random number of events, or one birth with a random number
+of links. Each makes independent draws, and a draw hits a given site with a chance a·k + b that
+depends on L and on the number of sites alone.
 """
 
 import numpy as np
@@ -15,25 +16,27 @@ _NEGLIGIBLE = 1e-17
 
 
 @inlined
-def _event(stages: Stages, stage: int, links: int) -> tuple[int, int]:
-    """Return the draws of an event, and the number of links after it."""
-    kind, added = stages.kinds[stage], stages.links[stage]
+def _event(stages: Stages, stage: int, links: int, born_with: int) -> tuple[int, int]:
+    """Return the draws of an event, or of a birth with so many links, and the links after it."""
+    kind, draws = stages.kinds[stage], stages.draws[stage]
     if kind == REMOVE:
         return 1, max(links - 1, 0)
+    if kind == ADD:
+        return draws, links + 1
     if kind == GROW_DISTINCT:
-        return 1, links + min(added, stages.sites[stage])
-    return (2 if kind == ADD else added), links + added
+        return draws, links + min(born_with, stages.sites[stage])
+    return draws * born_with, links + born_with
 
 
 @inlined
-def _hit(stages: Stages, stage: int, draw: int, links: int) -> tuple[float, float]:
+def _hit(stages: Stages, stage: int, draw: int, links: int, born_with: int) -> tuple[float, float]:
     """Return (a, b): the draw changes a degree k by a·k + b on average."""
     kind, sites = stages.kinds[stage], stages.sites[stage]
     if kind == REMOVE:
         return -1.0 / max(links, 1), 0.0
     if kind == GROW_DISTINCT:
-        return 0.0, min(stages.links[stage] / sites, 1.0)
-    weights, mean_k = stages.weights[stage], 2.0 * links / sites
+        return 0.0, min(born_with / sites, 1.0)
+    weights, mean_k = stages.weights[stage], stages.ends_per_link * links / sites
     for end in range(2):
         if (weights[end, 0] + weights[end, 2]) * mean_k + weights[end, 1] <= 0:
             return 0.0, 1.0 / sites
@@ -91,6 +94,14 @@ def _most_events(chances: Floats) -> int:
     return most
 
 
+@inlined
+def _fewest_events(chances: Floats) -> int:
+    fewest = 0
+    while chances[fewest] == 0:
+        fewest += 1
+    return fewest
+
+
 @compiled
 def _advance(
     stages: Stages,
@@ -104,38 +115,45 @@ def _advance(
     """Fire one stage on the rows L = low, low + 1, ..., each in use up to its size."""
     kind, chances = stages.kinds[stage], stages.chances[stage]
     most = _most_events(chances)
-    draws, reached = _event(stages, stage, low)
-    new_low = max(low - most, 0) if kind == REMOVE else low if kind == ADD else reached
-    rows = len(law) + (most if kind >= ADD else 0)
-    width = max(sizes) + most * max(draws, stages.links[stage])
-    new_counts, new_law = np.zeros((rows, width)), np.zeros(rows)
-    new_sizes, hits = np.zeros(rows, dtype=np.int64), np.zeros((draws, 2))
+    birth = kind < ADD
+    fewest = _fewest_events(chances) if birth else 0
+    new_low, high = low, low + len(law) + most
+    if birth:
+        new_low = _event(stages, stage, low, fewest)[1]
+    elif kind == REMOVE:
+        new_low = max(low - most, 0)
+        high = new_low + len(law) + most
+    rows, most_draws = high - new_low, max(most, 1) * max(stages.draws[stage], 1)
+    new_counts, new_law = np.zeros((rows, max(sizes) + most_draws)), np.zeros(rows)
+    new_sizes, hits = np.zeros(rows, dtype=np.int64), np.zeros((most_draws, 2))
     for row in range(len(law)):
         current, size, links = counts[row], sizes[row], low + row
-        if chances[0] > 0:
-            _add(new_counts[links - new_low], current, size, chances[0])
-            new_law[links - new_low] += chances[0] * law[row]
-            new_sizes[links - new_low] = max(new_sizes[links - new_low], size)
-        for events in range(1, most + 1):
+        for number in range(fewest, most + 1):
+            chance, draws, before = chances[number], 0, low + row if birth else links
+            if birth or number:
+                draws, links = _event(stages, stage, before, number)
             for draw in range(draws):
-                hits[draw, 0], hits[draw, 1] = _hit(stages, stage, draw, links)
-            links = _event(stages, stage, links)[1]
+                hits[draw, 0], hits[draw, 1] = _hit(stages, stage, draw, before, number)
             # No degree exceeds the links. Rounding errors that did would grow without bound.
             target = links - new_low
-            grown = min(size, links + 1) if kind == REMOVE else size + draws
-            if events == most:
-                _add_event(new_counts[target], current, size, chances[events], hits, degrees)
+            grown = min(size, links + 1) if kind == REMOVE and number else size + draws
+            if not draws:
+                _add(new_counts[target], current, size if chance else 0, chance)
+            elif birth or number == most:
+                _add_event(new_counts[target], current, size, chance, hits[:draws], degrees)
             else:
-                before, current = current, np.zeros(max(grown, size) + 1)
-                _add_event(current, before, size, 1.0, hits, degrees)
-                _add(new_counts[target], current, grown, chances[events])
-            size = grown
-            new_law[target] += chances[events] * law[row]
-            new_sizes[target] = max(new_sizes[target], size)
+                earlier, current = current, np.zeros(max(grown, size) + 1)
+                _add_event(current, earlier, size, 1.0, hits[:draws], degrees)
+                _add(new_counts[target], current, grown, chance)
+            if birth:
+                newborn = stages.fills[stage] * (links - before)
+                new_counts[target, newborn] += chance * law[row]
+                grown = max(grown, newborn + 1)
+            else:
+                size = grown
+            new_law[target] += chance * law[row]
+            new_sizes[target] = max(new_sizes[target], grown if chance else 0)
     for row in range(rows):
-        if kind < ADD:
-            new_counts[row, reached - low] += new_law[row]
-            new_sizes[row] = max(new_sizes[row], reached - low + 1)
         while new_sizes[row] > 1 and new_counts[row, new_sizes[row] - 1] < _NEGLIGIBLE:
             new_sizes[row] -= 1
     first, last = 0, rows
@@ -172,23 +190,25 @@ def backward(
     """Carry E[final degree | k, L] = A·k + B back, as rows (A, B); write each newborn's mean."""
     for stage in range(len(laws) - 1, -1, -1):
         chances, earlier = stages.chances[stage], np.zeros((ranges[stage, 1], 2))
-        most = _most_events(chances)
+        most, birth = _most_events(chances), stages.kinds[stage] < ADD
         for row in range(len(earlier)):
             links = start = ranges[stage, 0] + row
             slope, offset = 1.0, 0.0
-            for events in range(most + 1):
-                if events:
-                    draws, reached = _event(stages, stage, links)
+            for number in range(_fewest_events(chances) if birth else 0, most + 1):
+                if birth:
+                    slope, offset, links = 1.0, 0.0, start
+                if birth or number:
+                    draws, reached = _event(stages, stage, links, number)
                     a, b = 1.0, 0.0
                     for draw in range(draws):
-                        hit = _hit(stages, stage, draw, links)
+                        hit = _hit(stages, stage, draw, links, number)
                         a, b = a + hit[0], b + hit[1]
                     slope, offset, links = a * slope, a * offset + b, reached
                 at = min(max(links - low, 0), len(final) - 1)
-                earlier[row, 0] += chances[events] * final[at, 0] * slope
-                earlier[row, 1] += chances[events] * (final[at, 0] * offset + final[at, 1])
-                if events and stages.kinds[stage] < ADD:
-                    newborn = final[at, 0] * (links - start) + final[at, 1]
-                    means[stages.sites[stage]] += laws[stage, row] * newborn
+                earlier[row, 0] += chances[number] * final[at, 0] * slope
+                earlier[row, 1] += chances[number] * (final[at, 0] * offset + final[at, 1])
+                if birth:
+                    newborn = final[at, 0] * stages.fills[stage] * (links - start) + final[at, 1]
+                    means[stages.sites[stage]] += chances[number] * laws[stage, row] * newborn
         final, low = earlier, ranges[stage, 0]
     return final, low

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from continuum.model import Model
+from continuum.numeric.coordinates import coordinates_of
 from continuum.numeric.exact.chain import solve_chain
 from continuum.numeric.prediction import MeanDegrees, Prediction
 from continuum.support.arguments import Floats
@@ -24,6 +25,7 @@ class ExactSolution(MeanDegrees):
     model: Model
     t: int
     rtol: float | None
+    of: str
     counts: Floats
     means: Floats
 
@@ -53,14 +55,16 @@ class ExactSolution(MeanDegrees):
     def _master(self) -> MeanDegrees:
         from continuum.numeric.master.solution import solve_master
 
-        return solve_master(self.model, self.t, self.rtol)
+        return solve_master(self.model, self.t, self.rtol, self.of)
 
 
-def solve_exact(model: Model, t: int, rtol: float | None = None) -> ExactSolution | None:
+def solve_exact(
+    model: Model, t: int, rtol: float | None = None, of: str = "k"
+) -> ExactSolution | None:
     """Return the exact solution, or None if the model has no such chain or t is out of reach."""
-    solved = solve_chain(model, t)
+    solved = solve_chain(coordinates_of(model, of), t)
     if solved and rtol is not None and rtol < _ROUNDING:
         raise SolverError(
             f"cannot reach rtol={rtol:g}: rounding errors are larger; use a larger rtol"
         )
-    return ExactSolution(model, t, rtol, *solved) if solved else None
+    return ExactSolution(model, t, rtol, of, *solved) if solved else None

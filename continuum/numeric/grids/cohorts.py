@@ -5,8 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.model import InitialNetwork
-from continuum.numeric.grids.degrees import placed
 from continuum.support.arguments import Floats, Integers
 
 _SINGLE_INITIAL_SITES = 64
@@ -44,7 +42,8 @@ class Cohorts:
 
     Attributes
     ----------
-    laws : array (node, fitness, column)
+    laws : array (node, row, column)
+        A row is a value of each further coordinate, and of the fitness.
     living : array (column)
         The expected number of living sites.
     column_of : array (initial site)
@@ -52,20 +51,15 @@ class Cohorts:
         The mean position of a column's living sites in their run, counted from 1.
     """
 
-    def __init__(
-        self, start: InitialNetwork, nodes: Floats, classes: int, rules: int, width: float
-    ) -> None:
+    def __init__(self, degrees: Integers, rules: int, width: float) -> None:
+        """Make the columns of initial sites with these degrees. Their laws are yet to be set."""
         self.width, self.rules = width, rules
-        self.column_of = _initial_columns(start, width)
+        self.column_of = _initial_columns(degrees, width)
         self.living = np.bincount(self.column_of).astype(np.float64)
         self.first = len(self.living)
-        births = np.arange(1.0, start.sites + 1)
+        births = np.arange(1.0, len(degrees) + 1)
         self._initial_births = np.bincount(self.column_of, births) / self.living
-        degrees, degree_of = np.unique(start.degrees, return_inverse=True)
-        numbers = np.zeros((len(degrees), self.first))
-        np.add.at(numbers, (degree_of, self.column_of), 1)
-        laws = placed(nodes, degrees) @ numbers / self.living
-        self.laws = np.repeat(laws[:, None], classes, axis=1)
+        self.laws = np.zeros((0, 0, self.first))
         self.sizes, self.places = np.zeros(0), np.zeros((0, rules))
 
     def ages(self) -> Floats:
@@ -132,11 +126,11 @@ class Cohorts:
         self.append(laws.reshape(*laws.shape[:2], -1), living, *merged)
 
 
-def _initial_columns(start: InitialNetwork, width: float) -> Integers:
+def _initial_columns(degrees: Integers, width: float) -> Integers:
     """Return a column for each initial site; in a large network, one for those that are alike."""
-    sites = np.arange(start.sites)
-    if start.sites <= _SINGLE_INITIAL_SITES:
+    sites = np.arange(len(degrees))
+    if len(degrees) <= _SINGLE_INITIAL_SITES:
         return sites
-    by_birth = ladder_from_both_ends(start.sites, 2 * width).searchsorted(sites, "right")
-    by_degree = _rungs(width).searchsorted(start.degrees, "right")
+    by_birth = ladder_from_both_ends(len(degrees), 2 * width).searchsorted(sites, "right")
+    by_degree = _rungs(width).searchsorted(degrees, "right")
     return np.unique(by_birth * (by_degree.max() + 1) + by_degree, return_inverse=True)[1]

@@ -1,9 +1,12 @@
 """Degrees as nodes: every whole number at first, and then a geometric progression."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from continuum.support.arguments import Floats
+from continuum.support.arguments import Floats, Integers
 
 _LARGEST_DEGREE = 1e40
 
@@ -22,6 +25,31 @@ def placed(nodes: Floats, degrees: ArrayLike) -> Floats:
     """Return a column for each degree, which shares one site between the two nodes around it."""
     places = np.interp(np.array(degrees, float, ndmin=1), nodes, np.arange(len(nodes)))
     return np.asarray(np.maximum(1 - np.abs(np.arange(len(nodes))[:, None] - places), 0))
+
+
+def scattered(
+    grids: Sequence[Floats],
+    points: Sequence[ArrayLike],
+    counts: Floats,
+    columns: Integers | int = 0,
+) -> Floats:
+    """Share counts at points among the nodes around them, which keeps their means.
+
+    `points` has their coordinates on each of the grids. The result has an axis for each grid, and
+    then one for the `columns` that the points are in.
+
+    >>> scattered([np.arange(3.0)], [[0.25, 2]], np.array([4.0, 1])).ravel()
+    array([3., 1., 1.])
+    """
+    cells, width = np.zeros(counts.shape, dtype=np.int64), int(np.max(columns)) + 1
+    for nodes, values in zip(grids, points, strict=True):
+        places = np.interp(np.asarray(values, np.float64), nodes, np.arange(len(nodes)))
+        below = np.minimum(places.astype(np.int64), len(nodes) - 2)
+        cells, upper = cells * len(nodes) + below, counts * (places - below)
+        cells, counts = np.array([cells, cells + 1]), np.array([counts - upper, upper])
+    shape = (*map(len, grids), width)
+    totals = np.bincount((cells * width + columns).ravel(), counts.ravel(), math.prod(shape))
+    return totals.astype(np.float64).reshape(shape)
 
 
 def on_whole_degrees(nodes: Floats, counts: Floats, length: int) -> Floats:

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from continuum.model import Fitness, Model
-from continuum.numeric.rates import rates_of
+from continuum.numeric.rates import Rates
 from continuum.support.arguments import Floats
 
 
@@ -43,20 +43,19 @@ def fitness_nodes(
     return values[found], chances / chances.sum()
 
 
-def fitness_classes(model: Model, t: int, most: int) -> tuple[Floats, Floats]:
+def fitness_classes(model: Model, rates: Rates, t: int, most: int) -> tuple[Floats, Floats]:
     """Return up to `most` values and their chances. Those that weigh much the same are pooled.
 
     The rules see a fitness only through the factors of their weights, so a pool stands at the value
     where the factor that varies most has its mean.
     """
-    factors = {flow.weight.fitness for flow in rates_of(model).gains}
-    factors = {factor for factor in factors if not factor.is_one}
+    factors = {weight.fitness for weight in rates.products if not weight.fitness.is_one}
     values, chances = fitness_nodes(model.fitness if factors else None, most, 1e-3 / t)
     if len(values) <= most // 2:
         return values, chances
     weights = np.nan_to_num([factor(fitness=values) for factor in sorted(factors, key=str)])
     typical = weights[:, [np.searchsorted(np.cumsum(chances), 0.5)]]
-    spread = np.minimum(np.abs(weights - typical), 4 * typical + (typical == 0)) @ chances
+    spread = np.minimum(np.abs(weights - typical), 4 * np.abs(typical) + (typical == 0)) @ chances
     steps = np.abs(np.diff(np.arcsinh((weights - typical) / (spread[:, None] + 1e-300))))
     places = 32 * np.append(0, np.cumsum(steps.max(axis=0)))
     while len(np.unique(np.round(places))) > most:

@@ -8,9 +8,10 @@ import numpy as np
 
 from continuum.numeric.formula import Formula
 from continuum.numeric.grids.cohorts import ladder
-from continuum.numeric.master.jumps import NO_SOURCE, advanced, along_age, fill_dips, jumps_of
+from continuum.numeric.master.jumps import NO_SOURCE, advanced_both, along_age
 from continuum.numeric.master.network import ExpectedNetwork
 from continuum.numeric.master.state import Hazards, MidpointState, Span
+from continuum.numeric.master.turns import Turn
 from continuum.numeric.rates import Weight
 from continuum.support.arguments import Floats
 
@@ -24,8 +25,8 @@ class AgingNetwork(ExpectedNetwork):
     sites cross. Those born just before the span are followed from their birth again.
     """
 
-    def by_degree(self) -> Floats:
-        return np.asarray(self.cohorts.laws @ self.cohorts.living @ self.classes.chances)
+    def by_cell(self) -> Floats:
+        return np.asarray(self.cohorts.laws @ self.cohorts.living * self.chances)
 
     def guess(self, span: Span) -> Floats:
         cohorts, ages = self.cohorts, self.cohorts.ages()
@@ -48,33 +49,32 @@ class AgingNetwork(ExpectedNetwork):
         # Sites of the same age have much the same degrees as they had one span ago.
         runs = np.maximum(len(cohorts.sizes) - newer[::-1].searchsorted(self._waited, "right"), 0)
         alike = (cohorts.first + runs[:, None] * cohorts.rules + np.arange(cohorts.rules)).ravel()
-        death = self.rates.deaths * span.births / (cohorts.living.sum() + span.births / 2)
-        self._count_living(span, death)
+        deaths = self.rates.deaths_at(self.born) * span.births
+        self._count_living(span, deaths / (cohorts.living.sum() + span.births / 2))
         return self._counts(cohorts.laws[..., np.append(np.arange(self._old), alike)])
 
     def attempt(self, span: Span, state: MidpointState, hazards: Hazards) -> Floats:
         old, rules, theta = self._old, self.cohorts.rules, span.theta
-        shape = (len(self.nodes), len(self.classes.fitness), -1)
-        gain, seen = hazards.gain.reshape(shape), state.counts.reshape(shape)
-        loss = hazards.loss[:, None]
-        arrays = gain, seen, self.cohorts.laws
-        old_gain, old_seen, start = (np.ascontiguousarray(x[..., :old]) for x in arrays)
-        jumps = jumps_of(self.nodes, self._lift, old_gain, loss, old_seen, theta)
-        self._end = advanced(start, jumps, theta, 0.0, NO_SOURCE)
-        fill_dips(self._end, self.end_nodes)
-        middle = start + jumps[2] * (self._end - start)
+        seen = state.counts.reshape(len(self.nodes), len(self.chances), -1)
+        start = np.ascontiguousarray(self.cohorts.laws[..., :old])
+        jumps = self._jumps(hazards, seen, theta, slice(old))
+        self._end = advanced_both(start, *jumps, theta, 0.0, NO_SOURCE)
+        self._fill(self._end)
+        middle = start + jumps[0][2] * (self._end - start)
         if not span.births:
             return self._counts(middle)
         part = np.repeat(self._lengths / span.births, rules)
-        young_seen = np.ascontiguousarray(seen[..., old:])
-        jumps = jumps_of(self.nodes, 0.0, gain[..., old:] * part, loss * part, young_seen, theta)
+        jumps = self._jumps(hazards, seen, theta, slice(old, None), part)
         links, regularity = self._young_gains(state, hazards, span)
         # Where a site gains several links in a stretch, it takes them about one at a time.
         draws = np.clip(self._lengths / np.maximum(regularity, 1e-9) + 0.5, 1, _MOST_PARTS)
         parts = np.floor(np.clip(3 * links, 1, draws))
         thetas = np.maximum(1 - regularity * parts / self._lengths, 0) / 2
-        newborn = self._newborn(self.rates.birth_degrees)
-        first, last, found = along_age(self.nodes, newborn, jumps, thetas, parts.astype(np.int64))
+        nodes, newborn = (
+            (self.nodes, self._second.nodes if self._second else None),
+            self._newborn(self._births),
+        )
+        first, last, found = along_age(*nodes, newborn, *jumps, thetas, parts.astype(np.int64))
         self._young = first + (last - first) * np.repeat((1 - 1 / self._lengths) / 2, rules)
         self._count_living(span, hazards.death)
         return self._counts(np.concatenate([middle, found], axis=-1))
@@ -98,27 +98,27 @@ class AgingNetwork(ExpectedNetwork):
         cohorts.append(laws, np.repeat(living[::-1], rules), sizes, places)
         cohorts.merge()
 
-    def add_site(self, degree: float) -> None:
-        laws, living = self._single_birth(degree)
+    def add_site(self, turns: list[Turn]) -> None:
+        laws, living = self._single_birth(turns)
         self.cohorts.append(laws, living, np.ones(1), np.ones_like(living))
         self.cohorts.merge()
 
     def by_cohort(self, values: Floats) -> Floats:
         values = values.reshape(self.cohorts.laws.shape)
-        return np.asarray(self.classes.chances @ (values * self.cohorts.laws).sum(axis=0))
+        return np.asarray(self.chances @ (values * self.cohorts.laws).sum(axis=0))
 
     def _young_gains(
         self, state: MidpointState, hazards: Hazards, span: Span
     ) -> tuple[Floats, Floats]:
         """Return the links that a site gains in each stretch, and the regularity of a step's."""
         links, squares = np.zeros((2, len(self._lengths)))
-        shape = (len(self.classes.fitness), -1)
+        shape = (len(self.chances), -1)
         for outcome in hazards.outcomes:
             if outcome.gains:
                 ends = np.einsum("nk,nk->k", state.counts, sum(outcome.gains)).reshape(shape)
                 by_stretch = ends.sum(axis=0)[self._old :].reshape(len(links), -1).sum(axis=1)
                 links += by_stretch
-                squares += by_stretch**2 * outcome.event.regularity(self._model, self.born)
+                squares += by_stretch**2 * outcome.turn.event.regularity(self.model, self.born)
         per_site = links * self._lengths / (span.births * self._present + 1e-200)
         return per_site, squares / (links**2 + 1e-300)
 
@@ -129,7 +129,7 @@ class AgingNetwork(ExpectedNetwork):
         self._living = np.append(old, np.repeat(young, rules))
 
     def _counts(self, laws: Floats) -> Floats:
-        return (laws * np.outer(self.classes.chances, self._living)).reshape(len(laws), -1)
+        return (laws * np.outer(self.chances, self._living)).reshape(len(laws), -1)
 
     def _log_kind(self, weight: Weight) -> Floats:
         if weight.age not in self._log_ages:
@@ -139,6 +139,10 @@ class AgingNetwork(ExpectedNetwork):
                 np.exp(logs - peak[:, None]) @ self._durations
             )
         return np.add.outer(super()._log_kind(weight), self._log_ages[weight.age]).ravel()
+
+    def _by_kind(self, weight: Weight) -> Floats:
+        by_age = weight.age(age=self._ages) @ self._durations
+        return np.outer(super()._by_kind(weight), by_age).ravel()
 
 
 def _stretches(rungs: Floats) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ from continuum.numeric.master.state import MidpointState
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.prediction import SMALL_NETWORK, Doubts
 from continuum.numeric.rates import Flow, Kind, Weight
+from continuum.symbolic.rates import Channel
 
 _FEW_SITES, _RACE, _ONE_WINNER = 0.04, 0.2, 0.5
 _LATE_WINNERS, _RARE_HUB = 0.3, 0.01
@@ -30,7 +31,7 @@ _SLOW_TURNOVER, _RARE_DEATHS = 0.15, 0.05
 
 def doubts_about(run: Stepper) -> Doubts:
     """Return what is in doubt about the network that a run has reached."""
-    rates, state = run.rates, run.now()
+    rates, state = run.final, run.now()
     nonlinear = [flow for flow in rates.gains if not flow.weight.is_linear]
     repeats = {flow: _same_site(run, state, flow.weight, flow.weight) for flow in nonlinear}
     lasting = {flow: x for flow, x in repeats.items() if not _fades(flow.weight)}
@@ -49,9 +50,9 @@ def doubts_about(run: Stepper) -> Doubts:
         mean_degree = (
             "one site wins by its fitness and its head start, and holds most of the weight"
         )
-    if race > _ONE_WINNER and _late_winners(run, state) > _LATE_WINNERS:
+    if race > _ONE_WINNER and _late_winners(run) > _LATE_WINNERS:
         mean_degree = "sites 11–100 owe much of their mean degree to a rare chance to be the hub"
-    if any(x > _RACE and not flow.weight(max(rates.birth_degrees)) for flow, x in lasting.items()):
+    if any(x > _RACE and not run.weighs_newborn(flow.weight) for flow, x in lasting.items()):
         pmf = "newborn sites have no weight, and the first site to gain one takes all the links"
     if _is_too_small(run):
         pmf = "the network is so small that single events shape it"
@@ -75,46 +76,48 @@ def _same_site(run: Stepper, state: MidpointState, first: Weight, second: Weight
     return float(np.vdot(state.counts, shares))
 
 
-def _late_winners(run: Stepper, state: MidpointState) -> float:
+def _late_winners(run: Stepper) -> float:
     """Return the share of the link ends of sites 11–100 that is held by a hub among them.
 
     It counts where that hub is rare, since the closure then understates its chance.
     """
     network, cohorts = run.network, run.network.cohorts
     band = (cohorts.births() > 10) & (cohorts.births() <= 100)
-    counts = cohorts.laws[..., band] @ cohorts.living[band] @ network.classes.chances
-    hubs = network.nodes > state.by_degree @ state.nodes**2 / max(state.ends, 1) / 2
-    share = counts[hubs] @ network.nodes[hubs] / (counts @ network.nodes + 1e-300)
+    counts = cohorts.laws[..., band] @ cohorts.living[band] * network.chances
+    degrees, sites = network.degrees(run.coordinates.shown), network.by_cell()
+    hubs = degrees > np.vdot(sites, degrees**2) / (np.vdot(sites, degrees) + 1e-300) / 2
+    share = counts[hubs] @ degrees[hubs] / (np.vdot(counts, degrees) + 1e-300)
     return float(share) if counts[hubs].sum() < _RARE_HUB else 0.0
 
 
 def _fades(weight: Weight) -> bool:
     """Whether the weight falls at least as fast as 1/age, so that young sites hold it."""
-    young, old = weight.age.log(age=[1e3, 1e6])
-    return bool(old == -np.inf or young - old >= np.log(1e3) - 1e-9)
+    logs = (part.age.log(age=[1e3, 1e6]) for part in weight.products)
+    return all(old == -np.inf or young - old >= np.log(1e3) - 1e-9 for young, old in logs)
 
 
 def _takes_turns(run: Stepper) -> bool:
     """Whether several Grow rules make the sites, which the cohorts of the grid then average."""
-    return len(run.rates.birth_degrees) > 1
+    return run.rates.period > 1
 
 
 def _power(weight: Weight, k: float = 20) -> float:
     """Return the power with which a weight grows from one degree to twice that."""
-    low, high = weight.degree.log(k=[k, 2 * k], mean_k=1).clip(-1e6)
-    return float(high - low) / float(np.log(2))
+    logs = (x.degree.log(k=[k, 2 * k], mean_k=1) for x in weight.in_one_degree.products)
+    return max(float(np.diff(x.clip(-1e6))[0]) for x in logs) / float(np.log(2))
 
 
 def _is_fit_and_steep(weight: Weight) -> bool:
-    return not weight.fitness.is_one and weight.degree.slope is None and _power(weight) > 1
+    fit = [part for part in weight.in_one_degree.products if not part.fitness.is_one]
+    return any(part.degree.slope is None and _power(part) > 1 for part in fit)
 
 
 def _spread(run: Stepper, weight: Weight) -> float:
     """Return by what factor fitness and a steep degree factor raise the variance of a weight."""
-    classes = run.network.classes
-    factors = np.nan_to_num(weight.fitness(fitness=classes.fitness))
+    classes, k = run.network.classes, max(run.final.mean_degree, 1)
+    factors = np.nan_to_num(weight.in_one_degree(k, 1, classes.fitness, k))
     by_fitness = classes.chances @ factors**2 / (classes.chances @ factors + 1e-150) ** 2
-    steepest = max(_power(weight), _power(weight, max(run.rates.mean_degree, 1)), 1)
+    steepest = max(_power(weight), _power(weight, k), 1)
     return float(by_fitness) * min(steepest, 1e3) ** 2
 
 
@@ -125,7 +128,9 @@ def _is_crowded(run: Stepper, state: MidpointState, flow: Flow) -> bool:
 
 def _link_scatter(run: Stepper, t: float) -> float:
     """Return the relative variance of the number of links that t births bring."""
-    return run.rates.link_variance(t) / (run.rates.net_ends / 2) ** 2 / t
+    return (
+        run.rates.link_variance(t) / (run.final.net_ends / run.coordinates.ends_per_link) ** 2 / t
+    )
 
 
 def _is_too_small(run: Stepper) -> bool:
@@ -137,14 +142,16 @@ def _is_too_small(run: Stepper) -> bool:
 
 def _closed_core(run: Stepper, state: MidpointState) -> str | None:
     rates = run.rates
-    shut_out = not any(flow.weight.degree(k=0, mean_k=1) for flow in rates.gains)
-    if rates.gains and shut_out and not any(rates.birth_degrees) and state.ends:
+    shut_out = not any(run.weighs_newborn(flow.weight) for flow in rates.gains)
+    if rates.gains and shut_out and not any(event.fills for event in rates.births) and state.ends:
         return "newborn sites never gain a link, so the first few sites hold them all"
     return None
 
 
 def _link_weight_doubt(run: Stepper, state: MidpointState, turnover: float) -> str | None:
-    weights = [flow.link_weight for flow in run.rates.losses if flow.link_weight]
+    weights = [
+        x.link_weight for x in run.rates.losses if x.link_weight and x.channel is Channel.PAIR
+    ]
     if not (run.table and weights and state.ends > 2 and run.t > run.model.start.sites):
         return None
     if max(map(run.table.unevenness, weights)) > _UNEVEN_LINKS:
@@ -160,7 +167,7 @@ def _link_weight_doubt(run: Stepper, state: MidpointState, turnover: float) -> s
 
 def _strain(run: Stepper, state: MidpointState, few: bool, turnover: float) -> str | None:
     """Return why errors may exceed the usual ones of the method, if there is a reason."""
-    rates = run.rates
+    rates = run.final
     if few:
         return "a few sites hold most of the weight"
     if rates.uses_age and _takes_turns(run):

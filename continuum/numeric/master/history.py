@@ -23,7 +23,7 @@ class Snapshot:
     ages: Floats
     living: Floats
     sizes: Floats
-    at_birth: tuple[int, ...] | None
+    at_birth: tuple[float, ...] | None
     by_age: bool
 
     def __call__(self, s: Floats, age: Floats, rule: Integers) -> Floats:
@@ -118,10 +118,8 @@ class History:
 class Recorder:
     """Writes a history of a network that is on its way to t births."""
 
-    def __init__(
-        self, network: ExpectedNetwork, t: int, at_birth: tuple[int, ...] | None = None
-    ) -> None:
-        self._network, self._t, self._at_birth = network, t, at_birth
+    def __init__(self, network: ExpectedNetwork, t: int) -> None:
+        self._network, self._t = network, t
         self._start = self._due = network.born
         self.history = History([], network.cohorts.rules)
 
@@ -129,12 +127,12 @@ class Recorder:
         """Return whether the network has grown enough since the last snapshot, or is complete."""
         return self._network.born >= self._due
 
-    def record(self, values: Floats) -> None:
-        """Keep the values of the cohorts."""
+    def record(self, values: Floats, at_birth: tuple[float, ...] | None = None) -> None:
+        """Keep the values of the cohorts, and those of the newest sites if they are known."""
         network, cohorts = self._network, self._network.cohorts
         later = network.born + 1 + int(_GAP * (network.born - self._start))
         self._due = min(later, self._t) if network.born < self._t else later
         columns = cohorts.births(), cohorts.ages(), cohorts.living.copy(), cohorts.sizes.copy()
-        rest = self._at_birth, network.rates.uses_age or bool((cohorts.sizes[-3:] == 1).all())
+        rest = at_birth, network.rates.uses_age or bool((cohorts.sizes[-3:] == 1).all())
         snapshot = Snapshot(float(network.born), cohorts.column_of, values, *columns, *rest)
         self.history.snapshots.append(snapshot)

@@ -5,6 +5,10 @@
 With θ = (h − 1)/2h a step agrees with h successive events to second order, and for one event it is
 exact. A network that only grows in proportion is a fixed point, so the steps leave no error in a
 stationary P(k). Arrays have the axes (node, row, column); jumps may have one column for all.
+
+Where a second degree changes too, its nodes are the slowest part of the rows, and its jumps B have
+an array for each node of the first. Each of A and B then steps from where the other has brought
+the counts half way, which keeps the second order and needs only tridiagonal systems.
 """
 
 import numpy as np
@@ -96,6 +100,46 @@ def advanced(counts: Floats, jumps: Floats, theta: float, death: float, source: 
     return after
 
 
+@compiled
+def jumps_across(
+    nodes: Floats, lift: float, gain: Floats, loss: Floats, counts: Floats, theta: float
+) -> Floats:
+    """Return the jumps of a second degree that has these nodes, at each node of the first."""
+    size, rows, columns = gain.shape
+    shape = (len(nodes), rows // len(nodes), columns)
+    jumps = np.empty((size, 3, *shape))
+    for node in range(size):
+        gained, held = gain[node].reshape(shape), counts[node].reshape(shape)
+        jumps[node] = jumps_of(nodes, lift, gained, loss, held, theta)
+    return jumps
+
+
+@compiled
+def _change_across(counts: Floats, across: Floats, theta: float) -> Floats:
+    size, rows, columns = counts.shape
+    change, no_source = np.empty_like(counts), np.empty((0, 0))
+    shape = (across.shape[2], across.shape[3], columns)
+    for node in range(size):
+        before = counts[node].reshape(shape)
+        after = advanced(before, across[node], theta, 0.0, no_source).ravel()
+        flat, own = before.ravel(), change[node].ravel()
+        for cell in range(rows * columns):
+            own[cell] = after[cell] - flat[cell]
+    return change
+
+
+@compiled
+def advanced_both(
+    counts: Floats, jumps: Floats, across: Floats | None, theta: float, death: float, source: Floats
+) -> Floats:
+    """Return the counts after a step in both degrees, or in the first if `across` is None."""
+    if across is None:
+        return advanced(counts, jumps, theta, death, source)
+    start = counts + theta * _change_across(counts, across, theta) if theta else counts
+    change = advanced(start, jumps, theta, death, source) - start
+    return counts + change + _change_across(counts + theta * change, across, theta)
+
+
 @inlined
 def _eliminate(
     jumps: Floats, carried: Floats, theta: float, death: float, node: int, row: int, column: int
@@ -138,7 +182,7 @@ def fill_dips(counts: Floats, nodes: Floats) -> float:
             elif turn >= size:
                 break
         if excess:
-            sites = ends = spread = 0.0
+            sites, ends, spread = 1e-300, 0.0, 0.0
             for node in range(size):
                 sites, ends = sites + law[node], ends + law[node] * nodes[node]
             for node in range(size):
@@ -157,27 +201,64 @@ def fill_dips(counts: Floats, nodes: Floats) -> float:
 
 
 @compiled
+def fill_both(counts: Floats, nodes: Floats, second: Floats | None) -> float:
+    """Do as `fill_dips` does, and first along the nodes of a second degree that changes."""
+    if second is not None:
+        shape = (len(second), counts.shape[1] // len(second), counts.shape[2])
+        for node in range(len(counts)):
+            fill_dips(counts[node].reshape(shape), second)
+    return fill_dips(counts, nodes)
+
+
+@compiled
+def _part_of(jumps: Floats, first: int, rules: int, share: float, theta: float) -> Floats:
+    """Return a share of the jumps in so many columns, with its own θ."""
+    part = np.empty((3, jumps.shape[1], jumps.shape[2], rules))
+    for node, row, rule in np.ndindex(part.shape[1:]):
+        up = part[0, node, row, rule] = share * jumps[0, node, row, first + rule]
+        down = part[1, node, row, rule] = share * jumps[1, node, row, first + rule]
+        part[2, node, row, rule] = _stable(theta, up + down)
+    return part
+
+
+@compiled
+def _part_across(
+    across: Floats | None, first: int, rules: int, share: float, theta: float
+) -> Floats | None:
+    if across is None:
+        return None
+    part = np.empty((len(across), 3, across.shape[2], across.shape[3], rules))
+    for node in range(len(across)):
+        part[node] = _part_of(across[node], first, rules, share, theta)
+    return part
+
+
+@compiled
 def along_age(
-    nodes: Floats, newborn: Floats, jumps: Floats, thetas: Floats, parts: Integers
+    nodes: Floats,
+    second: Floats | None,
+    newborn: Floats,
+    jumps: Floats,
+    across: Floats | None,
+    thetas: Floats,
+    parts: Integers,
 ) -> Floats:
     """Follow newborn sites through stretches of age, each in so many parts with their θ.
 
-    `newborn` has a column for each `Grow` rule, and `jumps` has those columns for each stretch.
+    `newborn` has a column for each `Grow` rule, and the jumps have those columns for each stretch.
     Return the laws at the start and at the end of each stretch, and those that its events find.
     """
     size, rows, rules = newborn.shape
-    laws, part = np.zeros_like(jumps), np.empty((3, size, rows, rules))
-    law, no_source = newborn, np.empty((0, 0))
+    laws, law, no_source = np.zeros_like(jumps), newborn, np.empty((0, 0))
     for stretch in range(len(thetas)):
-        first, share = stretch * rules, 1 / parts[stretch]
+        first, share, theta = stretch * rules, 1 / parts[stretch], thetas[stretch]
+        part = _part_of(jumps, first, rules, share, theta)
+        part_across = _part_across(across, first, rules, share, theta)
         for node, row, rule in np.ndindex(size, rows, rules):
             laws[0, node, row, first + rule] = law[node, row, rule]
-            up = part[0, node, row, rule] = share * jumps[0, node, row, first + rule]
-            down = part[1, node, row, rule] = share * jumps[1, node, row, first + rule]
-            part[2, node, row, rule] = _stable(thetas[stretch], up + down)
         for _ in range(parts[stretch]):
-            later = advanced(law, part, thetas[stretch], 0.0, no_source)
-            fill_dips(later, nodes)
+            later = advanced_both(law, part, part_across, theta, 0.0, no_source)
+            fill_both(later, nodes, second)
             for node, row, rule in np.ndindex(size, rows, rules):
                 before, after = law[node, row, rule], later[node, row, rule]
                 found = before + part[2, node, row, rule] * (after - before)

@@ -11,9 +11,9 @@ from functools import lru_cache
 import numpy as np
 
 from continuum.model import Model
-from continuum.numeric.master.resolution import Resolution
+from continuum.numeric.coordinates import coordinates_of
 from continuum.numeric.master.stepper import Stepper
-from continuum.numeric.rates import Flow, rates_of
+from continuum.numeric.rates import Flow
 from continuum.support.arguments import Floats
 
 # Finite-size terms fall as a power of t, and here they are far below the error of the closure.
@@ -78,8 +78,8 @@ def settled_rates(model: Model) -> SettledRates:
     """Return the rates of the infinite network."""
     # In the limit no link is in another's way, and without them the limit comes sooner.
     model, t = model.replace(multilinks=True), _LONG_TIME * model.start.sites
-    rates = rates_of(model)
-    run = Stepper(model, t, Resolution.of(model, t))
+    run = Stepper(coordinates_of(model, "k"), t)
+    rates = run.rates
     for _ in run:
         pass
     table = run.table

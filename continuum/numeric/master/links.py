@@ -7,18 +7,19 @@ its sites gain, from the pairs that are still open, and loses those that it hold
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from continuum.model import Model
+from continuum.numeric.coordinates import Coordinates
 from continuum.numeric.grids.cohorts import ladder
 from continuum.numeric.master.history import History, Recorder
 from continuum.numeric.master.pair_kernels import fitted
 from continuum.numeric.master.resolution import Resolution
 from continuum.numeric.master.stepper import Stepper
-from continuum.numeric.rates import Kind, rates_of
+from continuum.numeric.rates import Kind
 from continuum.support.arguments import Floats
 
 _MOST_CLASSES = 300
@@ -28,16 +29,20 @@ _MOST_CLASSES = 300
 class LinkChances:
     """The mean number of links between two sites, as a function of s, s′ and t."""
 
-    model: Model
+    coordinates: Coordinates
     t: int
-    grids: Resolution
+    fineness: float
     degrees: History
     _tables: dict[float, "ClassLinks"] = field(default_factory=dict)
+
+    @property
+    def model(self) -> Model:
+        return self.coordinates.model
 
     def __call__(self, s: Floats, s2: Floats, t: Floats) -> Floats:
         older, younger = np.maximum(np.sort([s, s2], axis=0), 1)
         n, sizes = self.at_birth(older, younger), np.ceil(t)
-        if rates_of(self.model).has(Kind.LINK, Kind.CUT):
+        if self.coordinates.rates.has(Kind.LINK, Kind.CUT):
             for size in np.unique(sizes).tolist():
                 if size not in self._tables:
                     self._tables[size] = ClassLinks(self, size)
@@ -50,11 +55,12 @@ class LinkChances:
     def at_birth(self, older: Floats, younger: Floats) -> Floats:
         """Return the links that two sites have when the younger is born, or at the start."""
         start, rules, n = self.model.start, self.gains(Kind.BIRTH), np.zeros(older.shape)
-        turns = (np.ceil(younger) - start.sites - 1) % len(rules)
+        period = self.coordinates.rates.period
+        turns = (np.ceil(younger) - start.sites - 1) % period
         for turn, gains in enumerate(rules):
-            if gains and (own := (younger > start.sites) & (turns == turn)).any():
+            if gains and (own := (younger > start.sites) & (turns == turn % period)).any():
                 before = np.maximum(np.maximum(younger[own] - 1, older[own]), start.sites)
-                n[own] = gains[0](older[own], before) / before
+                n[own] += gains[0](older[own], before) / before
         initial = younger <= start.sites
         n[initial] = start.links_between(np.ceil(older[initial]) - 1, np.ceil(younger[initial]) - 1)
         return n
@@ -64,20 +70,21 @@ class LinkChances:
 
         For new links between old sites, the mean square of their sum follows.
         """
-        events = rates_of(self.model).events
+        events = self.coordinates.rates.events
         return [own for event, own in zip(events, self._gains, strict=True) if event.kind is kind]
 
     @cached_property
     def _gains(self) -> list[list[History]]:
-        run = Stepper(self.model, self.t, self.grids)
+        run = Stepper(self.coordinates, self.t, self.fineness)
         network, events = run.network, run.rates.events
         counts = [len(event.gains) + (event.kind is Kind.LINK) for event in events]
         recorders = [[Recorder(network, self.t) for _ in range(count)] for count in counts]
 
         def record(index: int) -> None:
             if recorders[index] and recorders[index][0].is_due():
-                (outcome,) = run.closure.hazards([(events[index], 1.0)], run.now(), 0.0).outcomes
-                gains = [float(network.born * events[index].count) * x for x in outcome.gains]
+                turn = run.turn(index, self.t, 1)
+                hazards = run.closure.hazards([replace(turn, count=1.0)], run.now(), 0.0)
+                gains = [float(network.born) * turn.count * x for x in hazards.outcomes[0].gains]
                 for recorder, values in zip(
                     recorders[index], [*gains, np.sum(gains, axis=0) ** 2], strict=False
                 ):
@@ -99,13 +106,14 @@ class ClassLinks:
     """
 
     def __init__(self, chances: LinkChances, t: float) -> None:
-        model, start = chances.model, chances.model.start
-        self._chances, self._simple, rates = chances, not model.multilinks, rates_of(model)
+        coordinates, model, start = chances.coordinates, chances.model, chances.model.start
+        self._chances, self._simple, rates = chances, not model.multilinks, coordinates.rates
         self._rules, self._columns = (
-            len(rates.birth_degrees),
+            rates.period,
             chances.degrees.snapshots[0].column_of,
         )
-        width = max(chances.grids.width / 3, math.log(t) / _MOST_CLASSES)
+        width = Resolution.of(coordinates, chances.t, chances.fineness).width
+        width = max(width / 3, math.log(t) / _MOST_CLASSES)
         edges, self._first = start.sites + ladder(t - start.sites, width), self._columns.max() + 1
         self.sites = np.append(np.bincount(self._columns), np.diff(edges))
         # Any site of an initial class stands for it.
@@ -118,7 +126,7 @@ class ClassLinks:
         np.add.at(self.links, (ends.ravel(), ends[:, ::-1].ravel()), 1)
         for new, end in enumerate(edges[1:].tolist(), self._first):
             self._seen = slice(new + 1), slice(new + 1)
-            self._add_class(new, float(np.mean(rates.birth_degrees)))
+            self._add_class(new, float(np.mean(coordinates.at_birth(self.births[new]))))
             odds, gained = self._new_links(new)
             held = self.sites[: new + 1] * self._mean(chances.degrees, new + 1, end)
             if rates.has(Kind.CUT):

@@ -1,33 +1,34 @@
-"""The expected network N[degree, fitness, cohort], and how a span carries it forward.
+"""The expected network N[degree, row, cohort], and how a span carries it forward.
 
-Where age plays no part, all cohorts obey one equation: the rules see their sum, and each cohort
-follows with the same jumps.
+A row is a value of each further coordinate of a site, and then of its fitness.
 """
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from continuum.model import Model
+from continuum.numeric.coordinates import LEAD, Coordinates
 from continuum.numeric.formula import Formula
 from continuum.numeric.grids.cohorts import Cohorts
-from continuum.numeric.grids.degrees import degree_nodes, placed
-from continuum.numeric.master.jumps import NO_SOURCE, advanced, fill_dips, jumps_of
+from continuum.numeric.grids.degrees import degree_nodes, scattered
+from continuum.numeric.master.axis import Axis
+from continuum.numeric.master.jumps import fill_both, jumps_across, jumps_of
 from continuum.numeric.master.resolution import Resolution
-from continuum.numeric.master.state import Hazards, MidpointState, Span
-from continuum.numeric.rates import Kind, Weight, rates_of
-from continuum.support.arguments import Floats
+from continuum.numeric.master.state import Hazards, LogWeights, MidpointState, Span
+from continuum.numeric.master.turns import Turn
+from continuum.numeric.rates import Kind, Weight
+from continuum.support.arguments import Floats, Integers
 
 _MARGIN = 8
-_STEEP_FRONT = 1e-6
-_UNCHECKED_SPANS = 8
-# In a network of so few times its mean degree, the newest sites differ much from each other.
-_DENSE = 2
+_MOST_LEADS = 12
 _NEGLIGIBLE = 1e-13
+
+Jumps = tuple[Floats, Floats | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,33 +41,28 @@ class Classes:
 
 
 class ExpectedNetwork(ABC):
-    """The state of the master equation. A span is attempted until it settles, and then accepted.
+    """The state of the master equation. A span is attempted until it settles, and then accepted."""
 
-    The last node never lies above the largest possible degree. Where that holds it back, it rises
-    with the network, so that a condensate stays below it.
-    """
-
-    def __init__(self, model: Model, classes: Classes, grids: Resolution) -> None:
-        self.rates = rates = rates_of(model)
-        self.classes, self.born = classes, model.start.sites
-        self._model, self._whole = model, grids.whole_degrees
-        self._all_nodes = degree_nodes(grids.whole_degrees, grids.spacing)
-        self._largest_at_start = float(model.start.degrees.max())
-        largest = max(self._largest_at_start, *rates.birth_degrees, grids.least_degrees)
-        self.nodes = self._all_nodes[: self._all_nodes.searchsorted(largest) + _MARGIN].copy()
-        self.cohorts = Cohorts(
-            model.start, self.nodes, len(classes.fitness), len(rates.birth_degrees), grids.width
-        )
-        self._at_ceiling, self._lift = False, 0.0
+    def __init__(self, coordinates: Coordinates, classes: Classes, grids: Resolution) -> None:
+        self.coordinates, self.rates, self.classes = coordinates, coordinates.rates, classes
+        self.model = model = coordinates.model
+        self.born, self._births = model.start.sites, list[Turn]()
+        self._moving = {flow.field for flow in self.rates.flows}
+        self.axes = {name: self._axis(name, grids) for name in coordinates.initial}
+        self._largest_at_start = {name: x.max() for name, x in coordinates.initial.items()}
+        self._first, *others = self.axes.values()
+        self._second = others[0] if self._moving & set(coordinates.degrees[1:]) else None
+        degrees = model.start.degrees_of(coordinates.of)
+        self.cohorts = cohorts = Cohorts(degrees, self.rates.period, grids.width)
+        shares = 1 / cohorts.living[cohorts.column_of]
+        cohorts.laws = self._laws([*coordinates.initial.values()], shares, cohorts.column_of)
         self._log_nodes: dict[Formula, Floats] = {}
-        self._log_fitness = {
-            flow.weight.fitness: flow.weight.fitness.log(fitness=classes.fitness)
-            for flow in rates.flows
-        }
+        self._log_fitness: dict[Formula, Floats] = {}
+        self._lay_out()
 
     @abstractmethod
-    def by_degree(self) -> Floats:
-        """Return the living sites on each node."""
+    def by_cell(self) -> Floats:
+        """Return the living sites by node and row."""
 
     @abstractmethod
     def guess(self, span: Span) -> Floats:
@@ -81,213 +77,237 @@ class ExpectedNetwork(ABC):
         """Move to the end of the span as last attempted. Cohorts may have losses of their own."""
 
     @abstractmethod
-    def add_site(self, degree: float) -> None:
-        """Let one site be born."""
+    def add_site(self, turns: list[Turn]) -> None:
+        """Let one site be born, by one of these rules."""
 
     @abstractmethod
     def by_cohort(self, values: Floats) -> Floats:
         """Return the mean in each cohort of values by node and kind of the last state."""
 
     @property
+    def nodes(self) -> Floats:
+        """Those of the first coordinate."""
+        return self._first.nodes
+
+    @property
     def end_nodes(self) -> Floats:
-        """The nodes at the end of the span for which room was made."""
-        return np.append(self.nodes[:-1], self.nodes[-1] + self._lift) if self._lift else self.nodes
+        """The same at the end of the span for which room was made."""
+        return self._first.along_span()
+
+    def degrees(self, names: tuple[str, ...]) -> Floats:
+        """Return the sum of some coordinates, by node and row."""
+        grid = self._grid(0)
+        total = np.zeros([len(axis.nodes) for axis in self.axes.values()] + [self._classes])
+        for name in names:
+            total += grid[name][..., None]
+        return total.reshape(len(total), -1)
+
+    def by_degree(self) -> tuple[Floats, Floats]:
+        """Return nodes of the degree that is asked for, and the living sites on each."""
+        shown, cells = self.coordinates.shown, self.by_cell()
+        if len(shown) == 1:
+            possible = self.nodes <= self.ceiling(shown[0], self.born) * (1 + 1e-9)
+            return self.nodes[possible], cells.sum(axis=1)[possible]
+        degrees, nodes = self.degrees(shown).ravel(), self._first.all_nodes
+        nodes = nodes[: nodes.searchsorted(degrees.max()) + 2]
+        return nodes, scattered([nodes], [degrees], cells.ravel())[:, 0]
 
     def totals(self) -> tuple[float, float]:
         """Return the living sites, and the sum of their degrees."""
-        by_degree = self.by_degree()
-        return float(by_degree.sum()), float(by_degree @ self.nodes)
+        return self._totals(self.by_cell())
+
+    def usual_degree(self) -> float:
+        """Return the mean of one degree: in the long run, or now if the rates depend on time."""
+        sites, ends = self.totals() if self.rates.terms.varies else (1, self.rates.mean_degree)
+        return ends / sites / len(self.coordinates.degrees)
 
     def cohort_ends(self) -> float:
         """Return the sum of all degrees, as the cohorts have it."""
-        return float(self.nodes @ (self.cohorts.laws @ self.cohorts.living) @ self.classes.chances)
+        return self._totals(self.cohorts.laws @ self.cohorts.living * self.chances)[1]
 
     def mean_degrees(self) -> Floats:
-        """Return the mean degree in each cohort."""
-        laws = self.cohorts.laws
-        by_class = (self.nodes @ laws.reshape(len(laws), -1)).reshape(laws.shape[1:])
-        return np.asarray(self.classes.shown @ by_class)
+        """Return the mean in each cohort of the degree that is asked for."""
+        shares = np.resize(self.classes.shown, len(self.chances))
+        return np.tensordot(self.degrees(self.coordinates.shown) * shares, self.cohorts.laws, 2)
 
     def state(self, span: Span, counts: Floats) -> MidpointState:
         """Return what the events of a span see, if they find these counts."""
-        nodes = self.nodes
-        if self._lift:
-            nodes = np.append(nodes[:-1], nodes[-1] + span.theta * self._lift)
+        theta, coordinates = span.theta, self.coordinates
+        degrees = {name: self.axes[name].along_span(theta) for name in coordinates.degrees}
+        t, log_weights = self.born + 1 + theta * span.births, partial(self._log_weights, theta)
+        return MidpointState(t, degrees, coordinates.ends_per_link, counts, log_weights)
 
-        def log_weights(weight: Weight, mean_k: float) -> tuple[Floats, Floats]:
-            return self._log_degree(weight.degree, nodes, mean_k), self._log_kind(weight)
-
-        return MidpointState(nodes, counts, log_weights)
-
-    def ceiling(self, born: int) -> float:
-        """Return the largest degree that a site can have after so many births."""
-        model, births = self._model, born - self._model.start.sites
-        bound = math.inf if model.multilinks else born - 1.0 + 2 * model.loops
-        if self.rates.has(Kind.LINK, Kind.MOVE):
+    def ceiling(self, name: str, born: int) -> float:
+        """Return the largest value that a degree can have after so many births."""
+        model, births = self.model, self.rates.births
+        bound = math.inf if model.multilinks else self.coordinates.most_degree(born)
+        if self.rates.has(Kind.LINK, Kind.MOVE) or any(event.links_vary for event in births):
             return bound
-        links = max(self.rates.birth_degrees)
-        gained = births * (links if model.multilinks else 1)
-        return min(bound, max(self._largest_at_start, links) + gained)
+        links = max(len(event.link_law(1)) - 1 for event in births)
+        gained = (born - model.start.sites) * (links if model.multilinks else 1)
+        return min(bound, max(self._largest_at_start[name], links) + gained)
 
-    def make_room(self, births: int) -> None:
-        """Lay the nodes that a span with so many births may need."""
-        before, after = self.ceiling(self.born), self.ceiling(self.born + births)
-        size, homes = len(self.nodes), self._all_nodes
-        if self._at_ceiling:
-            size -= 1
-            while homes[size] + homes[size + 1] < 2 * before:
-                size += 1
-            size += 1
-        elif np.abs(self.cohorts.laws[-_MARGIN // 2 :]).max() > _NEGLIGIBLE:
-            size += _MARGIN
-        if not self._at_ceiling and self._whole < after < homes[size - 1]:
-            # Sites on the nodes above the ceiling, if any, came there by rounding alone.
-            self._at_ceiling, top = True, max(before, self._whole)
-            size = int(homes.searchsorted(top - 0.5)) + 1
-            size -= homes[size - 1] - top > top - homes[size - 2]
-            self._resize(size)
-            self.nodes[-1] = top
-        elif size > len(self.nodes):
-            self._resize(size)
-        self._lift = after - self.nodes[-1] if self._at_ceiling else 0.0
+    def make_room(self, turns: list[Turn], births: int) -> None:
+        """Lay the nodes that a span with these turns and so many births may need."""
+        self._births = [turn for turn in turns if turn.event.links]
+        for place, name in enumerate(self.coordinates.degrees):
+            axis, moves = self.axes[name], name in self._moving or not place
+            limits = [self.ceiling(name, self.born + x) if moves else math.inf for x in (0, births)]
+            newborn = max([x.links.most for x in self._births if x.event.fills == name], default=0)
+            laws = self._split(self.cohorts.laws, place)
+            last = np.abs(laws[:, -axis.margin // 2 :]).max() if moves else 0
+            if change := axis.make_room(limits[0], limits[1], newborn, bool(last > _NEGLIGIBLE)):
+                self._remap(partial(self._changed, change, place, laws.shape[1]))
+                self._lay_out()
 
     def complete(self) -> None:
         """Link every pair of sites that can be."""
-        self.make_room(0)
-        law = placed(self.nodes, self.ceiling(self.born))[..., None]
-        self._remap(lambda counts: law * counts.sum(axis=0))
+        self.make_room([], 0)
+        law = self._laws([[self.ceiling(name, self.born)] for name in self.axes], np.ones(1))
 
-    def _resize(self, size: int) -> None:
-        def resized(counts: Floats) -> Floats:
-            kept = min(size, len(counts)) - 1
-            result = np.zeros((size, *counts.shape[1:]))
-            result[:kept] = counts[:kept]
-            result[-1 if self._at_ceiling else kept] = counts[kept:].sum(axis=0)
-            return result
+        def completed(counts: Floats) -> Floats:
+            by_class = counts.reshape(-1, self._classes, counts.shape[-1]).sum(axis=0)
+            return np.asarray(law * np.tile(by_class, (len(self.chances) // self._classes, 1)))
 
-        top = self.nodes[-1]
-        self._remap(resized)
-        self.nodes = self._all_nodes[:size].copy()
-        if self._at_ceiling:
-            self.nodes[-1] = top
+        self._remap(completed)
+
+    @property
+    def _classes(self) -> int:
+        return len(self.classes.chances)
+
+    def _axis(self, name: str, grids: Resolution) -> Axis:
+        initial = self.coordinates.initial[name]
+        if name == LEAD:
+            values = np.union1d(initial, 0)
+            if len(values) > _MOST_LEADS:
+                values = np.union1d(np.quantile(values, np.linspace(0, 1, _MOST_LEADS)), 0)
+            return Axis(values, 0, 1, values[-1])
+        if name in self.coordinates.shown:
+            whole, spacing, least = grids.whole_degrees, grids.spacing, grids.least_degrees
+        else:
+            whole, spacing, least = grids.other_degrees, grids.other_spacing, 0
+        moves = name in self._moving or name == self.coordinates.degrees[0]
+        margin = max(round(_MARGIN * min(0.08 / spacing, 1)), 4) if moves else 2
+        return Axis(degree_nodes(whole, spacing), whole, margin, max(initial.max(), least))
+
+    def _lay_out(self) -> None:
+        """Note the chance of each row's fitness, once the nodes have changed."""
+        cells = math.prod(len(axis.nodes) for axis in self.axes.values()) // len(self.nodes)
+        self.chances = np.tile(self.classes.chances, cells)
+
+    def _split(self, counts: Floats, place: int, size: int | None = None) -> Floats:
+        """Return counts with the first or the second degree as the middle of three axes."""
+        if not place:
+            return counts.reshape(1, len(counts), -1)
+        size = size or len(self.axes[self.coordinates.degrees[1]].nodes)
+        return counts.reshape(len(counts), size, -1)
+
+    def _changed(
+        self, change: Callable[[Floats], Floats], place: int, size: int, counts: Floats
+    ) -> Floats:
+        changed = change(self._split(counts, place, size).swapaxes(0, 1)).swapaxes(0, 1)
+        return np.ascontiguousarray(changed).reshape(len(self.nodes), -1, counts.shape[-1])
 
     def _remap(self, change: Callable[[Floats], Floats]) -> None:
         self.cohorts.laws = change(self.cohorts.laws)
 
-    def _log_degree(self, factor: Formula, nodes: Floats, mean_k: float) -> Floats:
-        if "mean_k" in factor.variables:
-            return factor.log(k=nodes, mean_k=mean_k)
+    def _totals(self, cells: Floats) -> tuple[float, float]:
+        by_node = cells.sum(axis=1)
+        ends = by_node @ self.nodes
+        for name in self.coordinates.degrees[1:]:
+            ends += self._split(cells, 1).sum(axis=(0, 2)) @ self.axes[name].nodes
+        return float(by_node.sum()), float(ends)
+
+    def _grid(self, part: float) -> dict[str, Floats]:
+        """Return each variable of the weights along its own axis, so far along the span."""
+        nodes = np.ix_(*(axis.along_span(part) for axis in self.axes.values()))
+        grid: dict[str, Floats] = dict(zip(self.axes, nodes, strict=True))
+        return grid | {"k": grid["k_in"] + grid["k_out"]} if self.coordinates.joint else grid
+
+    def _log_weights(self, part: float, weight: Weight, mean_k: float) -> LogWeights:
+        if len(weight.products) == 1:
+            return LogWeights(self._log_degree(weight.degree, part, mean_k), self._log_kind(weight))
+        grid = self._grid(part)
+        by_degree = [own.degree(**grid, mean_k=mean_k).ravel() for own in weight.products]
+        by_kind = np.array([self._by_kind(own) for own in weight.products])
+        with np.errstate(all="ignore"):
+            total = np.nan_to_num(by_degree).T @ np.nan_to_num(by_kind)
+            return LogWeights(np.log(np.nan_to_num(total).clip(0)).ravel(), np.zeros(1))
+
+    def _log_degree(self, factor: Formula, part: float, mean_k: float) -> Floats:
+        if "mean_k" in factor.variables or len(self.axes) > 1:
+            return factor.log(**self._grid(part), mean_k=mean_k).ravel()
+        axis = self._first
         if factor not in self._log_nodes:
-            self._log_nodes[factor] = factor.log(k=self._all_nodes)
-        logs = self._log_nodes[factor][: len(nodes)]
-        return np.append(logs[:-1], factor.log(k=nodes[-1])) if self._at_ceiling else logs
+            self._log_nodes[factor] = factor.log(k=axis.all_nodes)
+        logs = self._log_nodes[factor][: len(axis.nodes)]
+        top = axis.nodes[-1] + part * axis.lift
+        return np.append(logs[:-1], factor.log(k=top)) if axis.at_ceiling else logs
 
     def _log_kind(self, weight: Weight) -> Floats:
+        """Return the logarithm of a product's factors in fitness and age."""
+        if weight.fitness not in self._log_fitness:
+            self._log_fitness[weight.fitness] = weight.fitness.log(fitness=self.classes.fitness)
         return self._log_fitness[weight.fitness]
 
-    def _newborn(self, degrees: ArrayLike) -> Floats:
-        """Return the laws of new sites, a column for each degree."""
-        return np.repeat(placed(self.nodes, degrees)[:, None], len(self.classes.fitness), axis=1)
+    def _by_kind(self, weight: Weight) -> Floats:
+        """Return those factors themselves, which may be negative in one product of a sum."""
+        return weight.fitness(fitness=self.classes.fitness)
 
-    def _single_birth(self, degree: float) -> tuple[Floats, Floats]:
+    def _jumps(
+        self,
+        hazards: Hazards,
+        seen: Floats,
+        theta: float,
+        columns: slice = slice(None),
+        parts: Floats | None = None,
+    ) -> Jumps:
+        """Return the jumps of some columns in each degree: in the span, or in parts of it."""
+        found, counts = [], np.ascontiguousarray(seen[..., columns])
+        builders = (self._first, jumps_of), (self._second, jumps_across)
+        for name, (axis, build) in zip(self.coordinates.degrees, builders, strict=False):
+            if axis is not None:
+                gain = np.ascontiguousarray(hazards.gains[name].reshape(seen.shape)[..., columns])
+                loss, lift = hazards.losses[name][:, None], axis.lift
+                if parts is not None:
+                    gain, loss, lift = gain * parts, loss * parts, 0.0
+                found.append(build(axis.nodes, lift, gain, loss, counts, theta))
+        return found[0], found[1] if self._second else None
+
+    def _fill(self, counts: Floats) -> float:
+        return fill_both(
+            counts, self.end_nodes, self._second.along_span() if self._second else None
+        )
+
+    def _laws(
+        self, points: Sequence[ArrayLike], shares: Floats, columns: Integers | int = 0
+    ) -> Floats:
+        """Return the laws of sites at these values of the coordinates, whatever their fitness."""
+        laws = scattered([axis.nodes for axis in self.axes.values()], points, shares, columns)
+        return laws.reshape(len(laws), -1, laws.shape[-1]).repeat(self._classes, axis=1)
+
+    def _newborn(self, turns: list[Turn]) -> Floats:
+        """Return the laws of new sites: a column for each turn, or one if they share a birth."""
+        apart, total = self.rates.period > 1, sum(turn.count for turn in turns)
+        points = [
+            np.concatenate([x.links.numbers * (x.event.fills == name) for x in turns])
+            for name in self.axes
+        ]
+        shares = np.concatenate([x.links.chances * (apart or x.count / total) for x in turns])
+        columns = np.repeat(np.arange(len(turns)) * apart, [len(x.links.chances) for x in turns])
+        return self._laws(points, shares, columns)
+
+    def _single_birth(self, turns: list[Turn]) -> tuple[Floats, Floats]:
         """Count one birth, and return the laws and the living sites of its run."""
         rules = self.cohorts.rules
-        living = np.eye(rules)[(self.born - self._model.start.sites) % rules]
+        living = np.eye(rules)[(self.born - self.model.start.sites) % rules]
         self.born += 1
-        return self._newborn([degree] * rules), living
-
-    def _places(self, sizes: Floats) -> Floats:
-        """Return the mean position of each rule's sites in runs of these sizes."""
-        rules = self.cohorts.rules
-        shift = np.arange(rules) - (rules - 1) / 2
-        return np.asarray((sizes[:, None] + 1) / 2 + shift * (sizes[:, None] >= rules))
+        return self._newborn(turns).repeat(rules, axis=-1), living
 
     def _pass(self, span: Span, hazards: Hazards) -> float:
         """Let the time of a span pass, and return the newborn sites that outlive it."""
         self.cohorts.living = self.cohorts.living * span.survival(hazards.death)
         self.born += span.births
-        self.nodes, self._lift = self.end_nodes, 0.0
+        for axis in self.axes.values():
+            axis.pass_span()
         return span.births / (1 + span.theta * hazards.death)
-
-
-class PooledNetwork(ExpectedNetwork):
-    """A network in which age plays no part. `counts` is the sum over the cohorts."""
-
-    def __init__(self, model: Model, classes: Classes, grids: Resolution) -> None:
-        super().__init__(model, classes, grids)
-        self.counts = self._pooled()
-        self._slope: Floats | None = None
-        self._spans = 0
-        self._births = np.empty((0, 0, 0))
-
-    def by_degree(self) -> Floats:
-        return np.asarray(self.counts.sum(axis=(1, 2)))
-
-    def guess(self, span: Span) -> Floats:
-        if not span.births:
-            return self.counts[..., 0]
-        if self._slope is None:
-            return self.counts[..., 0] * (1 + span.theta * span.births / self.born)
-        return np.maximum(self.counts + span.theta * span.births * self._slope, 0)[..., 0]
-
-    def attempt(self, span: Span, state: MidpointState, hazards: Hazards) -> Floats:
-        theta, source = span.theta, NO_SOURCE
-        gain, self._seen = hazards.gain[..., None], state.counts[..., None]
-        self._jumps = jumps_of(
-            self.nodes, self._lift, gain, hazards.loss[:, None], self._seen, theta
-        )
-        if span.births:
-            if len(self._births) != len(self.nodes):
-                self._births = self._newborn(self.rates.birth_degrees)
-            source = self._births.mean(axis=-1) * (span.births * self.classes.chances)
-            self._end = advanced(self.counts, self._jumps, theta, hazards.death, source)
-        else:
-            self._end = advanced(self.counts, self._jumps, theta, 0.0, source)
-            self._end *= span.survival(hazards.death)
-        self._dips = fill_dips(self._end, self.end_nodes)
-        return np.asarray(self.counts + self._jumps[2] * (self._end - self.counts))[..., 0]
-
-    def accept(self, span: Span, hazards: Hazards, cohort_loss: Floats | None) -> None:
-        cohorts, theta, jumps = self.cohorts, span.theta, self._jumps
-        if cohort_loss is not None:
-            shared = hazards.gain[..., None], self._seen
-            gain, seen = (array.repeat(cohort_loss.shape[1], axis=-1) for array in shared)
-            jumps = jumps_of(self.nodes, self._lift, gain, cohort_loss, seen, theta)
-        cohorts.laws = advanced(cohorts.laws, jumps, theta, 0.0, NO_SOURCE)
-        # A few dips do no harm to a mean. Behind a condensate they would grow without bound.
-        self._spans += bool(span.births)
-        due = self._dips > _STEEP_FRONT or (span.births and self._spans % _UNCHECKED_SPANS == 0)
-        steep = due and fill_dips(cohorts.laws, self.end_nodes) > _STEEP_FRONT
-        living = self._pass(span, hazards)
-        if span.births:
-            self._slope = (self._end - self.counts) / span.births
-            # A source that arrives within the span is the same as one θ of the way through it.
-            newest = np.ascontiguousarray(jumps[..., -1:])
-            laws = self._births + theta * (
-                advanced(self._births, newest, theta, 0.0, NO_SOURCE) - self._births
-            )
-            size = float(span.births)
-            places = self._places(np.array([size]))[0]
-            cohorts.absorb(laws, np.full(cohorts.rules, living / cohorts.rules), size, places)
-        self.counts = self._pooled() if steep and cohort_loss is None else self._end
-
-    def add_site(self, degree: float) -> None:
-        laws, living = self._single_birth(degree)
-        self.counts = self.counts + laws[..., :1] * self.classes.chances[:, None]
-        if self.born < _DENSE * self.rates.mean_degree and self.rates.has(Kind.LINK):
-            self.cohorts.append(laws, living, np.ones(1), np.ones_like(living))
-            self.cohorts.merge()
-        else:
-            self.cohorts.absorb(laws, living, 1.0, np.ones_like(living))
-
-    def by_cohort(self, values: Floats) -> Floats:
-        return np.tensordot(values * self.classes.chances, self.cohorts.laws, 2)
-
-    def _pooled(self) -> Floats:
-        counts = self.cohorts.laws @ self.cohorts.living * self.classes.chances
-        return np.maximum(counts, 0).reshape(*counts.shape, 1)
-
-    def _remap(self, change: Callable[[Floats], Floats]) -> None:
-        super()._remap(change)
-        self.counts = change(self.counts)
-        self._slope = None if self._slope is None else change(self._slope)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from continuum.numeric.grids.degrees import placed
+from continuum.numeric.grids.degrees import scattered
 from continuum.numeric.master.jumps import NO_SOURCE, advanced, jumps_of
 from continuum.numeric.master.pair_kernels import before_moving, raised
 from continuum.numeric.master.pairs import PairTable
@@ -28,8 +28,13 @@ class PairStep:
         The hazard of a link.
     targets : array (node)
         The sites that newborn ones link to, by their degree afterwards.
+    newborn_ends : array (node)
+        The link ends of a newborn site, by its degree.
     offspring : list of two arrays (node)
         For each flow, the ends that a site gains, and the law of the degree at their far end.
+    turned : list of two arrays (node, node) and (node)
+        For each move by a link weight, the hazard that the far end of a link moves, and the law
+        of the degree where it arrives.
     """
 
     def __init__(self, table: PairTable, hazards: Hazards, theta: float) -> None:
@@ -38,11 +43,13 @@ class PairStep:
         # The pairs that are linked, by their degrees before and after, and the new unlinked ones.
         self.cut, self._taken, self._made, self._strangers = np.zeros((4, size, size))
         self.offspring: list[tuple[Floats, Floats]] = []
-        self.targets = np.zeros(size)
+        self.turned: list[tuple[Floats, Floats]] = []
+        self.targets, self.newborn_ends = np.zeros((2, size))
+        self._births = sum(x.turn.count for x in hazards.outcomes if x.turn.event.links)
         add = {Kind.BIRTH: self._birth, Kind.LINK: self._link, Kind.CUT: self._cut}
         add |= {Kind.MOVE: self._move, Kind.DEATH: lambda outcome: None}
         for outcome in hazards.outcomes:
-            add[outcome.event.kind](outcome)
+            add[outcome.turn.event.kind](outcome)
         self._gain, self._per_end = table.per_site(hazards.gain), table.per_end(hazards.loss)
         self.of_ends = self.jumps_of_ends(self._per_end[:, None])
 
@@ -89,48 +96,58 @@ class PairStep:
         return raised(flat, self._table.nodes).reshape(counts.shape)
 
     def _birth(self, outcome: Outcome) -> None:
-        table = self._table
-        newborn = placed(table.nodes, min(outcome.event.birth_degree, table.state.sites))[:, 0]
-        others = outcome.count * table.sites
+        table, count, links = self._table, outcome.turn.count, outcome.turn.links
+        newborn, ends = (
+            scattered([table.nodes], [links.numbers], links.chances * each)[:, 0]
+            for each in (1, links.numbers)
+        )
+        self.newborn_ends += ends * (count / (self._births + 1e-300))
+        far, others = ends / max(links.mean, 1e-300), count * table.sites
         for gained in outcome.gains:
             chosen = table.totals(gained)
             others = np.maximum(others - table.simple * chosen, 0)
             targets = self._raised(chosen)
             self.targets += targets
-            _add_pairs(self._made, targets, newborn)
-            self.offspring.append((gained, newborn))
+            _add_pairs(self._made, targets, far)
+            self.offspring.append((gained, far))
         _add_pairs(self._strangers, others, newborn)
 
     def _link(self, outcome: Outcome) -> None:
-        ends, pairs = [self._table.totals(gained) for gained in outcome.gains], outcome.pairs
+        ends, pairs = [self._table.totals(gained) for gained in outcome.gains], outcome.made
         laws = [end / max(end.sum(), 1e-300) for end in ends]
         if pairs is None:
-            pairs = outcome.count * _both_orders(np.outer(*laws))
+            pairs = outcome.turn.count * _both_orders(np.outer(*laws))
         self._taken += pairs
         self._made += self._raised(self._raised(pairs).T)
         self.offspring += zip(outcome.gains, map(self._raised, laws[::-1]), strict=True)
 
     def _cut(self, outcome: Outcome) -> None:
-        uniform = 2 * outcome.count / max(self._table.state.ends, 1e-300)
-        self.cut += uniform if outcome.pairs is None else outcome.pairs
+        uniform = outcome.turn.count / max(self._table.state.links, 1e-300)
+        self.cut += uniform if outcome.hazard is None else outcome.hazard
 
     def _move(self, outcome: Outcome) -> None:
-        assert outcome.loss is not None
-        table, (gained,), pairs = self._table, outcome.gains, outcome.pairs
-        per_end, anchors = table.per_end(outcome.loss), table.anchors(outcome.loss)
+        table, (gained,), (loss,), pairs = self._table, outcome.gains, outcome.losses, outcome.made
+        hazard, anchors = (
+            table.end_hazard(loss, outcome.hazard),
+            table.anchors(loss, outcome.hazard),
+        )
         if pairs is None:
             pairs = np.outer(table.totals(gained), anchors)
-        self.cut += np.add.outer(per_end, per_end)
+        self.cut += _both_orders(hazard)
         self._taken += _both_orders(pairs)
         self._made += _both_orders(self._raised(pairs))
         self.offspring.append((gained, anchors))
+        if outcome.hazard is not None:
+            arrivals = self._raised(table.totals(gained))
+            self.turned.append((hazard.T, arrivals / max(arrivals.sum(), 1e-300)))
 
 
 def _add_pairs(pairs: Floats, partners: Floats, newborn: Floats) -> None:
-    """Add the pairs of newborn sites, which lie on two nodes at most, in both orders."""
-    for node in np.flatnonzero(newborn).tolist():
-        pairs[node] += newborn[node] * partners
-        pairs[:, node] += newborn[node] * partners
+    """Add the pairs of newborn sites, which mostly lie on a few nodes, in both orders."""
+    size = np.flatnonzero(newborn).max(initial=0) + 1
+    added = np.outer(newborn[:size], partners)
+    pairs[:size] += added
+    pairs[:, :size] += added.T
 
 
 def _both_orders(pairs: Floats) -> Floats:

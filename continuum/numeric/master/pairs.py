@@ -89,10 +89,10 @@ class PairTable:
         taken = as_near.sum(axis=1), as_near.sum(axis=0)
         return count, made, list(map(self._by_site, shares, (near, far), taken))
 
-    def moved_ends(self, shares: Floats, leaving: Floats) -> tuple[float, Floats, Floats]:
+    def moved_ends(self, shares: Floats, anchors: Floats) -> tuple[float, Floats, Floats]:
         """Return the chance that a loose end finds a site, the pairs linked, and a site's gain."""
-        anchors = self.anchors(leaving)
-        anchors *= self._gathered(self.state.by_degree * np.minimum(self._room, 1)) / self.sites
+        free = self._gathered(self.state.by_degree * np.minimum(self._room, 1)) / self.sites
+        anchors = anchors * free
         weights = self._mean(shares)
         wanted = self.unlinked * weights[:, None]
         made = wanted / (wanted.sum(axis=0) + 1e-300) * anchors
@@ -104,6 +104,12 @@ class PairTable:
         hazard = summing_to(pool, self._weights_of(link_weight), 2.0 * count, CAPPED) / (1 - theta)
         loss = self.loss_by(self.linked, hazard)
         return loss * (2 * count / (loss @ self.state.by_degree + 1e-300)), hazard
+
+    def loose_ends(self, link_weight: Formula) -> tuple[Floats, Floats]:
+        """Return the chance of a site to lose the one end that moves, and that of each end."""
+        hazard = summing_to(self.linked, self._weights_of(link_weight), 1.0, CAPPED)
+        loss = self.loss_by(self.linked, hazard)
+        return loss / (loss @ self.state.by_degree + 1e-300), hazard
 
     def unevenness(self, link_weight: Formula) -> float:
         """Return the mean square of a weight over the links, divided by its squared mean."""
@@ -119,6 +125,10 @@ class PairTable:
         """Return the chance of each end of a site to be the one that it loses, by node."""
         return np.interp(self.nodes, self.state.nodes, loss / np.maximum(self.state.nodes, 1))
 
+    def end_hazard(self, loss: Floats, hazard: Floats | None) -> Floats:
+        """Return the same by near and far node, which under a link weight is `hazard` itself."""
+        return self.per_end(loss)[:, None] if hazard is None else hazard
+
     def per_site(self, values: Floats) -> Floats:
         """Return values by node and kind of the state, as their means by node of the table."""
         return np.interp(self.nodes, self.state.nodes, self.state.mean_by_node(values))
@@ -127,9 +137,9 @@ class PairTable:
         """Return values by node and kind of the state, as their sums by node of the table."""
         return self._gathered(np.vecdot(self.state.counts, values))
 
-    def anchors(self, loss: Floats) -> Floats:
+    def anchors(self, loss: Floats, hazard: Floats | None) -> Floats:
         """Return the law of the degree at the end that stays, when sites lose the other end."""
-        anchors = self.per_end(loss) @ self.linked
+        anchors = (self.end_hazard(loss, hazard) * self.linked).sum(axis=0)
         return np.asarray(anchors / max(anchors.sum(), 1e-300))
 
     def _gathered(self, counts: Floats) -> Floats:

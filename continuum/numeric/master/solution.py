@@ -8,14 +8,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from continuum.model import Model
+from continuum.numeric.coordinates import Coordinates, coordinates_of
 from continuum.numeric.grids.cohorts import ladder_from_both_ends
 from continuum.numeric.master.doubts import doubts_about
 from continuum.numeric.master.history import History, Recorder
 from continuum.numeric.master.links import LinkChances
-from continuum.numeric.master.resolution import Resolution
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.prediction import Doubts, MeanDegrees, Prediction
-from continuum.numeric.rates import rates_of
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
 
@@ -31,7 +30,7 @@ _TESTED_SIZE, _BAND_ERROR, _PMF_ERROR = 10**6, 0.08, 0.004
 class MasterSolution(MeanDegrees):
     """A model's mean degrees at all times up to t births, and its sites by degree at t."""
 
-    model: Model
+    coordinates: Coordinates
     t: int
     fineness: float
     closure: str
@@ -47,7 +46,7 @@ class MasterSolution(MeanDegrees):
     def error(self) -> float:
         """The largest error of k at t that the grids make, from a solve on grids half as fine."""
         s = np.maximum(ladder_from_both_ends(self.t, 0.5), 1)
-        t, coarse = np.full_like(s, self.t), _solve(self.model, self.t, self.fineness / 2)
+        t, coarse = np.full_like(s, self.t), _solve(self.coordinates, self.t, self.fineness / 2)
         k = self(s, t)
         # The two errors are as 1 to 4.
         return float(np.max(np.abs(coarse(s, t) - k) / np.maximum(k, _SMALL_DEGREE)) / 3)
@@ -61,11 +60,10 @@ class MasterSolution(MeanDegrees):
         )
 
     def of_fitness(self, fitness: float) -> Callable[[Floats, Floats], Floats]:
-        return _solve(self.model, self.t, self.fineness, fitness)
+        return _solve(self.coordinates, self.t, self.fineness, fitness)
 
     def links(self) -> Callable[[Floats, Floats, Floats], Floats]:
-        grids = Resolution.of(self.model, self.t, self.fineness)
-        return LinkChances(self.model, self.t, grids, self.history)
+        return LinkChances(self.coordinates, self.t, self.fineness, self.history)
 
     def vetted(self) -> "MasterSolution":
         """Return the solution, with a doubt wherever its grids alone may break the promise."""
@@ -73,7 +71,7 @@ class MasterSolution(MeanDegrees):
         saturates = self.doubts.narrow_bands and self.closure == "exclusion"
         if not (saturates or (self.t > _TESTED_SIZE and self.doubts.strain)):
             return self
-        doubts, coarse = self.doubts, _solve(self.model, self.t, self.fineness / 2)
+        doubts, coarse = self.doubts, _solve(self.coordinates, self.t, self.fineness / 2)
         cause = "the degrees change too sharply for the grids at this size"
         s = np.minimum(np.arange(1.0, 11) * 10.0 ** np.arange(math.log10(self.t))[:, None], self.t)
         k, rough = (x(s.ravel(), np.full(s.size, float(self.t))) for x in (self, coarse))
@@ -94,7 +92,9 @@ class MasterSolution(MeanDegrees):
         )
 
 
-def solve_master(model: Model, t: float, rtol: float | None = None) -> MasterSolution:
+def solve_master(
+    model: Model, t: float, rtol: float | None = None, of: str = "k"
+) -> MasterSolution:
     """Solve the master equation up to t births, on finer grids if `rtol` asks for them.
 
     >>> from continuum import models
@@ -102,7 +102,8 @@ def solve_master(model: Model, t: float, rtol: float | None = None) -> MasterSol
     >>> solution(np.array([1.0, 2, 3, 4]), np.full(4, 4.0)).round(3)
     array([2.333, 2.333, 2.333, 1.   ])
     """
-    solution = _solve(model, math.ceil(t), 1)
+    coordinates = coordinates_of(model, of)
+    solution = _solve(coordinates, math.ceil(t), 1)
     while rtol is not None and not solution.error <= rtol:
         if not solution.error * (solution.fineness / _FINEST) ** 2 <= rtol:
             raise SolverError(
@@ -110,20 +111,21 @@ def solve_master(model: Model, t: float, rtol: float | None = None) -> MasterSol
                 f"{solution.error:.0e}; leave rtol out or use a larger rtol, or take the "
                 'continuum equation with closure="asymptotic"'
             )
-        solution = _solve(model, solution.t, 2 * solution.fineness)
+        solution = _solve(coordinates, solution.t, 2 * solution.fineness)
     return solution.vetted()
 
 
 @lru_cache(maxsize=16)
-def _solve(model: Model, t: int, fineness: float, tracer: float | None = None) -> MasterSolution:
-    rates = rates_of(model)
-    run = Stepper(model, t, Resolution.of(model, t, fineness), tracer)
+def _solve(
+    coordinates: Coordinates, t: int, fineness: float, tracer: float | None = None
+) -> MasterSolution:
+    run = Stepper(coordinates, t, fineness, tracer)
     network = run.network
-    degrees = Recorder(network, t, rates.birth_degrees)
+    degrees = Recorder(network, t)
     for firing in run:
         if not firing and degrees.is_due():
-            degrees.record(network.mean_degrees())
-    closure = "pairs" if rates.uses_link_weight else "exclusion" if run.table else "master"
-    possible = network.nodes <= network.ceiling(t) * (1 + 1e-9)
-    state = network.nodes[possible], network.by_degree()[possible], degrees.history
-    return MasterSolution(model, t, fineness, closure, doubts_about(run), *state)
+            degrees.record(network.mean_degrees(), coordinates.at_birth(network.born))
+    by_link = run.table and run.rates.uses_link_weight
+    closure = "pairs" if by_link else "exclusion" if run.pairs else "master"
+    state = *network.by_degree(), degrees.history
+    return MasterSolution(coordinates, t, fineness, closure, doubts_about(run), *state)

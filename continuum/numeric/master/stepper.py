@@ -6,21 +6,25 @@ all the rules act at once, by the implicit midpoint rule.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from continuum.model import Model
+from continuum.numeric.coordinates import Coordinates
 from continuum.numeric.grids.fitness import fitness_classes
 from continuum.numeric.master.aging import AgingNetwork
 from continuum.numeric.master.closure import Closure
+from continuum.numeric.master.directed_pairs import DirectedPairs
 from continuum.numeric.master.link_count import skipped_cuts
-from continuum.numeric.master.network import Classes, PooledNetwork
+from continuum.numeric.master.network import Classes
 from continuum.numeric.master.pair_step import PairStep
 from continuum.numeric.master.pairs import PairTable
+from continuum.numeric.master.pooled import PooledNetwork
 from continuum.numeric.master.resolution import Resolution
 from continuum.numeric.master.state import Hazards, MidpointState, Span
 from continuum.numeric.master.tracked import TrackedSites
-from continuum.numeric.rates import Event, Kind, rates_of
+from continuum.numeric.master.turns import Turn, turn_of
+from continuum.numeric.rates import Event, Kind, Weight
 from continuum.support.errors import SolverError
 from continuum.support.progress import tracking
 
@@ -33,71 +37,98 @@ _MAX_DRIFT = 0.02
 _LEAST_PART = 1 / 16
 _CLIQUE = 2000
 
-Turns = list[tuple[Event, float]]
-
 
 class Stepper:
-    """One run of the master equation to t births. A tracer is a fitness to show in the results."""
+    """One run of the master equation to t births. A tracer is a fitness to show in the results.
 
-    def __init__(self, model: Model, t: int, grids: Resolution, tracer: float | None = None):
-        self.model, self.t, self.grids = model, t, grids
-        self.rates = rates = rates_of(model)
+    `final` holds the rates of that last time. `pairs` is what is followed of the pairs of sites,
+    and `table` the same if links have no direction there.
+    """
+
+    def __init__(
+        self, coordinates: Coordinates, t: int, fineness: float = 1, tracer: float | None = None
+    ) -> None:
+        self.coordinates, self.t = coordinates, t
+        self.model, self.rates = model, rates = coordinates.model, coordinates.rates
+        self.grids, self.final = grids, _ = Resolution.of(coordinates, t, fineness), rates.at(t)
         self._check_work()
-        fitness, chances = fitness_classes(model, t, grids.classes)
+        fitness, chances = fitness_classes(model, rates, t, grids.classes)
         classes = Classes(fitness, chances, chances)
         if tracer is not None:
             shown = np.append(0 * chances, 1)
             classes = Classes(np.append(fitness, tracer), np.append(chances, 1e-100), shown)
-        self.network = (AgingNetwork if rates.uses_age else PooledNetwork)(model, classes, grids)
+        kind = AgingNetwork if rates.uses_age else PooledNetwork
+        self.network = kind(coordinates, classes, grids)
+        self.pairs: PairTable | DirectedPairs | None = None
         self.table = self._tracked = None
-        if rates.uses_link_weight or (rates.has(Kind.LINK, Kind.MOVE) and not model.multilinks):
-            self.table = PairTable(model, grids)
-        if self.table and rates.uses_link_weight:
-            self._tracked = TrackedSites(self.table, model.start.sites, rates.birth_degrees)
-        self.closure = Closure(model, rates, self.table)
-        weights = [flow.weight.degree for flow in rates.gains if flow.partner]
-        at_birth = (weight(k=rates.birth_degrees, mean_k=rates.mean_degree) for weight in weights)
-        self._newborn_weightless = not all(values.any() for values in at_birth)
+        excludes = rates.has(Kind.LINK, Kind.MOVE) and not model.multilinks
+        if coordinates.joint:
+            self.pairs = DirectedPairs(model.loops) if excludes else None
+        elif excludes or rates.uses_link_weight:
+            self.pairs = self.table = PairTable(model, grids)
+            if rates.uses_link_weight and not rates.uses_age:
+                self._tracked = TrackedSites(self.table, model.start.sites)
+        self.closure = Closure(coordinates, self.pairs)
+        self._newborn_weightless = bool(self.pairs) and not all(
+            self.weighs_newborn(flow.weight) for flow in rates.gains if flow.partner
+        )
         self._skipped = skipped_cuts(model, rates, t)
-        self._ends, self._spans, self._part = 2.0 * len(model.start.links), 0, 1.0
+        self._ends, self._spans, self._part = self.network.totals()[1], 0, 1.0
 
     def __iter__(self) -> Iterator[Sequence[int]]:
         """Take the network to t births. Pause before rules fire, and yield their indices.
 
         Between two steps, and at the start and the end, yield none.
         """
-        network, events, rules = self.network, self.rates.events, len(self.rates.birth_degrees)
+        network, events, period = self.network, self.rates.events, self.rates.period
         yield ()
         with tracking("master equation", math.log(self.t / network.born)) as advance:
             while (born := network.born) < self.t:
-                step = (born - self.model.start.sites) // rules
-                steps = min(self._span_births(), self.t - born) // rules
+                step = (born - self.model.start.sites) // period
+                steps = min(self._span_births(), self.t - born) // period
                 if steps > 1:
                     yield range(len(events))
-                    self._cross(self._turns(step, steps), Span(steps, steps * rules), steps * rules)
+                    turns = [self.turn(index, step, steps) for index in range(len(events))]
+                    self._cross(turns, Span(steps, steps * period), steps * period)
                 else:
-                    for index, (event, count) in enumerate(self._turns(step, 1)):
-                        if event.kind is Kind.BIRTH and network.born == self.t:
+                    for indices in self.rates.turns:
+                        if events[indices[0]].kind is Kind.BIRTH and network.born == self.t:
                             break
-                        yield (index,)
-                        self._take_turn(event, count)
+                        yield indices
+                        self._take_turn([self.turn(index, step, 1) for index in indices])
                 advance(math.log(network.born / born))
                 yield ()
         self._check_sum_rule()
 
     def now(self) -> MidpointState:
-        """Return the network as a single event would find it, and match the pair table to it."""
+        """Return the network as a single event would find it, and match the pairs to it."""
         state = self.network.state(Span(1), self.network.guess(Span(1)))
         if self.table:
             self.table.reach(self.network.end_nodes[-1])
-            self.table.match(state)
+        if self.pairs:
+            self.pairs.match(state)
         return state
 
-    def _turns(self, step: int, steps: int) -> Turns:
-        """Return the events of each rule that take place in these steps."""
-        skipped = self._skipped[min(step, len(self._skipped)) :][: min(steps, len(self._skipped))]
-        events = zip(self.rates.events, skipped.sum(axis=0).tolist(), strict=True)
-        return [(event, max(steps * float(event.count) - none, 0)) for event, none in events]
+    def turn(self, index: int, step: int, steps: int) -> Turn:
+        """Return the events of one rule that take place in these steps."""
+        event, period, sites = self.rates.events[index], self.rates.period, math.inf
+        if event.links and not self.model.multilinks:
+            sites = self.network.cohorts.living.sum() + (steps - 1) * period / 2
+        turn = turn_of(event, self.network.born, steps, period, sites)
+        if step >= len(self._skipped):
+            return turn
+        skipped = self._skipped[step : step + min(steps, len(self._skipped)), index].sum()
+        return replace(turn, count=max(turn.count - skipped, 0))
+
+    def weighs_newborn(self, weight: Weight) -> bool:
+        """Return whether a weight is above zero for some of the last sites to be born."""
+        for event in self.rates.births:
+            links = np.flatnonzero(event.link_law(self.t))[:, None]
+            degrees = {name: links * (event.fills == name) for name in ("k_in", "k_out")}
+            k, fitness = links * bool(event.fills), self.network.classes.fitness
+            if weight(k, 1, fitness, self.final.mean_degree, **degrees).any():
+                return True
+        return False
 
     def _span_births(self) -> int:
         """Return the births that the next span may hold, which are none in the first steps."""
@@ -106,61 +137,61 @@ class Stepper:
         if elapsed < grids.single_births:
             return 0
         sites, ends = network.totals()
-        if sites < 1.5 * rates.mean_degree and not self.model.multilinks:
+        if not self.model.multilinks and sites < 1.5 * network.usual_degree():
             return 0  # in a nearly complete graph, a newborn site fills up within a few steps
-        if self._newborn_weightless and self.table and self.table.uniform_links > ends / _CLIQUE:
-            return (
-                0  # the sites with weight keep filling up a clique, and each time recruit two more
-            )
+        if self._newborn_weightless and self.pairs and self.pairs.uniform_links > ends / _CLIQUE:
+            return 0  # the sites with weight keep filling up a clique, and then recruit two more
         ends = max(ends, 2)
         gained, lost = rates.moved_ends(network.born, ends / sites)
-        turnover = (gained + lost) / ends + rates.deaths / sites
+        turnover = (gained + lost) / ends + rates.deaths_at(network.born) / sites
         return int(grids.step / max(1 / elapsed, abs(gained - lost) / ends, turnover / _TURNOVER))
 
-    def _take_turn(self, event: Event, count: float) -> None:
-        """Let one rule fire, an event at a time until there are many links."""
-        network, model = self.network, self.model
+    def _take_turn(self, turns: list[Turn]) -> None:
+        """Let one rule fire, or those that share a birth: event by event while links are few."""
+        network, model, event = self.network, self.model, turns[0].event
         (sites, ends), is_birth = network.totals(), event.kind is Kind.BIRTH
-        room = sites * (sites - 1 + 2 * model.loops) - ends
-        can_fill = self.table and not (model.multilinks or self.rates.deaths)
-        if self.table and can_fill and event.kind is Kind.LINK and 2 * count >= room:
+        count = sum(turn.count for turn in turns)
+        room = sites * self.coordinates.most_degree(sites) * len(self.coordinates.degrees) - ends
+        can_fill = self.pairs and not (model.multilinks or self.rates.has(Kind.DEATH))
+        if can_fill and event.kind is Kind.LINK and 2 * count >= room:
             network.complete()
-            self.table.complete()
+            if self.table:
+                self.table.complete()
             self._ends += room
             return
-        left = draws = count * event.draws(model, network.born)
+        left = draws = count * max(turn.event.draws(model, network.born + 1) for turn in turns)
         while left > 1e-12:
-            taken = min(left, self._at_once(event, count, sites, ends))
+            taken = min(left, self._at_once(event, draws, sites, ends))
             drift = self._drift() if taken > 1 else math.inf
-            self._cross([(event, count * taken / draws)], Span(taken), int(is_birth))
+            parts = [replace(turn, count=turn.count * taken / draws) for turn in turns]
+            self._cross(parts, Span(taken), int(is_birth))
             # Many events that fall on one site lose count of the ends, so take fewer from now on.
             if taken > 1 and self._drift() > max(drift, _MAX_DRIFT / 4 * self._ends):
                 self._part = max(self._part / 2, _LEAST_PART)
             left -= taken
             ends = max(network.totals()[1], 0) if event.losses and left else ends
         if is_birth:
-            degree = event.birth_degree if model.multilinks else min(event.birth_degree, sites)
-            network.add_site(degree)
-            self._ends += degree
+            network.add_site(turns)
+            self._ends += sum(turn.newborn_ends for turn in turns)
 
-    def _at_once(self, event: Event, count: float, sites: float, ends: float) -> float:
-        """Return how many events of one rule a span may hold."""
+    def _at_once(self, event: Event, draws: float, sites: float, ends: float) -> float:
+        """Return how many draws of one rule a span may hold."""
         if event.kind is Kind.DEATH:
             return 1
-        most = self.grids.step * ends / 2
+        most = self.grids.step * ends / self.coordinates.ends_per_link
         if event.losses:
             # A span that moves the degrees further than they are spread leaves negative counts.
             most = min(_TURNOVER * most, max(math.sqrt(sites * ends) / 8, sites / 2))
-        return max(min(most, count * event.draws(self.model, self.network.born)) * self._part, 1)
+        return max(min(most, draws) * self._part, 1)
 
     def _drift(self) -> float:
         """Return the link ends by which the network misses the count that the rules make."""
-        return 0.0 if self.rates.deaths else abs(self.network.totals()[1] - self._ends)
+        return 0.0 if self.rates.has(Kind.DEATH) else abs(self.network.totals()[1] - self._ends)
 
-    def _cross(self, turns: Turns, span: Span, births: int) -> None:
+    def _cross(self, turns: list[Turn], span: Span, births: int) -> None:
         """Cross a span at the rates of the network that its events find on the way."""
         network, table, cohort_loss = self.network, self.table, None
-        network.make_room(births)
+        network.make_room(turns, births)
         if table:
             state = self.now()
             before = table.linked, table.unlinked
@@ -168,10 +199,10 @@ class Stepper:
         for _ in range(_MAX_ATTEMPTS):
             if span.theta or not table:
                 state = network.state(span, counts)
-                if table:
-                    table.match(state)
+                if self.pairs:
+                    self.pairs.match(state)
             hazards = self.closure.hazards(turns, state, span.theta)
-            if not math.isfinite(state.ends + hazards.gain.sum()):
+            if not math.isfinite(state.ends + sum(x.sum() for x in hazards.gains.values())):
                 raise SolverError(
                     f"the master equation exceeds the precision of floats near t={network.born:.0e}"
                     "; use less steep weights or a smaller t"
@@ -180,7 +211,7 @@ class Stepper:
             if not span.theta:
                 break
             # The link ends that the rates move amiss, against a span's usual change in them.
-            miss = float(np.vdot(hazards.gain + hazards.loss[:, None], found - counts))
+            miss = sum(hazards.ends(found - counts))
             if abs(miss) <= _TOLERANCE * state.ends * max(span.births, 1) / network.born:
                 break
             # A secant step damps the overshoot of a plain iteration.
@@ -199,11 +230,13 @@ class Stepper:
         self._spans += 1
         if self._spans > 2 * MAX_SPANS:
             raise self._too_fast()
-        self._ends += np.vdot(hazards.gain - hazards.loss[:, None], state.counts)
-        self._ends += span.births * sum(self.rates.birth_degrees) / len(self.rates.birth_degrees)
+        gained, lost = hazards.ends(state.counts)
+        self._ends += gained - lost
+        if span.births:
+            self._ends += sum(outcome.turn.newborn_ends for outcome in hazards.outcomes)
 
     def _check_work(self) -> None:
-        rates, start = self.rates, self.model.start
+        rates, start = self.final, self.model.start
         lost = rates.moved_ends(self.t, rates.mean_degree)[1]
         e_folds = math.log1p(rates.net_ends * (self.t - start.sites) / max(2 * len(start.links), 2))
         spans = 2 * lost / rates.net_ends * e_folds / (_TURNOVER * self.grids.step)
@@ -221,7 +254,7 @@ class Stepper:
         network = self.network
         found = network.totals()[1]
         # Under site removal a loss in proportion to the ends leaves no lasting error.
-        expected = found if self.rates.deaths else self._ends
+        expected = found if self.rates.has(Kind.DEATH) else self._ends
         # Under a link weight each cohort has a loss of its own, so they add up only roughly.
         by_cohort = found if self._tracked else network.cohort_ends()
         for held in found, by_cohort:

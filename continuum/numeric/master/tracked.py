@@ -1,4 +1,4 @@
-"""Single sites with link ends of their own, for removal by a link weight.
+"""Single sites with link ends of their own, where a link weight chooses the ends that are lost.
 
 An old site has other neighbours than a young one of the same degree, since it has lost the heavy
 ones. A few sites are therefore followed with a table of their ends by near and far degree, and each
@@ -13,7 +13,6 @@ from continuum.numeric.master.pair_kernels import raised
 from continuum.numeric.master.pair_step import PairStep
 from continuum.numeric.master.pairs import TRACE, PairTable
 from continuum.numeric.master.state import Hazards
-from continuum.numeric.rates import Kind
 from continuum.support.arguments import Floats
 
 # The gap in ln s between followed sites at their birth, and later as a share of ln(t/s).
@@ -26,8 +25,8 @@ class TrackedSites:
     The first is an average initial site, and the last is always the newest.
     """
 
-    def __init__(self, table: PairTable, initial_sites: int, degrees: tuple[int, ...]) -> None:
-        self._table, self._degrees = table, np.array(degrees)
+    def __init__(self, table: PairTable, initial_sites: int) -> None:
+        self._table = table
         self.births, self.ends = (
             np.array([float(initial_sites)]),
             table.linked[None] / initial_sites,
@@ -56,18 +55,19 @@ class TrackedSites:
             gained += step.theta * (self._offspring(step, self.ends) - gained)
             self.ends = step.carried(ends, hazard, gained, move)
         if step.targets.any():
-            self._follow_newborn(step.targets / step.targets.sum(), float(born))
+            self._follow_newborn(
+                np.outer(step.newborn_ends, step.targets / step.targets.sum()), born
+            )
         return np.asarray(by_cohort)
 
     def _losses(self, ends: Floats, hazards: Hazards) -> Floats:
         """Return the ends that each followed site loses, by degree."""
         table, loss = self._table, np.tile(hazards.loss, (len(ends), 1))
         for outcome in hazards.outcomes:
-            if outcome.event.kind is Kind.CUT and outcome.pairs is not None:
-                assert outcome.loss is not None
-                average = table.loss_by(table.linked, outcome.pairs) + 1e-300
+            if (hazard := outcome.hazard) is not None:
+                average = table.loss_by(table.linked, hazard) + 1e-300
                 for site, own in enumerate(ends + TRACE * table.linked):
-                    loss[site] += outcome.loss * (table.loss_by(own, outcome.pairs) / average - 1)
+                    loss[site] += outcome.losses[0] * (table.loss_by(own, hazard) / average - 1)
         return loss
 
     def _offspring(self, step: PairStep, ends: Floats) -> Floats:
@@ -78,14 +78,15 @@ class TrackedSites:
         made = np.zeros_like(ends)
         for gained, far in step.offspring:
             made += raised(laws * table.per_site(gained)[:, None], table.nodes).T[..., None] * far
+        for hazard, far in step.turned:
+            made += np.vecdot(ends, hazard)[..., None] * far
         return made
 
-    def _follow_newborn(self, targets: Floats, born: float) -> None:
+    def _follow_newborn(self, newborn: Floats, born: int) -> None:
         """Follow the newest site, and drop one that its neighbours in time make needless."""
-        near = placed(self._table.nodes, self._degrees) @ self._degrees / len(self._degrees)
-        births = np.append(self.births, born)
-        ends = np.concatenate([self.ends, np.outer(near, targets)[None]])
-        ages = np.log(born / births)
+        births = np.append(self.births, float(born))
+        ends = np.concatenate([self.ends, newborn[None]])
+        ages = np.log(float(born) / births)
         # The first later site stays, since it may be quite unlike the initial ones.
         crowded = np.flatnonzero(ages[1:-2] - ages[3:] < np.maximum(2 * _GAP * ages[3:], _GAP))
         self.births, self.ends = (np.delete(x, crowded[:1] + 2, axis=0) for x in (births, ends))
