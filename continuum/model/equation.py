@@ -238,6 +238,17 @@ class RateEquation(Stored):
             raise ModelError(f"the equation has too many different totals; it takes {MAX_TOTALS}")
 
 
+def require_values(equation: RateEquation) -> RateEquation:
+    """Return an equation if every parameter has a value."""
+    if equation.parameters:
+        name = equation.parameters[0]
+        raise ModelError(
+            f"{', '.join(equation.parameters)} must have a value here: use "
+            f"equation.bind({name}=...), or {name}=... on the command line"
+        )
+    return equation
+
+
 def _field_names(rate: ByField) -> tuple[str, ...]:
     if not isinstance(rate, Mapping):
         return (K.name,)

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 
 from continuum.model import Model, require_numbers, require_size
 from continuum.model.file import to_document
-from continuum.numeric.mean_degree.solver import solve_continuum
+from continuum.numeric.mean_degree.rules import solve_continuum
 from continuum.numeric.mean_degree.validity import continuum_is_close
 from continuum.numeric.prediction import MeanDegrees, Prediction
 from continuum.numeric.rates import Kind, rates_of
 from continuum.support.errors import Unsupported
-from continuum.symbolic.rates import require_first_rules
 
 if TYPE_CHECKING:
     from continuum.numeric.degrees.table import LogDistribution
@@ -85,7 +84,7 @@ def mean_degrees(
         closure = "distinct" if rates.has(Kind.LINK) and not model.loops else "asymptotic"
     _check_fit(model, closure)
     if closure in ("asymptotic", "distinct"):
-        return solve_continuum(require_first_rules(model), t, closure, rtol, links)
+        return solve_continuum(model, t, closure, rtol, links, of)
 
     from continuum.numeric.exact import solve_exact
     from continuum.numeric.master.solution import solve_master
@@ -120,11 +119,6 @@ def _without_links(model: Model) -> str | None:
 
 def _check_fit(model: Model, closure: str | None) -> None:
     by_link = rates_of(model).uses_link_weight
-    if closure in ("asymptotic", "distinct") and by_link:
-        raise Unsupported(
-            "removal by a link weight depends on the degrees of a site's neighbours, which the "
-            "continuum equation does not have; leave closure out"
-        )
     if closure == "pairs" and not by_link:
         raise Unsupported('closure="pairs" is for removal by a link weight; leave closure out')
     if closure == "exclusion" and model.multilinks:

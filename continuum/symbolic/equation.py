@@ -3,18 +3,20 @@
     ∂k/∂t = Σ_flows ± rate · w / total(w),     k(s,s) = the mean degree at birth.
 
 If the two ends of a new link must be `distinct` sites, each gains w (total(w′) − w′) in the place
-of w total(w′), where w′ is the weight of the other end (Eq. 1).
+of w total(w′), where w′ is the weight of the other end (Eq. 1). A directed model has the two fields
+k_in and k_out.
 """
 
+import math
 from functools import lru_cache
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from continuum.model import AGE, FITNESS, MEAN_K, Grow, K, Model, RateEquation, Total
+from continuum.model import AGE, FITNESS, K_IN, K_OUT, MEAN_K, K, Model, RateEquation, T, Total
 from continuum.model.expressions import evaluate
 from continuum.support.errors import Unsupported
-from continuum.symbolic.rates import Channel, Flow, RateTerms, rate_terms, require_first_rules
+from continuum.symbolic.rates import Channel, Flow, RateTerms, rate_terms
 
 
 @lru_cache(maxsize=256)
@@ -25,26 +27,27 @@ def rate_equation(model: Model, distinct: bool = False) -> RateEquation:
     >>> rate_equation(models.developing())
     RateEquation('k*(2*c + 1)/total(k)', start=2)
     """
-    terms = rate_terms(require_first_rules(model))
+    return equation_of(model, rate_terms(model), distinct)
+
+
+def equation_of(model: Model, terms: RateTerms, distinct: bool) -> RateEquation:
+    """Return the equation of these rate terms, from the model's initial network."""
     if any(flow.link_weight != 1 for flow in terms.losses):
         raise Unsupported(
-            "removal by a link weight depends on the degrees of a site's neighbours, which the "
+            "which link is lost depends on the degrees of a site's neighbours, which the "
             "continuum equation does not have; leave closure out"
         )
-    rates: dict[Expr, Expr] = {}
-    for sign, flows in ((1, terms.gains), (-1, terms.losses)):
-        for flow in flows:
-            part = share(flow, distinct and sign > 0)
-            rates[part] = rates.get(part, 0) + sign * flow.rate
-    rate = sympy.Add(*(amount * part for part, amount in rates.items()))
+    degree = sympy.Add(*terms.fields)
+    names = {K: degree, MEAN_K: Total(degree) / Total(1)}
+    rates = {x.name: _rate(terms, x, distinct).xreplace(names) for x in terms.fields}
     start, initial = _start(model, terms, distinct)
     return RateEquation(
-        rate,
-        terms.birth_degree,
+        rates,
+        {field.name: terms.at_birth(field) for field in terms.fields},
         start=start,
         initial=initial,
         deaths=terms.deaths,
-        fitness=model.fitness if rate.has(FITNESS) else None,
+        fitness=model.fitness if any(rate.has(FITNESS) for rate in rates.values()) else None,
     )
 
 
@@ -53,33 +56,54 @@ def share(flow: Flow, distinct: bool) -> Expr:
     own, other = (without_scale(weight) for weight in (flow.weight, flow.partner))
     if not (distinct and flow.channel is Channel.PAIR):
         return own / Total(own)
-    return own * (Total(other) - other) / (Total(own) * Total(other) - Total(own * other))
+    return own * (Total(other) - other) / pair_total(flow, distinct)
+
+
+def pair_total(flow: Flow, distinct: bool) -> Expr:
+    """Return the sum of the weights of all pairs that a new link may join."""
+    own, other = (without_scale(weight) for weight in (flow.weight, flow.partner))
+    return Total(own) * Total(other) - (Total(own * other) if distinct else 0)
 
 
 def without_scale(weight: Expr) -> Expr:
     """Drop a factor that is the same for all sites, and so cancels."""
-    return weight.as_independent(K, AGE, FITNESS, as_Add=False)[1]
+    return weight.as_independent(K, K_IN, K_OUT, AGE, FITNESS, as_Add=False)[1]
+
+
+def _rate(terms: RateTerms, field: Symbol, distinct: bool) -> Expr:
+    """Return the sum over the flows of one degree, with those of equal form taken together."""
+    rates: dict[Expr, Expr] = {}
+    for sign, flows in ((1, terms.gains), (-1, terms.losses)):
+        for flow in flows:
+            if flow.field == field:
+                part = share(flow, distinct and sign > 0)
+                rates[part] = rates.get(part, 0) + sign * flow.rate
+    return sympy.Add(*(amount * part for part, amount in rates.items()))
 
 
 def _start(model: Model, terms: RateTerms, distinct: bool) -> tuple[Expr, Expr]:
-    """Return the first time and the mean degree then.
+    """Return the first time, and the mean of each field then.
 
     If a rule finds no weight or no pair in the initial network, its first choice is uniform. The
     equation then starts a birth later, with those links in place.
     """
-    most = sympy.Max(*(rule.links for rule in model.rules_of(Grow)))
-    if model.initial is None and not most.is_number:
-        return most + 1, most
+    fields = len(terms.fields)
+    degrees = [birth.degree for birth in terms.at(sympy.S(2)).births]
+    if model.initial is None and any(degree.free_symbols for degree in degrees):
+        most = sympy.Max(*degrees)
+        return most + 1, most / fields
     sites, ends = sympy.S(model.start.sites), sympy.S(2 * len(model.start.links))
     degree = float(ends / sites)
-    paired = any(flow.channel is Channel.PAIR for flow in terms.gains)
+    state = {K: degree, MEAN_K: degree, K_IN: degree / 2, K_OUT: degree / 2}
     weights = [
-        evaluate(factor, k=degree, mean_k=degree)
+        evaluate(factor, **{name.name: value for name, value in state.items()})
         for flow in (*terms.gains, *terms.losses)
         for factor in sympy.Mul.make_args(flow.weight)
-        if factor.free_symbols <= {K, MEAN_K}
+        if factor.free_symbols <= set(state)
     ]
-    if all(0 < abs(x) < float("inf") for x in weights) and not (distinct and paired and sites == 1):
-        return sites, ends / sites
+    lone = distinct and sites == 1 and any(x.channel is Channel.PAIR for x in terms.gains)
+    if all(0 < abs(weight) < math.inf for weight in weights) and not lone:
+        return sites, ends / sites / fields
     new = sympy.Add(*(flow.rate for flow in terms.gains if flow.channel is not Channel.MOVE))
-    return sites + 1, (ends + terms.birth_degree + new) / (sites + 1)
+    later = (ends + terms.birth_degree + new).xreplace({T: sites + 1})
+    return sites + 1, later / (sites + 1) / fields

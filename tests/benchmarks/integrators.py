@@ -10,9 +10,10 @@ from functools import partial
 
 import numpy as np
 
-from continuum import integrate, integrate_links, models
+from continuum import RateEquation, integrate, integrate_links, models
 from tests.benchmarks.timing import Row, best_times
 from tests.integrators import lines
+from tests.integrators.published import EQUATIONS
 
 T = 1e6
 PLAIN = "cohorts with solve_ivp"
@@ -36,11 +37,44 @@ def against_lines(work, ours, solver, rule, tolerance, target, **options):
     extrapolated = partial(lines.extrapolated, solver, rule, **options)
     for name, peer, order, goal in (PLAIN, plain, 2, target), (EXTRAPOLATED, extrapolated, 4, None):
         intervals = coarsest(peer, error, tolerance, order)
-        jobs = partial(peer, T, intervals), partial(ours, np.geomspace(2, T, intervals + 1))
-        (slow,) = best_times(jobs[0], repeats=2, clock=time.process_time)
-        (fast,) = best_times(jobs[1], repeats=9, clock=time.process_time)
-        detail = f"{1e3 * fast:.2g} ms against {1e3 * slow:.0f} ms on {intervals} intervals"
-        yield Row(work, f"{name}, to {tolerance:g}", slow / fast, goal, detail=detail)
+        s = np.geomspace(2, T, intervals + 1)
+        yield timed(work, f"{name}, to {tolerance:g}", peer, ours, s, goal)
+
+
+def general_equations():
+    """Equations without a fast path, against the extrapolated peer at the same error."""
+    square_root = RateEquation("k**0.5/total(k**0.5)")
+    cases = {
+        "weight k^0.5": (square_root, lambda k, total, t: [k**0.5 / total(k**0.5)]),
+        **{x: (EQUATIONS[x].equation, EQUATIONS[x].plain) for x in ("weighted", "fitness")},
+    }
+    for name, (equation, plain) in cases.items():
+        values = {"birth": equation.births, "initial": equation.initial}
+        options = {key: np.array(value, float) for key, value in values.items()}
+        options["kinds"] = 2 if equation.fitness else 1
+        peer = partial(lines.extrapolated, lines.fields_by_lines, plain, **options)
+        exact = integrate(equation, T, rtol=1e-11).k
+
+        def error(s, values, exact=exact):
+            return np.abs(values[1:] / exact(s[1:]) - 1).max()
+
+        for tolerance in 1e-6, 1e-8:
+
+            def ours(s, equation=equation, tolerance=tolerance):
+                return integrate(equation, T, rtol=tolerance).k(s)
+
+            intervals = coarsest(peer, error, tolerance, 4)
+            s = np.geomspace(1, T, intervals + 1)
+            assert error(s, ours(s)) < tolerance
+            work, goal = f"RateEquation, {name}", 20 if tolerance == 1e-8 else None
+            yield timed(work, f"{EXTRAPOLATED}, to {tolerance:g}", peer, ours, s, goal)
+
+
+def timed(work, name, peer, ours, s, goal):
+    (slow,) = best_times(partial(peer, T, len(s) - 1), repeats=2, clock=time.process_time)
+    (fast,) = best_times(partial(ours, s), repeats=9, clock=time.process_time)
+    detail = f"{1e3 * fast:.2g} ms against {1e3 * slow:.0f} ms on {len(s) - 1} intervals"
+    return Row(work, name, slow / fast, goal, detail=detail)
 
 
 def degrees(model, closure, s):
@@ -59,6 +93,7 @@ def rows():
     ):
         work, ours = f"k(s,t), Eq. {number}, to 1e-8", partial(degrees, developing, closure)
         yield from against_lines(work, ours, lines.degrees_by_lines, rule(1), 1e-6, 100)
+    yield from general_equations()
     for name, model, rule in (
         ("decaying", decaying, lines.equation_10(-0.25)),
         ("developing", developing, lines.added_links(1)),

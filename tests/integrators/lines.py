@@ -1,6 +1,6 @@
-"""Plain solvers of the paper's equations: cohorts on a grid in ln s, stepped by `solve_ivp`.
+"""Plain solvers of rate equations: cohorts on a grid in ln s, stepped by `solve_ivp`.
 
-They are typed from the paper and share nothing with the package. Sums over cohorts use the
+They share nothing with the package. Sums over cohorts use the
 trapezoid rule, so their error falls as the square of the spacing.
 """
 
@@ -17,9 +17,9 @@ def _masses(grid, cells, born, log_t):
     return np.concatenate([np.ones(cells), later, [(log_t - grid[born - 1]) / 2 * t]])
 
 
-def _step(slope, grid, born, state):
+def _step(slope, grid, born, state, rtol=1e-7):
     span = grid[born - 1], grid[born]
-    options = {"rtol": 1e-7, "atol": 1e-300, "first_step": span[1] - span[0]}
+    options = {"rtol": rtol, "atol": 1e-300, "first_step": span[1] - span[0]}
     return solve_ivp(slope, span, state, **options).y[:, -1]
 
 
@@ -35,6 +35,30 @@ def degrees_by_lines(gain, t, intervals, m=1.0, sites=2, degree=1.0):
 
         k = np.append(_step(slope, grid, born, k), m)
     return np.exp(grid).clip(max=t), k[sites:]
+
+
+def fields_by_lines(rate, t, intervals, birth, initial, deaths=0.0, kinds=1):
+    """Return birth times from 1 to t and the first field, for ∂fields/∂t = rate(*fields, total, t).
+
+    A field has a row for each of some equally common kinds of site.
+    """
+    grid = np.linspace(0, np.log(t), intervals + 1)
+    birth, initial = (np.tile(np.reshape(x, (-1, 1, 1)), (1, kinds, 1)) for x in (birth, initial))
+    fields = np.concatenate([initial, birth], axis=-1).astype(float)
+    for born in range(1, intervals + 1):
+
+        def slope(log_t, state, born=born):
+            now, masses = np.exp(log_t), _masses(grid, 1, born, log_t)
+            if deaths:
+                living = 1 + (1 - deaths) * np.expm1([0, *grid[:born], log_t])
+                masses *= (living / living[-1]) ** (deaths / (1 - deaths))
+            full = np.concatenate([state.reshape(*birth.shape[:2], -1), birth], axis=-1)
+            rates = rate(*full, lambda weight: np.mean(weight @ masses), now)
+            return now * np.array(rates)[..., :-1].ravel()
+
+        later = _step(slope, grid, born, fields.ravel() + 1e-200, rtol=1e-10)
+        fields = np.concatenate([later.reshape(fields.shape), birth], axis=-1)
+    return np.exp(grid).clip(max=t), fields[0, :, 1:].mean(axis=0)
 
 
 def equation_1(c):

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from continuum import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, integrate, models
 from continuum.numeric.grids.panels import ORDER, WEIGHTS, Mesh
 from continuum.numeric.mean_degree.cohorts import Kinds
-from continuum.numeric.mean_degree.equations import equations_of
-from continuum.numeric.mean_degree.linear import linear_method
-from continuum.numeric.mean_degree.marching import solve_cohorts
-from continuum.numeric.mean_degree.step import CohortState, PanelStep
+from continuum.numeric.mean_degree.linear import LinearMethod
+from continuum.numeric.mean_degree.marching import March
+from continuum.numeric.mean_degree.population import Population
+from continuum.numeric.mean_degree.rules import Rules
+from continuum.numeric.mean_degree.step import CohortState, Network, PanelStep
 from tests.integrators import lines
 from tests.integrators.exact import exact_degree, paper_model
 from tests.integrators.quadrature import over_births
@@ -23,12 +24,17 @@ def births(t):
     return np.concatenate([[0, 1], np.geomspace(2, t, 200), t - np.geomspace(1e-6, 1, 5)])
 
 
+def problem(model, closure, t):
+    equations = Rules(model, closure, "k").equations
+    return equations, Population(equations.start, t - equations.start, equations.equation.deaths)
+
+
 def by_cohorts(model, closure, t, s):
     """The general solver, on a model that `integrate` gives to a faster one."""
-    equations = equations_of(model, closure)
+    equations, population = problem(model, closure, t)
     with np.errstate(all="ignore"):
-        profile = solve_cohorts(equations, t - equations.start, 1e-8, None)
-        return profile.degree(s - equations.start, t - s)
+        profile = March(equations, population, 1e-8).solve(Mesh.logarithmic(population.duration))
+        return profile.field(0, s - equations.start, t - s)
 
 
 @pytest.mark.parametrize("t", [3, 1e3, 1e6, 1e12, 1e30])
@@ -78,28 +84,29 @@ def test_two_methods_agree_on_equation_1(c, m):
 
 
 def test_the_linear_method_converges_at_high_order():
-    equations, s = equations_of(paper_model(1), "asymptotic"), np.geomspace(2.1, 1e6, 500)
+    parts, s = problem(paper_model(1), "asymptotic", 1e6), np.geomspace(2.1, 1e6, 500)
     errors = []
     for panels in 16, 32:
         mesh = Mesh(np.linspace(-40, np.log(1e6), panels + 1))
-        profile, _ = linear_method(equations)(equations, mesh, 1e-8)
-        errors.append(np.abs(profile.degree(s - 2, 1e6 - s) / exact_degree(1, s, 1e6) - 1).max())
+        profile, _ = LinearMethod(*parts, mesh).solve(1e-8)
+        errors.append(np.abs(profile.field(0, s - 2, 1e6 - s) / exact_degree(1, s, 1e6) - 1).max())
     assert np.log2(errors[0] / errors[1]) > 9
 
 
 def test_the_cohort_method_converges_at_high_order():
-    equations = equations_of(paper_model(1), "asymptotic")
-    kinds, errors = Kinds.of(equations, 1, 1, None), []
+    equations, population = problem(paper_model(1), "asymptotic", 1e3)
+    network, errors = Network(equations, population, Kinds.of(equations, 1, 1, None)), []
     for panels in 12, 24:
         density = np.full(ORDER, 2 / WEIGHTS.sum())
-        state, error = CohortState(-np.ones(ORDER), density, np.ones((1, ORDER)), None), 0
+        ones, error = np.ones(ORDER), 0
+        state = CohortState(ones, -ones, density, ones[None, None], None)
         edges = np.linspace(-36, 6, panels + 1)
         for start, end in itertools.pairwise(edges):
-            step = PanelStep(equations, kinds, state, start, end)
+            step = PanelStep(network, state, start, end)
             assert step.converge(1e-11)
             state = step.final()
             error = max(
-                error, np.abs(step.k[:, 0, 0] / exact_degree(1, 0, 2 + step.elapsed) - 1).max()
+                error, np.abs(step.k[:, 0, 0, 0] / exact_degree(1, 0, 2 + step.elapsed) - 1).max()
             )
         errors.append(error)
     assert np.log2(errors[0] / errors[1]) > 9

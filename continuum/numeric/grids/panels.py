@@ -76,6 +76,11 @@ WIDTH = 2.0
 _EARLY_EDGES = np.array([-37.0, -23.0, -13.0, -7.0, -3.5])
 
 
+def clock(elapsed: Floats) -> Floats:
+    """Return ln(t − t₀), the variable in which the continuum equations are integrated."""
+    return np.log(np.maximum(elapsed, 1e-300))
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """Panels between ascending edges. Values on it have the shape (panels, nodes)."""
@@ -89,10 +94,10 @@ class Mesh:
         return cls(np.linspace(start, end, int(np.ceil((end - start) / WIDTH)) + 1))
 
     @classmethod
-    def logarithmic(cls, length: float) -> Self:
-        """Return panels in ln x for 0 < x ≤ length. A length below 1 counts as 1."""
-        later = cls.even(_EARLY_EDGES[-1], np.log(max(length, 1.0)))
-        return cls(np.concatenate([_EARLY_EDGES[:-1], later.edges]))
+    def logarithmic(cls, length: float, unit: float = 1.0) -> Self:
+        """Return panels in ln x for 0 < x ≤ length. They widen far below 1 and below the `unit`."""
+        early = _EARLY_EDGES + np.log(min(1.0, unit, length))
+        return cls(np.concatenate([early[:-1], cls.even(early[-1], np.log(length)).edges]))
 
     def __len__(self) -> int:
         return len(self.edges) - 1

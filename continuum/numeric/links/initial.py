@@ -12,19 +12,20 @@ for. The default network, which has no structure, is spread evenly: n = k̄/t₀
 import numpy as np
 
 from continuum.model import InitialNetwork
-from continuum.numeric.mean_degree.equations import Equations
+from continuum.numeric.mean_degree.rules import Rules
 from continuum.support.arguments import Floats
 
 
 class InitialLinks:
     """The links between the sites that exist at the start."""
 
-    def __init__(self, equations: Equations) -> None:
-        network, self.sites = equations.model.start, int(equations.start)
-        self.declared = network if equations.model.initial else InitialNetwork(self.sites, ())
+    def __init__(self, rules: Rules) -> None:
+        model, degree = rules.model, float(rules.equations.equation.initial[0])
+        self.sites = int(rules.equations.start)
+        self.declared = model.start if model.initial else InitialNetwork(self.sites, ())
         degrees = np.pad(self.declared.degrees, (0, self.sites - self.declared.sites))
-        self.kept = equations.start_degree / max(int(degrees.max()), 1)
-        self.lacking = equations.start_degree * (1 - degrees / max(int(degrees.max()), 1))
+        self.kept = degree / max(int(degrees.max()), 1)
+        self.lacking = degree * (1 - degrees / max(int(degrees.max()), 1))
 
     def __call__(self, s: Floats, s2: Floats) -> Floats:
         i, j = (np.ceil(births).clip(1, self.sites) - 1 for births in (s, s2))

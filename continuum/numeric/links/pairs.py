@@ -11,12 +11,12 @@ from functools import cached_property
 
 import numpy as np
 
-from continuum.numeric.grids.panels import INTEGRAL, NODES, WEIGHTS, tail
+from continuum.numeric.grids.panels import INTEGRAL, NODES, WEIGHTS, clock, tail
+from continuum.numeric.links.flows import SolvedFlows
 from continuum.numeric.links.initial import InitialLinks
 from continuum.numeric.links.separable import SeparableGains
-from continuum.numeric.mean_degree.profile import DegreeProfile, clock, out_of_reach
 from continuum.support.arguments import Floats
-from continuum.symbolic.rates import Channel
+from continuum.support.errors import SolverError
 
 _MAX_DEPTH = 24
 # Age factors change on all scales after a birth, down to about this.
@@ -27,24 +27,24 @@ _SHORTEST_AGE = 1e-6
 class PairHistories:
     """n(s,s′,t) from a solution for the degrees."""
 
-    profile: DegreeProfile
+    flows: SolvedFlows
     rtol: float
 
     def __call__(self, s: Floats, s2: Floats, t: Floats) -> Floats:
-        equations = self.profile.equations
+        equations = self.flows.profile.equations
         older, younger = np.minimum(s, s2), np.maximum(s, s2)
         met = np.maximum(younger, equations.start)
         # A row each: the two birth times, the two ages when both first exist, and a time scale.
-        scale = np.full_like(met, _SHORTEST_AGE) if equations.rates.uses_age else met
+        scale = np.full_like(met, _SHORTEST_AGE) if equations.uses_age else met
         births = np.array([older, younger])
         pairs = np.vstack([births - equations.start, met - births, scale])
         n = self._at_birth(pairs)
         if (initial := younger <= equations.start).any():
             n[initial] = self._initial(older[initial], younger[initial])
-            n *= equations.opening(t)
-        if not equations.partners:
+            n *= self.flows.rules.opening(t)
+        if not self.flows.pairs:
             times = clock(pairs[1]), clock(t - equations.start)
-            n *= np.exp(-self.profile.mesh.change(self._common_hazard, *times))
+            n *= np.exp(-self.flows.profile.mesh.change(self._common_hazard, *times))
         elif self._separable:
             n += self._separable(pairs[:2], t - equations.start)
         else:
@@ -55,42 +55,38 @@ class PairHistories:
 
     @cached_property
     def _separable(self) -> SeparableGains | None:
-        return SeparableGains.of(self.profile, self.rtol)
+        return SeparableGains.of(self.flows, self.rtol)
 
     @cached_property
     def _initial(self) -> InitialLinks:
-        return InitialLinks(self.profile.equations)
+        return InitialLinks(self.flows.rules)
 
     @cached_property
     def _common_hazard(self) -> Floats:
         """The integral over time of the rate at which any one link is removed."""
-        profile = self.profile
-        removals = [flow.sign < 0 for flow in profile.equations.flows]
-        return profile.mesh.integral(profile.scales[removals].sum(0) * np.exp(profile.mesh.nodes))
+        mesh = self.flows.profile.mesh
+        return mesh.integral(self.flows.hazard * np.exp(mesh.nodes))
 
     def _at_birth(self, pairs: Floats) -> Floats:
-        profile, n = self.profile, np.zeros(pairs.shape[1])
-        for index, flow in enumerate(profile.equations.flows):
-            if flow.channel is Channel.BIRTH:
-                n += profile.scale(index, pairs[1]) * profile.weight(index, pairs[0], pairs[2])
+        flows, n = self.flows, np.zeros(pairs.shape[1])
+        for flow in flows.births:
+            n += flows.scale(flow, pairs[1]) * flows.weight(flow, pairs[0], pairs[2])
         return n
 
     def _rates(self, pairs: Floats, since: Floats) -> tuple[Floats, Floats]:
         """Return the rates at which a link is removed and at which links are made."""
-        profile = self.profile
+        flows = self.flows
         ages = pairs[2:4, :, None] + since
         born = np.broadcast_to(pairs[:2, :, None], ages.shape)
         elapsed = born[1] + ages[1]
         hazard, source = np.zeros((2, *since.shape))
-        for index, flow in enumerate(profile.equations.flows):
-            if flow.sign < 0:
-                hazard += profile.scale(index, elapsed)
-            elif index < (partner := profile.equations.partners.get(index, -1)):
-                first = second = profile.weight(index, born, ages)
-                if flow.weight != flow.partner:
-                    second = profile.weight(partner, born, ages)
-                either = first[0] * second[1] + second[0] * first[1]
-                source += profile.scale(index, elapsed) * either
+        for flow in range(len(flows.rules.terms.gains), len(flows.rules.flows)):
+            hazard += flows.scale(flow, elapsed)
+        for one, other in flows.pairs:
+            first = second = flows.weight(one, born, ages)
+            if flows.factors[one] != flows.factors[other]:
+                second = flows.weight(other, born, ages)
+            source += flows.scale(one, elapsed) * (first[0] * second[1] + second[0] * first[1])
         return hazard, source
 
     def _history(
@@ -113,7 +109,10 @@ class PairHistories:
         fine = (tail(hazards) <= tolerance) & (tail(remaining) <= tolerance * np.abs(made) + slack)
         if (rough := ~fine).any():
             if depth == _MAX_DEPTH:
-                raise out_of_reach(self.rtol, "the links of a pair change too sharply")
+                raise SolverError(
+                    f"cannot reach rtol={self.rtol:g}: the links of a pair change too sharply; "
+                    "use a larger rtol or a smaller t"
+                )
             pairs, low, high, slack = pairs[:, rough], low[rough], high[rough], slack[rough]
             middle = (low + high) / 2
             late, late_made = self._history(pairs, middle, high, slack, depth + 1)

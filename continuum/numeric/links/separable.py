@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from continuum.numeric.grids.panels import tail
+from continuum.numeric.grids.panels import clock, tail
+from continuum.numeric.links.flows import SolvedFlows
 from continuum.numeric.mean_degree.linear import LinearProfile
-from continuum.numeric.mean_degree.profile import DegreeProfile, clock
 from continuum.support.arguments import Floats
 
 
@@ -24,21 +24,29 @@ class SeparableGains:
     integrals: Floats
 
     @classmethod
-    def of(cls, profile: DegreeProfile, rtol: float) -> Self | None:
+    def of(cls, flows: SolvedFlows, rtol: float) -> Self | None:
         """Return the integrals, or None if they do not apply or the mesh does not resolve them."""
-        equations, mesh = profile.equations, profile.mesh
-        if not isinstance(profile, LinearProfile) or equations.distinct or equations.rates.losses:
+        profile, mesh = flows.profile, flows.profile.mesh
+        if not isinstance(profile, LinearProfile) or profile.equations.degree > 1:
+            return None
+        if flows.hazard.any():
             return None
         elapsed = np.exp(mesh.nodes)
         growth, particular = profile.integrals
-        state = {"k": particular, "mean_k": equations.mean_k(elapsed)}
-        factors = [flow.weight.degree for flow in equations.flows]
-        alpha = [np.exp(growth) * factor.slope(**state) for factor in factors if factor.slope]
-        beta = [factor(**state) for factor in factors]
+        probes = np.array([particular, 0 * elapsed, 0 * elapsed + 1])
+        beta, at_zero, at_one = np.swapaxes(
+            [
+                flows.ageless(weight, probes, np.ones(()), elapsed)
+                for ((weight, _),) in flows.factors
+            ],
+            0,
+            1,
+        )
+        alpha = np.exp(growth) * (at_one - at_zero)
         rates = np.zeros((3, *elapsed.shape))
-        for one, other in equations.partners.items():
+        for one, other in (*flows.pairs, *(pair[::-1] for pair in flows.pairs)):
             products = alpha[one] * alpha[other], alpha[one] * beta[other], beta[one] * beta[other]
-            rates += elapsed * profile.scales[one] * np.array(products)
+            rates += elapsed * profile.observed[one] * np.array(products)
         late = mesh.edges[1:] > 0
         # Integrating from the end where the rate is small keeps differences from cancelling.
         rising = np.abs(rates[:, -1, -1]) > np.abs(rates[:, late][:, 0, 0])

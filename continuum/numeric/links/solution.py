@@ -100,5 +100,5 @@ def integrate_links(
     >>> print(f"{links.n(1e4, 1e5):.4g}")
     1e-06
     """
-    model, t, rtol, degrees = solved(model, t, closure, rtol, links=True)
-    return LinkSolution(model, t, rtol, degrees, degrees.links())
+    found = solved(model, t, closure, rtol, links=True)
+    return LinkSolution(*found, found[-1].links())

@@ -1,15 +1,14 @@
-"""The degrees of the cohorts at all times, interpolated in birth time and in time."""
+"""The fields of the cohorts at all times, interpolated in birth time and in time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from continuum.numeric.grids.panels import ORDER, Mesh, basis
-from continuum.numeric.mean_degree.cohorts import Kinds, cuts_fitness
-from continuum.numeric.mean_degree.profile import DegreeProfile, clock
+from continuum.numeric.grids.panels import ORDER, Mesh, basis, clock
+from continuum.numeric.mean_degree.cohorts import Kinds
+from continuum.numeric.mean_degree.profile import Profile, SiteFunction
 from continuum.numeric.mean_degree.young import LAG
-from continuum.numeric.rates import or_uniform
 from continuum.support.arguments import Floats, Integers
 
 # Beyond this α, no affordable first panel is early enough for the site that starts at age 0.
@@ -18,71 +17,54 @@ _STEEP_AGE = 0.76
 
 @dataclass(frozen=True, eq=False)
 class Slab:
-    """The degrees over one panel in time, and the panels of its young layer."""
+    """The fields over one panel in time, and the panels of its young layer."""
 
     k: Floats
     layer: Mesh | None
 
 
 @dataclass(frozen=True, eq=False)
-class CohortProfile(DegreeProfile):
-    """A solution held as the degrees of cohorts."""
+class CohortProfile(Profile):
+    """A solution held as the fields of cohorts. `hub_share` is the largest over their total."""
 
     kinds: Kinds
     initial: Mesh
     slabs: Sequence[Slab]
+    hub_share: float
 
-    def degree(self, born: Floats, age: Floats) -> Floats:
-        shown = self.kinds.shown[None]
-        return np.asarray(self._interpolated(lambda k, _: shown @ k, born, age)[0])
+    def field(self, index: int, born: Floats, age: Floats) -> Floats:
+        return self._interpolated(lambda k, _: self.kinds.shown @ k[:, index], born, age)
 
-    def weight(self, flow: int, born: Floats, age: Floats) -> Floats:
-        weight = self.equations.flows[flow].weight
-        by_fitness = self.kinds.chances * weight.fitness(fitness=self.kinds.fitness)
-
+    def mean(self, function: SiteFunction, born: Floats, age: Floats) -> Floats:
         def mean(k: Floats, elapsed: Floats) -> Floats:
-            mean_k = self.equations.mean_k(elapsed)[:, None, None]
-            by_degree = weight.degree(k=k if self.equations.linear else k.clip(0), mean_k=mean_k)
-            return or_uniform(by_fitness[None] @ by_degree, axis=(1, 2))
+            first = k[:, 0].clip(0) if self.equations.degree == np.inf else k[:, 0]
+            return self.kinds.chances @ function(first, self.kinds.fitness, elapsed[:, None, None])
 
-        return np.asarray(self._interpolated(mean, born, age)[0] * weight.age(age=age))
+        return self._interpolated(mean, born, age)
 
     def notes(self) -> Iterator[str]:
-        yield from super().notes()
-        equations, end = self.equations, np.exp(self.mesh.edges[-1])
-        if cuts_fitness(equations):
+        if self.equations.age_power > _STEEP_AGE:
+            missed = np.exp(self.mesh.edges[0] * (1 - self.equations.age_power))
             yield (
-                "The fitness is unbounded, so ever rarer sites would take all links; its law is "
-                "cut off at the fittest share 1/t."
-            )
-        if self.slabs[-1].k[-1].max() > equations.living(end) * (equations.mean_k(end) + 1):
-            yield (
-                "Some cohorts of far less than one site have more links than the whole network. "
-                "A real network condenses on other sites, so trust k(s) only for young ones."
-            )
-        if equations.age_power > _STEEP_AGE:
-            missed = np.exp(self.mesh.edges[0] * (1 - equations.age_power))
-            yield (
-                f"At s = {equations.start:g} exactly, the singular age factor leaves an error of "
-                f"up to {missed:.0e}."
+                f"At s = {self.equations.start:g} exactly, the singular age factor leaves an error "
+                f"of up to {missed:.0e}."
             )
 
     def _interpolated(
-        self, field: Callable[[Floats, Floats], Floats], born: Floats, age: Floats
+        self, function: Callable[[Floats, Floats], Floats], born: Floats, age: Floats
     ) -> Floats:
-        """Return a function of the degrees and the time, which has the axes of the degrees."""
+        """Return a function of the fields and the time, which has the axes (time, cohort)."""
         shape, born, age = born.shape, born.ravel(), age.ravel()
         slabs, times = self.mesh.locate(clock(born + age))
-        found = np.empty(0)
+        found = np.empty(born.size)
         for index in np.unique(slabs).tolist():
             here = slabs == index
-            values = field(self.slabs[index].k, np.exp(self.mesh.nodes[index]))
-            blocks = values.reshape(*values.shape[:2], -1, ORDER).transpose(1, 2, 0, 3)
+            values = function(self.slabs[index].k, np.exp(self.mesh.nodes[index]))
+            blocks = values.reshape(ORDER, -1, ORDER).swapaxes(0, 1)
             panels, places = self._cohort_places(index, born[here], age[here])
-            by_time = np.vecdot(blocks[:, panels], basis(places)[:, None])
-            found = found if found.size else np.empty((len(blocks), born.size))
-            found[:, here] = np.vecdot(by_time, basis(times[here]))
-        return found.reshape(-1, *shape)
+            by_time = np.vecdot(blocks[panels], basis(places)[:, None])
+            found[here] = np.vecdot(by_time, basis(times[here]))
+        return found.reshape(shape)
 
     def _cohort_places(self, index: int, born: Floats, age: Floats) -> tuple[Integers, Floats]:
         """Return the panels of cohorts within a slab, and the places in them."""
@@ -96,5 +78,6 @@ class CohortProfile(DegreeProfile):
             panels[young], places[young] = layer.locate(z[young])
             panels[young] += len(self.initial) + index + 1
         first = born <= 0
-        panels[first], places[first] = self.initial.locate(clock(-born[first]))
+        z = clock(-born[first]) - clock(self.equations.start + born[first])
+        panels[first], places[first] = self.initial.locate(z)
         return panels, places

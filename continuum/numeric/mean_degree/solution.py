@@ -1,18 +1,21 @@
 """`integrate` and its result."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from continuum.model import Model, require_numbers, require_size
+from continuum.model import InitialNetwork, Model, RateEquation, require_numbers, require_size
+from continuum.model.equation import require_values
+from continuum.numeric.mean_degree.solver import FieldSolution, solve_equation
 from continuum.numeric.methods import CLOSURES, mean_degrees
 from continuum.numeric.prediction import MeanDegrees
 from continuum.numeric.rates import rates_of
 from continuum.support.arguments import Floats, one_of, real_array, real_number
-from continuum.support.errors import ModelError, SolverError
+from continuum.support.errors import ModelError, SolverError, Unsupported
 from continuum.support.results import Result, Table
 
 if TYPE_CHECKING:
@@ -25,17 +28,33 @@ _DRAWN_SITES = 200
 
 
 def solved(
-    model: Any, t: Any, closure: Any, rtol: Any, links: bool = False
-) -> tuple[Model, float, float | None, MeanDegrees]:
+    model: Any, t: Any, closure: Any, rtol: Any, of: Any = None, links: bool = False
+) -> tuple[Model | RateEquation, float, float | None, str, str | None, MeanDegrees]:
     """Check the arguments that both integrators take, and return them with the mean degrees."""
+    tolerance = None if rtol is None else real_number("rtol", rtol, high=0.1)
+    if tolerance is not None and tolerance <= 0:
+        raise ModelError(f"rtol={rtol} is not positive; use a value such as 1e-8")
+    if isinstance(model, RateEquation):
+        if links:
+            raise Unsupported("n(s,s′,t) needs a model's rules; a rate equation has no links")
+        if closure is not None:
+            raise ModelError("closure picks the equation of a model; leave it out for your own")
+        time = real_number("t", t, low=float(require_values(model).start), high=MAX_TIME)
+        of = model.field(of)
+        return model, time, tolerance, of, None, solve_equation(model, time, tolerance, of)
     model = require_numbers(model)
     time = real_number("t", t, low=1, high=MAX_TIME)
     require_size(model, int(time), MAX_TIME)
     closure = None if closure is None else one_of("closure", closure, CLOSURES)
-    tolerance = None if rtol is None else real_number("rtol", rtol, high=0.1)
-    if tolerance is not None and tolerance <= 0:
-        raise ModelError(f"rtol={rtol} is not positive; use a value such as 1e-8")
-    return model, time, tolerance, mean_degrees(model, time, closure, tolerance, links)
+    of = model.degree_name(of)
+    return (
+        model,
+        time,
+        tolerance,
+        of,
+        closure,
+        mean_degrees(model, time, closure, tolerance, links, of),
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,21 +63,25 @@ class Solution(Result):
 
     Attributes
     ----------
-    model : Model
+    model : Model or RateEquation
     t : float
         The final time.
     rtol : float or None
         The tolerance that was asked for.
+    of : str
+        The degree or the field that it shows by default.
     """
 
-    model: Model
+    model: Model | RateEquation
     t: float
     rtol: float | None
+    of: str
+    _closure: str | None
     _degrees: MeanDegrees
 
     @property
     def closure(self) -> str:
-        """The equation that was solved, by the name that `integrate` takes for it."""
+        """The equation that was solved, by the name that `integrate` takes, or "equation"."""
         return self._degrees.closure
 
     @property
@@ -71,7 +94,14 @@ class Solution(Result):
         """What the equation assumes of this model."""
         return self._degrees.notes
 
-    def k(self, s: ArrayLike, t: ArrayLike | None = None, *, fitness: float | None = None) -> Any:
+    def k(
+        self,
+        s: ArrayLike,
+        t: ArrayLike | None = None,
+        *,
+        fitness: float | None = None,
+        of: str | None = None,
+    ) -> Any:
         """Return the mean degree of the site born at s, if it lives, at time t.
 
         Parameters
@@ -80,29 +110,52 @@ class Solution(Result):
             They broadcast, with 0 ≤ s ≤ t. By default t is the final time.
         fitness : float, optional
             The fitness of the site. By default the degree is a mean over its law.
+        of : str, optional
+            Another field of the equation, or another degree of a directed model.
 
         Returns
         -------
         float or array
         """
-        degrees = self._degrees if fitness is None else self._degrees_at(fitness)
-        return evaluated(degrees, *self._checked(t, s=s))
-
-    def _degrees_at(self, fitness: float) -> Callable[[Floats, Floats], Floats]:
+        degrees = self._degrees if of in (None, self.of) else self._other(of)
+        if fitness is None:
+            return evaluated(degrees, *self._checked(t, s=s))
         if self.model.fitness is None:
             raise ModelError(f"fitness={fitness} has no meaning, as the model has no fitness law")
         value = real_number("fitness", fitness, *self.model.fitness.distribution.support())
-        return (
-            self._degrees.of_fitness(value) if rates_of(self.model).uses_fitness else self._degrees
-        )
+        matters = isinstance(self.model, RateEquation) or rates_of(self.model).uses_fitness
+        return evaluated(degrees.of_fitness(value) if matters else degrees, *self._checked(t, s=s))
+
+    @cached_property
+    def _others(self) -> dict[str, MeanDegrees]:
+        return {}
+
+    def _other(self, of: str | None) -> MeanDegrees:
+        if isinstance(self.model, RateEquation) and isinstance(self._degrees, FieldSolution):
+            return replace(self._degrees, fields=(self.model.fields.index(self.model.field(of)),))
+        assert isinstance(self.model, Model)
+        if (of := self.model.degree_name(of)) not in self._others:
+            self._others[of] = mean_degrees(self.model, self.t, self._closure, self.rtol, of=of)
+        return self._others[of]
+
+    @property
+    def _first(self) -> float:
+        start = self.model.start
+        return start.sites if isinstance(start, InitialNetwork) else float(start)
+
+    @property
+    def _shown(self) -> tuple[str, ...]:
+        """The fields of a table or a plot: all of an equation's, the default one first."""
+        fields = self.model.fields if isinstance(self.model, RateEquation) else ()
+        return (self.of, *(name for name in fields if name != self.of))
 
     def _checked(self, t: ArrayLike | None, **sites: ArrayLike) -> list[Floats]:
         """Return birth times and then a time as arrays of one shape, within this solution."""
         times = np.asarray(self.t) if t is None else real_array("t", t)
-        first = self.model.start.sites
+        first = self._first
         if (outside := (times < first) | (times > self.t)).any():
             raise ModelError(
-                f"t={times[outside][0]:g} is outside this solution; use {first} to {self.t:g}"
+                f"t={times[outside][0]:g} is outside this solution; use {first:g} to {self.t:g}"
             )
         births = [real_array(name, values) for name, values in sites.items()]
         try:
@@ -119,32 +172,43 @@ class Solution(Result):
         return [*births, times]
 
     def _sites(self, count: int) -> Floats:
-        return np.unique(np.geomspace(1, self.t, count).round().clip(max=self.t))
+        return np.unique(np.geomspace(1, max(self.t, 1), count).round().clip(max=self.t))
 
     def _heading(self, quantity: str) -> list[str | Table]:
-        facts = [
-            ("model", repr(self.model)),
-            ("closure", self.closure),
-            ("numerical error", f"{self.error:.0e}"),
-        ]
-        return [f"{quantity} at t = {self.t:g}", Table(facts)]
+        facts = [("model", repr(self.model)), ("closure", self.closure)]
+        if isinstance(self.model, RateEquation):
+            facts = [("equation", repr(self.model))]
+        error = ("numerical error", f"{self.error:.0e}")
+        return [f"{quantity} at t = {self.t:g}", Table([*facts, error])]
 
     def _sections(self) -> list[str | Table]:
-        sites = self._sites(_SHOWN_SITES)
-        table = Table(list(zip(sites, self.k(sites), strict=True)), ("s", "k(s,t)"))
-        return [*self._heading("Mean degree k(s,t)"), table, *self.notes]
+        sites, names = self._sites(_SHOWN_SITES), [f"{name}(s,t)" for name in self._shown]
+        columns = [self.k(sites, of=name) for name in self._shown]
+        table = Table(list(zip(sites, *columns, strict=True)), ("s", *names))
+        what = "Solution" if isinstance(self.model, RateEquation) else "Mean degree"
+        return [*self._heading(f"{what} {', '.join(names)}"), table, *self.notes]
 
     def _data(self) -> Mapping[str, object]:
         sites = self._sites(_DRAWN_SITES)
         facts = {"model": self.model, "t": self.t, "closure": self.closure, "rtol": self.rtol}
-        return facts | {"error": self.error, "notes": self.notes, "s": sites, "k": self.k(sites)}
+        fields = {name: self.k(sites, of=name) for name in self._shown}
+        found = {"error": self.error, "notes": self.notes, "of": self.of, "s": sites}
+        return (
+            facts
+            | found
+            | {"k": fields[self.of]}
+            | ({"fields": fields} if fields.keys() - {self.of} else {})
+        )
 
     def _draw(self, ax: "Axes") -> None:
         sites = self._sites(_DRAWN_SITES)
-        k = self.k(sites)
-        ax.plot(sites, k, label=f"{self.closure} closure")
-        ax.set(xscale="log", yscale="log" if k.any() else "linear")
-        ax.set(xlabel="birth time $s$", ylabel="mean degree $k(s,t)$", title=f"$t$ = {self.t:g}")
+        fields = {name: self.k(sites, of=name) for name in self._shown}
+        own = isinstance(self.model, RateEquation)
+        for name, k in fields.items():
+            ax.plot(sites, k, label=f"{name}(s,t)" if own else f"{self.closure} closure")
+        ax.set(xscale="log", yscale="log" if np.any(list(fields.values())) else "linear")
+        quantity = "field" if own else f"mean degree {self.of}(s,t)"
+        ax.set(xlabel="birth time $s$", ylabel=quantity, title=f"$t$ = {self.t:g}")
         ax.legend()
 
 
@@ -162,18 +226,23 @@ def evaluated(function: Callable[..., Floats], *arrays: Floats) -> Any:
 
 
 def integrate(
-    model: Model, t: float, *, closure: str | None = None, rtol: float | None = None
+    model: Model | RateEquation,
+    t: float,
+    *,
+    closure: str | None = None,
+    rtol: float | None = None,
+    of: str | None = None,
 ) -> Solution:
-    """Solve for the mean degree k(s,t).
+    """Solve for the mean degree k(s,t) of a model, or for the fields of a rate equation.
 
     Parameters
     ----------
-    model : Model
+    model : Model or RateEquation
         With numbers for all its parameters.
     t : float
         The final time, in births, up to 1e30.
     closure : str, optional
-        The equation to solve. "asymptotic" is the continuum equation (Eq. 2 of the paper), and
+        A model's equation. "asymptotic" is the continuum equation (Eq. 2 of the paper), and
         "distinct" the same with no link from a site to itself (Eq. 1). "master" is the master
         equation, which is named "exclusion" or "pairs" where it also follows the pairs of sites,
         and "exact" the exact chain. The default is the most accurate one, or the continuum
@@ -181,6 +250,8 @@ def integrate(
     rtol : float, optional
         The relative error allowed in solving it. By default the continuum equation is solved to
         1e-8, and the master equation on its usual grids.
+    of : str, optional
+        The field to show, by default the first; for a directed model "k_in", "k_out" or "k".
 
     Returns
     -------
@@ -189,7 +260,7 @@ def integrate(
     Raises
     ------
     SolverError
-        If the tolerance cannot be met.
+        If the tolerance cannot be met, a field blows up or turns negative, or a total vanishes.
     Unsupported
         If no method can vouch for the result, or the closure does not fit the model.
 
@@ -200,4 +271,4 @@ def integrate(
     >>> round(solution.k(1e8), 4)
     100.0
     """
-    return Solution(*solved(model, t, closure, rtol))
+    return Solution(*solved(model, t, closure, rtol, of))

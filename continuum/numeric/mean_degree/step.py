@@ -5,19 +5,21 @@ of the panel, which makes k smooth over the whole square of birth times and time
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from continuum.numeric.grids.panels import INTEGRAL, NODES, ORDER, WEIGHTS, tail
 from continuum.numeric.mean_degree.cohorts import CohortRates, Kinds
 from continuum.numeric.mean_degree.equations import Equations
-from continuum.numeric.mean_degree.profile import SMALL_DEGREE
+from continuum.numeric.mean_degree.population import Population
+from continuum.numeric.mean_degree.profile import SMALL
 from continuum.numeric.mean_degree.young import LAG, Layer
 from continuum.support.arguments import Floats
 
 _MAX_ITERATIONS = 50
-# A cohort that is born within this time of the start, and the solution until then, have little
-# bearing on the rest; the tolerance widens in proportion.
+# A cohort that is born within this time of the start or of 0, and the solution so soon after the
+# start, have little bearing on the rest; the tolerance widens in proportion.
 _EARLY = 1e-2
 
 
@@ -25,10 +27,24 @@ _EARLY = 1e-2
 class CohortState:
     """The cohorts at one time, in panels. `density` is their sites per unit of a panel."""
 
+    s: Floats
     born: Floats
     density: Floats
     k: Floats
     layer: Layer | None
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """What stays the same from one panel to the next."""
+
+    equations: Equations
+    population: Population
+    kinds: Kinds
+
+    @property
+    def early(self) -> float:
+        return _EARLY * min(1, self.equations.start, 10 * self.population.duration)
 
 
 class PanelStep:
@@ -37,95 +53,121 @@ class PanelStep:
     The last axis of `k` holds the earlier cohorts, the `new` ones, and then the young layer.
     """
 
-    def __init__(
-        self, equations: Equations, kinds: Kinds, state: CohortState, start: float, end: float
-    ) -> None:
-        self.kinds, self.state, self.half = kinds, state, (end - start) / 2
+    cost = 1
+
+    def __init__(self, network: Network, state: CohortState, start: float, end: float) -> None:
+        equations, population = network.equations, network.population
+        self.network, self.state, self.half = network, state, float(end - start) / 2
         self.elapsed = np.exp(start + self.half * (NODES + 1))
         self.new = slice(len(state.born), len(state.born) + ORDER)
         fresh = self.elapsed * (np.exp(-LAG) if state.layer else 1)
         self.born = np.append(state.born, fresh)
+        self.s = np.append(state.s, equations.start + fresh)
         self.density = np.append(state.density, self.half * fresh)
 
         times = self.elapsed[:, None]
-        living = self.density * equations.survival(self.born, times)
+        living = self.density * population.survival(self.born, times) + 0 * times
         shares = np.hstack([np.tile(WEIGHTS, (ORDER, len(state.born) // ORDER)), INTEGRAL])
-        ages, sites = times - self.born, living * shares
-        # What turns a value into the integrand of its panel.
-        self.measure = living
+        cohorts = self.s + 0 * times, times - self.born, living * shares
+        # What turns a value at the last time into the integrand of its panel.
+        self.measure = living[-1]
         if state.layer:
-            born, young_ages, widths = state.layer.cohorts(self.elapsed)
-            young = widths * equations.survival(born, times)
-            ages, sites = np.hstack([ages, young_ages]), np.hstack([sites, young])
-            self.measure = np.hstack([living, young / np.tile(WEIGHTS, len(state.layer.mesh))])
+            born, ages, widths = state.layer.cohorts(self.elapsed)
+            young = widths * population.survival(born, times)
+            layer = equations.start + born, ages, young
+            s, ages, sites = (np.hstack(parts) for parts in zip(cohorts, layer, strict=True))
+            cohorts = s, ages, sites
+            self.measure = np.append(living[-1], young[-1].reshape(-1, ORDER) / WEIGHTS)
+        self.ages, self.birth_times = cohorts[1][-1], cohorts[0][-1]
         lumped = slice(self.new.stop, self.new.stop + ORDER)
-        self.cohorts = CohortRates(equations, kinds, self.elapsed, ages, sites, lumped)
+        clocks = self.elapsed, population.living(self.elapsed)
+        self.cohorts = CohortRates(equations, network.kinds, clocks, cohorts, lumped)
         self.iterations = 0
-        self.k = self._advanced(np.zeros(self.cohorts.masses.shape))
+        # At first all stay as they are, and the new cohorts are like the last of the others.
+        last = state.layer.k if state.layer else state.k
+        held = [
+            state.k,
+            np.repeat(last[..., -1:], ORDER, axis=-1),
+            *([last] if state.layer else []),
+        ]
+        self.k = np.repeat(np.concatenate(held, axis=-1)[None], ORDER, axis=0)
 
     def converge(self, rtol: float) -> bool:
-        """Iterate the degrees, and return whether they settled."""
+        """Iterate the fields, and return whether they settled."""
         while self.iterations < _MAX_ITERATIONS:
             self.iterations += 1
-            self.weights = self.cohorts.weights(
-                np.maximum(self.k, 0) if self.state.layer else self.k
-            )
-            self.flows, self.scales = self.cohorts.flows(self.weights)
-            drift = np.zeros_like(self.k)
-            for flow, ends in zip(self.cohorts.equations.flows, self.flows, strict=True):
-                drift += flow.sign * ends
-            before, self.k = self.k, self._advanced(self.elapsed[:, None, None] * drift)
-            change = np.max(np.abs(self.k - before) / (np.abs(self.k) + SMALL_DEGREE))
-            if not change > rtol / 100:
+            before, self.k = self.k, self._improved()
+            change = np.max(np.abs(self.k - before) / (np.abs(self.k) + self.floor))
+            if not change > max(rtol / 100, 2e-15):
                 return bool(np.isfinite(change))
         return False
 
-    def _advanced(self, slopes: Floats) -> Floats:
-        """Return the degrees that have these derivatives in ln(t − t₀)."""
-        followed, young = slopes[..., : self.new.stop], slopes[..., self.new.stop :]
-        k = (self.half * INTEGRAL @ followed.reshape(ORDER, -1)).reshape(followed.shape)
+    def _improved(self) -> Floats:
+        self.slopes = self.cohorts.slopes(self.k)
+        young = self.slopes[..., self.new.stop :]
+        if layer := self.state.layer:
+            young = layer.advanced(young, self.cohorts.births, self.half, {})
+        return np.concatenate([self._followed(self.slopes, young), young], axis=-1)
+
+    def _followed(self, slopes: Floats, young: Floats) -> Floats:
+        """Return the fields of the cohorts outside the layer that have these derivatives."""
+        slopes = slopes[..., : self.new.stop]
+        k = (self.half * INTEGRAL @ slopes.reshape(ORDER, -1)).reshape(slopes.shape)
         k[..., : self.new.start] += self.state.k
-        if not self.cohorts.equations.rates.uses_age:
-            # The initial sites are alike; a superlinear weight would blow up their rounding errors.
+        if self.network.equations.starts_alike:
+            # A superlinear weight would blow up the rounding errors between the initial sites.
             k[..., :ORDER] = k[..., :1]
-        first = self.kinds.degrees[:, None]
-        k[..., self.new] += first - np.diagonal(k[..., self.new], axis1=0, axis2=2)
-        if not self.state.layer:
-            return k
-        gained = self.state.layer.advanced(young, self.half)
-        k[..., self.new] += gained[..., -1].T
-        return np.concatenate([k, first + gained], axis=-1)
+        entering = (young if self.state.layer else self.cohorts.births)[..., -1]
+        k[..., self.new] -= np.diagonal(k[..., self.new], axis1=0, axis2=3).copy()
+        k[..., self.new] += entering.transpose(1, 2, 0)
+        return k
+
+    @cached_property
+    def floor(self) -> Floats:
+        """The size below which the errors of a field count as absolute, from the first iterate."""
+        largest = np.minimum(np.abs(self.k[-1]).max(axis=(1, 2), keepdims=True), 1)
+        return np.asarray(SMALL * np.maximum(largest, 1e-6 * largest.max()) + 1e-300)
 
     def time_error(self) -> float:
         """Return the relative error of the polynomials in time."""
-        errors = tail(self.k, axis=0) / (np.abs(self.k).max(axis=0) + SMALL_DEGREE)
-        return float(errors.max() * min(1, self.elapsed[-1] / _EARLY))
+        errors = tail(self.k, axis=0) / (np.abs(self.k).max(axis=0) + self.floor)
+        return float(errors.max() * min(1, self.elapsed[-1] / self.network.early))
 
     def cohort_errors(self) -> Floats:
         """Return, for each panel of cohorts, the relative error of k and of the sums over it."""
-        k = self.k[-1].reshape(len(self.k[-1]), -1, ORDER)
-        errors = (tail(k) / (np.abs(k).max(axis=-1) + SMALL_DEGREE)).max(axis=0)
-        offsets = np.abs(self.elapsed[-1] - self.cohorts.ages[-1]).reshape(-1, ORDER).max(axis=1)
-        errors *= np.minimum(1, offsets / _EARLY)
-        for flow, rate in zip(self.flows, self.cohorts.rates, strict=True):
-            share = (self.kinds.chances @ flow[-1]) * self.measure[-1] / rate[-1, 0]
+        k, early = self.k[-1].reshape(*self.k.shape[1:3], -1, ORDER), self.network.early
+        errors = (tail(k) / (np.abs(k).max(axis=-1) + self.floor)).max(axis=(0, 1))
+        offsets = np.minimum(np.abs(self.elapsed[-1] - self.ages), self.birth_times)
+        errors *= np.minimum(1, offsets.reshape(-1, ORDER).max(axis=1) / early)
+        for index, size in self.sizes.items():
+            share = (self.network.kinds.chances @ self.cohorts.last(index)) * self.measure / size
             # Whole panels are summed at twice the order of the polynomials.
             missed = tail(share.reshape(-1, ORDER)) / 100
-            errors = np.maximum(errors, missed * min(1, self.elapsed[-1] / _EARLY))
+            errors = np.maximum(errors, missed * min(1, self.elapsed[-1] / early))
         return np.asarray(errors)
 
     def fitness_error(self) -> float:
         """Return the error of the sums over fitness. Halving its nodes about halves its digits."""
-        lack = self.kinds.chances - self.kinds.coarse
-        misses = (
-            lack @ flow[-1] @ self.cohorts.sites[-1, 0] / rate[-1, 0, 0]
-            for flow, rate in zip(self.flows, self.cohorts.rates, strict=True)
-        )
-        return float(max((abs(miss) ** 1.5 for miss in misses), default=0))
+        kinds, sites = self.network.kinds, self.cohorts.sites[-1, 0]
+        if not (lack := kinds.chances - kinds.coarse).any():
+            return 0.0
+        misses = [lack @ self.cohorts.last(i) @ sites / size for i, size in self.sizes.items()]
+        means = kinds.chances @ np.abs(self.k[-1]) + self.floor[:, 0]
+        misses.append(np.abs(lack @ self.k[-1] / means).max())
+        return float(np.abs(misses).max() ** 1.5)
+
+    @cached_property
+    def sizes(self) -> dict[int, float]:
+        """Each total at the last time, as it would be if its terms did not cancel."""
+        chances, sites = self.network.kinds.chances, self.cohorts.sites[-1, 0]
+        return {
+            index: float(chances @ np.abs(self.cohorts.last(index)) @ sites) + 1e-300
+            for index in self.cohorts.totals
+        }
 
     def final(self) -> CohortState:
         """Return the state at the end of the panel."""
         k, layer = self.k[-1], self.state.layer
         if layer:
-            layer = Layer(layer.mesh, k[:, self.new.stop :] - self.kinds.degrees[:, None])
-        return CohortState(self.born, self.density, k[:, : self.new.stop], layer)
+            layer = Layer(layer.mesh, k[..., self.new.stop :])
+        return CohortState(self.s, self.born, self.density, k[..., : self.new.stop], layer)

@@ -1,6 +1,6 @@
 """The youngest sites, on a grid that stays with their age instead of following them.
 
-A weight may be singular at age 0, or change within a few steps of a birth while t is 10¹². With
+A rate may be singular at age 0, or change within a few steps of a birth while t is 10¹². With
 x = ln(t − t₀), z = ln(age/(s − t₀)) and φ = age/(t − t₀) = 1/(1 + e^−z), all of that is smooth:
 
     φ ∂k/∂x + ∂k/∂z = age · ∂k/∂t,     k = k(t,t) at z = −∞.
@@ -9,8 +9,9 @@ Each rectangle of a panel in x and one in z is solved by collocation, from the y
 At the last edge in z a cohort leaves the grid, and is followed from then on.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -27,57 +28,92 @@ LAG = float(np.logaddexp(0, _EDGES[-1]))
 # of them a superlinear weight condenses on.
 _HANDICAP = 1e-12
 _DERIVATIVE = np.linalg.inv(INTEGRAL)
+_ENTRY = _DERIVATIVE.sum(axis=1)
 
 
-def _age_share(z: Floats) -> Floats:
+def logistic(z: Floats) -> Floats:
+    """Return 1/(1 + e^−z), the part of a span that lies below the place z = ln(below/above)."""
     return np.asarray(1 / (1 + np.exp(-np.maximum(z, _EDGES[1]))))
+
+
+def transport(low: float, high: float, half_step: float) -> Floats:
+    """Return the matrix of φ ∂/∂x + ∂/∂z in a rectangle, for values with the axes (x, z)."""
+    panel = Mesh(np.array([low, high]))
+    along_x = np.kron(_DERIVATIVE / half_step, np.diag(logistic(panel.nodes[0])))
+    return np.asarray(along_x + np.kron(np.eye(ORDER), _DERIVATIVE / panel.halves[0, 0]))
 
 
 @lru_cache(maxsize=256)
 def _response(low: float, high: float, half_step: float) -> Floats:
     """Return the matrix that turns the sources in a rectangle into its solution."""
-    panel = Mesh(np.array([low, high]))
-    along_x = np.kron(_DERIVATIVE / half_step, np.diag(_age_share(panel.nodes[0])))
-    along_z = np.kron(np.eye(ORDER), _DERIVATIVE / panel.halves[0, 0])
-    return np.asarray(np.linalg.inv(along_x + along_z), dtype=np.float64)
+    return np.asarray(np.linalg.inv(transport(low, high, half_step)), dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """The degree gained since birth, by kind and z, at one time."""
+    """The fields at one time, by field, kind and z."""
 
     mesh: Mesh
-    gained: Floats
+    k: Floats
 
     @classmethod
-    def newborn(cls, degrees: Floats) -> Self:
-        """Return the layer just after the start, for kinds with these degrees at birth."""
+    def newborn(cls, births: Floats) -> Self:
+        """Return the layer just after the start, from a column of birth values."""
         mesh = Mesh(_EDGES)
-        return cls(mesh, np.outer(degrees, np.full(mesh.nodes.size, -_HANDICAP)))
+        return cls(mesh, births * np.full(mesh.nodes.size, 1 - _HANDICAP))
+
+    @cached_property
+    def age_shares(self) -> Floats:
+        """φ at the nodes."""
+        return logistic(self.mesh.nodes.ravel())
 
     def split(self, panels: Mask) -> Self:
         """Return the same state with some panels halved."""
-        mesh = self.mesh.split(panels & (np.arange(len(panels)) > 0))
-        values = self.mesh.interpolate(self.gained.reshape(len(self.gained), -1, ORDER), mesh.nodes)
-        return type(self)(mesh, values.reshape(len(values), -1))
+        return self._on(self.mesh.split(panels & (np.arange(len(panels)) > 0)))
+
+    def merged(self, idle: Mask) -> Self:
+        """Return the same state with neighbours joined that were split for a front now past."""
+        edges, halves = self.mesh.edges, self.mesh.halves.ravel()
+        twins = idle[:-1] & idle[1:] & (halves[:-1] == halves[1:]) & (halves[1:] <= 0.5)
+        twins[1:] &= ~twins[:-1]
+        return self._on(Mesh(np.delete(edges, 1 + np.flatnonzero(twins)))) if twins.any() else self
+
+    def _on(self, mesh: Mesh) -> Self:
+        kinds = self.k.shape[:-1]
+        values = self.mesh.interpolate(self.k.reshape(*kinds, -1, ORDER), mesh.nodes)
+        return type(self)(mesh, values.reshape(*kinds, -1))
 
     def cohorts(self, elapsed: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the birth times, ages and quadrature weights of the nodes, a row for each time."""
-        z = self.mesh.nodes.ravel()
-        ages, older = elapsed[:, None] * _age_share(z), _age_share(-z)
+        ages, older = elapsed[:, None] * self.age_shares, logistic(-self.mesh.nodes.ravel())
         return elapsed[:, None] * older, ages, ages * older * (self.mesh.halves * WEIGHTS).ravel()
 
-    def advanced(self, slopes: Floats, half_step: float) -> Floats:
-        """Return the gains over a panel in time, from ∂k/∂x along the cohorts."""
-        entry = _DERIVATIVE.sum(axis=1)
-        earlier = entry[:, None, None] / half_step * self.gained
-        sources = (slopes + earlier) * _age_share(self.mesh.nodes.ravel())
-        # Rectangles, each with the axes (x, z, kind).
-        blocks = sources.reshape(ORDER, len(self.gained), -1, ORDER).transpose(2, 0, 3, 1).copy()
-        edges = self.mesh.edges.tolist()
+    def advanced(
+        self,
+        slopes: Floats,
+        births: Floats,
+        half_step: float,
+        stiff: Mapping[int, Callable[[Floats], Floats]],
+    ) -> Floats:
+        """Return the fields over a panel in time, from ∂k/∂x along the cohorts.
+
+        `stiff` holds, for some rectangles, their own way from the sources to the solution.
+        """
+        # Working with the gain since birth keeps rounding errors out of sites that gain little.
+        base = 0 * births[0] if stiff else births[0]
+        earlier = _ENTRY[:, None, None, None] / half_step * (self.k - base)
+        sources = (slopes + earlier) * self.age_shares
+        # Rectangles, each with the axes (x, z, field, kind).
+        blocks = sources.reshape(*sources.shape[:-1], -1, ORDER).transpose(3, 0, 4, 1, 2).copy()
+        inflow, edges = (births - base).transpose(0, 3, 1, 2), self.mesh.edges.tolist()
+        entries = (_ENTRY / self.mesh.halves)[:, :, None, None]
+        half_step = round(half_step, 14)
         for panel, block in enumerate(blocks):
-            if panel:
-                block += blocks[panel - 1, :, -1:] * (entry / self.mesh.halves[panel])[:, None]
-            response = _response(edges[panel], edges[panel + 1], round(half_step, 14))
-            block[:] = (response @ block.reshape(ORDER**2, -1)).reshape(block.shape)
-        return np.asarray(blocks.transpose(1, 3, 0, 2).reshape(slopes.shape))
+            block += inflow * entries[panel]
+            if panel in stiff:
+                block[:] = stiff[panel](block)
+            else:
+                response = _response(edges[panel], edges[panel + 1], half_step)
+                block[:] = (response @ block.reshape(ORDER**2, -1)).reshape(block.shape)
+            inflow = block[:, -1:]
+        return np.asarray(blocks.transpose(1, 3, 4, 0, 2).reshape(slopes.shape) + base)
