@@ -8,10 +8,9 @@ import sympy
 from numpy.typing import ArrayLike
 from sympy import Expr
 
-from continuum.model import AGE, K
+from continuum.model import K
 from continuum.model.expressions import array_function
 from continuum.support.arguments import Floats
-from continuum.symbolic import corners
 
 # Logarithms beyond this come from floats that are about to overflow or to vanish.
 _LARGEST_LOG = 700
@@ -66,21 +65,6 @@ class Formula:
         """The derivative in k if that is free of k, and otherwise None."""
         derivative = self.expression.diff(K)
         return None if derivative.has(K) else Formula(derivative)
-
-    @cached_property
-    def corners(self) -> tuple["Formula", ...]:
-        """The functions that change sign where a min or a max turns a corner."""
-        return tuple(map(Formula, corners.gaps(self.expression)))
-
-    @cached_property
-    def rounded(self) -> "Formula":
-        """The same function with smooth joins in the place of its corners."""
-        return Formula(corners.rounded(self.expression))
-
-    @cached_property
-    def a_step_older(self) -> "Formula":
-        """The same function of age + 1."""
-        return Formula(self.expression.xreplace({AGE: AGE + 1}))
 
     @cached_property
     def _constant(self) -> float:
