@@ -1,4 +1,4 @@
-"""The engine beside NetworKit, igraph and networkx, on one thread, with the degree array on both sides.
+"""The engine beside NetworKit, igraph and networkx, on one thread, with the degrees on both sides.
 
 Times are per link, or per event where a model also removes or moves something.
 """

@@ -83,8 +83,9 @@ def choose_link(net: TrackedState, pool: Pool) -> int:
 @inline
 def open_pairs(net: State, count: int) -> tuple[int, bool]:
     """Prepare for `count` new links. Return how many are legal, and the flag for `choose_pair`."""
-    pairs = net.living * (net.living - 1) >> (1 - net.directed)
-    pairs += net.living * net.loops
+    pairs = net.living * (net.living + (1 if net.loops else -1)) >> 1
+    if net.directed:
+        pairs += net.living * (net.living - 1) >> 1
     possible = count if net.multilinks and pairs else min(count, pairs - net.links)
     if net.links + possible >= net.capacity:
         raise Overfull

@@ -55,13 +55,21 @@ class Engine:
         self._weights = [*self._pools.items(), *link_pools.items()]
         for number, (_, pool) in enumerate(self._weights):
             pool.write(number=number)
+        rosters = {
+            name: Roster(
+                both_ways=name == "neighbours",
+                blocks=np.empty(3 * t, np.int64),
+                slots=np.empty(slots, np.int32),
+            )
+            for name, slots in plan.rosters.items()
+        }
         moves = []
         for rule, fields in zip(plan.rules, plan.moves, strict=True):
             pools = [self._pools[weight] for weight in rule.site_weights]
             pools += [link_pools[weight] for weight in rule.link_weights]
             counts = {name: Count(**fields[name]) for name in ("events", "links")}
             parts = counts | dict(zip(("pool", "second"), pools, strict=False))
-            moves.append(Move(**fields | parts))
+            moves.append(Move(**fields | parts | rosters))
         self._state = (TrackedState if plan.kernel is run_tracked else State)(
             t=t,
             capacity=capacity,
@@ -89,10 +97,7 @@ class Engine:
             self._reserve(survivors=t * plan.mortal, anchor=t * plan.anchored)
         if plan.kernel is run_tracked:
             self._state.write(site_pools=_trees(self._pools), link_pools=_trees(link_pools))
-            self._state.write(neighbours=Roster(), targets=Roster())
-        for name, slots in plan.rosters.items():
-            roster = Roster(blocks=np.empty(3 * t, np.int64), slots=np.empty(slots, np.int32))
-            self._state.write(**{name: roster})
+            self._state.write(rosters=list(rosters.values()))
 
     @property
     def born(self) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from continuum_validation.simulation.link_draws import weigh_link, weigh_links_of
-from continuum_validation.simulation.rosters import enter_link, strike_link
+from continuum_validation.simulation.rosters import update_rosters
 from continuum_validation.simulation.site_draws import weigh_site
 from continuum_validation.simulation.state import (
     NONE,
@@ -33,7 +33,7 @@ def may_link(net: State, u: int, v: int) -> bool:
     link = net.buckets[_bucket(net, u, v)]
     while link != NONE:
         a, b = net.ends[2 * link], net.ends[2 * link + 1]
-        if ((a == u) & (b == v)) | ((a == v) & (b == u) & (net.directed == 0)):
+        if ((a == u) & (b == v)) | ((a == v) & (b == u)) and (a == u or not net.directed):
             return False
         link = net.chain[link]
     return True
@@ -42,15 +42,20 @@ def may_link(net: State, u: int, v: int) -> bool:
 @inline
 def add_link(net: State, u: int, v: int) -> None:
     """Link two sites. The caller has made sure that there is room."""
+    if net.directed:
+        net.in_degree[v] += 1
+    join(net, u, v)
+
+
+@inline
+def join(net: State, u: int, v: int) -> None:
+    """Do all of `add_link` but count the in-degree."""
     link = net.links
     net.links = link + 1
     net.degree[u] += 1
     net.degree[v] += 1
-    if net.directed:
-        net.in_degree[v] += 1
     _place(net, link, u, v)
-    enter_link(net, u, v)
-    _reweigh(net, u, v, link)
+    _reweigh(net, u, v, link, True)
 
 
 @inline
@@ -63,13 +68,12 @@ def remove_link(net: State, link: int) -> None:
     net.degree[v] -= 1
     if net.directed:
         net.in_degree[v] -= 1
-    strike_link(net, u, v)
     _lift(net, link)
     if link != last:
         _lift(net, last)
         _place(net, link, net.ends[2 * last], net.ends[2 * last + 1])
         weigh_link(net, last)
-    _reweigh(net, u, v, link)
+    _reweigh(net, u, v, link, False)
 
 
 @inline
@@ -124,9 +128,12 @@ def _unlist_ends(net: TrackedState, link: int) -> None:
 
 
 @tracked
-def _reweigh(net: TrackedState, u: int, v: int, link: int) -> None:
-    weigh_site(net, u)
-    weigh_site(net, v)
+def _reweigh(net: TrackedState, u: int, v: int, link: int, added: bool) -> None:
+    if len(net.rosters):
+        update_rosters(net, u, v, added)
+    if len(net.site_pools):
+        weigh_site(net, u)
+        weigh_site(net, v)
     if net.anchor.size:
         weigh_links_of(net, u)
         weigh_links_of(net, v)

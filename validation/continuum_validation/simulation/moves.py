@@ -11,7 +11,7 @@ from continuum_validation.simulation.links import add_link, may_link, remove_lin
 from continuum_validation.simulation.rosters import free_neighbour
 from continuum_validation.simulation.runs import begin_run, end_run, give_birth
 from continuum_validation.simulation.schedules import draw_count, draw_move
-from continuum_validation.simulation.shortcuts import decay, develop, grow_by_degree, grow_directed
+from continuum_validation.simulation.shortcuts import decay, develop, grow_by_degree
 from continuum_validation.simulation.site_draws import any_end, propose_site, weigh_site
 from continuum_validation.simulation.state import (
     ADD_LINKS,
@@ -20,7 +20,6 @@ from continuum_validation.simulation.state import (
     DECAYING_LOOP,
     DEGREE_LOOP,
     DEVELOPING_LOOP,
-    DIRECTED_LOOP,
     GENERAL,
     GROW,
     INWARD,
@@ -35,7 +34,6 @@ from continuum_validation.simulation.state import (
     State,
     TrackedState,
     degree_of,
-    inline,
     poll,
     tracked,
 )
@@ -47,24 +45,12 @@ from continuum_validation.simulation.structs import pointer_to, spliced
 def _grow(net: State, move: Move) -> None:
     due = draw_count(net, move.links)
     # One link needs no bookkeeping of targets, and its first proposal nearly always succeeds.
-    target = propose_site(net, move.pool) if due == 1 and net.living else NONE
+    target = propose_site(net, move.pool) if due == 1 and not move.redirect and net.living else NONE
     if target >= 0 and net.links < net.capacity:
-        if move.redirect:
-            target = _redirected(net, move, target)
-        _attach(net, move, give_birth(net), target)
+        site = give_birth(net)
+        add_link(net, site if move.outward else target, target if move.outward else site)
     else:
         _grow_links(net, move, due)
-
-
-@inline
-def _attach(net: State, move: Move, site: int, target: int) -> None:
-    add_link(net, site if move.outward else target, target if move.outward else site)
-
-
-@tracked
-def _redirected(net: TrackedState, move: Move, chosen: int) -> int:
-    onward = free_neighbour(net, chosen, True) if uniform(net) < move.redirect else NONE
-    return chosen if onward == NONE else onward
 
 
 @spliced
@@ -79,10 +65,12 @@ def _grow_links(net: State, move: Move, due: int) -> None:
     for link in range(first, first + links):
         target = NONE
         if move.triads and link > first and uniform(net) < move.triads:
-            target = free_neighbour(net, by_weight, False)
+            target = free_neighbour(net, move.neighbours, by_weight)
         if target == NONE:
-            target = choose_site(net, move.pool, NONE)
-            target = by_weight = _redirected(net, move, target) if move.redirect else target
+            by_weight = choose_site(net, move.pool, NONE)
+            if move.redirect and uniform(net) < move.redirect:
+                target = free_neighbour(net, move.targets, by_weight)
+            target = by_weight = by_weight if target == NONE else target
         net.ends[2 * link] = target
         if link + 1 < first + links and not net.multilinks:
             net.degree[target] = ~net.degree[target]
@@ -92,7 +80,7 @@ def _grow_links(net: State, move: Move, due: int) -> None:
     for link in range(first, first + links):
         target = net.ends[2 * link]
         net.degree[target] = max(net.degree[target], ~net.degree[target])
-        _attach(net, move, site, target)
+        add_link(net, site if move.outward else target, target if move.outward else site)
     if links == 0:
         weigh_site(net, site)
 
@@ -207,8 +195,6 @@ def run_plain(address: int) -> None:
             develop(net)
         elif net.shortcut == DECAYING_LOOP:
             decay(net)
-        elif net.shortcut == DIRECTED_LOOP:
-            grow_directed(net)
         end_run(net, row)
 
 

@@ -11,8 +11,9 @@ from sympy import Expr, Symbol
 from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, Rule, evaluate
 from continuum_validation.simulation import state
 from continuum_validation.simulation.amounts import event_count, link_count, most_links
+from continuum_validation.simulation.citations import run_citations
 from continuum_validation.simulation.moves import run_plain, run_tracked
-from continuum_validation.simulation.shortcuts import MOST_LINKS
+from continuum_validation.simulation.shortcuts import BATCH, MOST_LINKS
 from continuum_validation.simulation.tables import Degrees, Fields, link_fields, site_weight
 
 MAX_SITES = 2**31 - 1
@@ -87,7 +88,7 @@ class Plan:
         births = [rule for rule in self.rules if isinstance(rule, Grow)]
         ends = {
             "neighbours": 2 * any(rule.triads != 0 for rule in births),
-            "targets": any(rule.redirect != 0 for rule in births) and not self._directed_loop,
+            "targets": any(rule.redirect != 0 for rule in births) and not self._cites,
         }
         return {
             name: 4 * count * self._links_of(Grow, AddLinks, Rewire)
@@ -157,6 +158,8 @@ class Plan:
     @cached_property
     def kernel(self) -> Callable[[int], None]:
         """The compiled loop that can run the model."""
+        if self._cites:
+            return run_citations
         trees = any(pool["kind"] == state.TREE for pool in self.site_pools.values())
         tracks = trees or self.listed or self.rosters or self._has(Rewire)
         return run_tracked if tracks else run_plain
@@ -164,13 +167,12 @@ class Plan:
     @cached_property
     def shortcut(self) -> int:
         """The tight loop whose rules are the model's, if there is one."""
-        if self.model.directed:
-            return state.DIRECTED_LOOP if self._directed_loop else state.GENERAL
         *others, _ = self.moves
         by_degree = all(pool["kind"] == state.BY_DEGREE for pool in self.site_pools.values())
         most = min(int(np.count_nonzero(self.model.start.degrees)), 1 if others else MOST_LINKS)
         suits = (
             by_degree
+            and not self.model.directed
             and self.kernel is run_plain
             and 1 <= self._steady_links <= most
             and all(rule.mean_links == 1 and rule.rate < MOST_LINKS for rule in self.rules[:-1])
@@ -186,10 +188,12 @@ class Plan:
         return int(last.mean_links) if steady and model.schedule != "single" else 0
 
     @cached_property
-    def _directed_loop(self) -> bool:
+    def _cites(self) -> bool:
         """Whether the model is directed growth alone, of a kind that has a tight loop."""
         (rule, *others), start, links = self.rules, self.model.start, self._steady_links
-        if others or not isinstance(rule, Grow) or rule.direction != "out" or rule.triads != 0:
+        if others or not isinstance(rule, Grow) or not self.model.directed:
+            return False
+        if rule.direction != "out" or rule.triads != 0:
             return False
         weight = self.site_weights[rule.weight]
         line = weight.line or {}
@@ -209,11 +213,13 @@ class Plan:
             kernel.compile((numba.int64,))
 
     def _move(self, rule: Rule) -> Fields:
-        move = {
+        move: Fields = {
             "kind": _KINDS[type(rule)],
             "events": event_count(self.model, rule, self.t),
             "links": link_count(self.model, rule, self.t),
         }
+        if self.rules == (rule,):  # steps change nothing, so they may be long
+            move["events"] = {"mean": 1, "law": state.FIXED, "whole": BATCH}
         if isinstance(rule, Grow):
             move["outward"] = self.model.directed and rule.direction == "out"
             move |= {"triads": float(rule.triads), "redirect": float(rule.redirect)}

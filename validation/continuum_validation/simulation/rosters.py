@@ -4,14 +4,15 @@ A site whose block is full moves to one of twice the size. So all its blocks tog
 than four times the neighbours that it has had at once.
 """
 
-from continuum_validation.simulation.state import NONE, Roster, TrackedState, called, tracked
+from continuum_validation.simulation.state import NONE, Roster, TrackedState, tracked
 from continuum_validation.simulation.stream import below
+from continuum_validation.simulation.structs import spliced
 
 _START, _COUNT, _ROOM = range(3)
 _TRIES = 4
 
 
-@called
+@spliced
 def _enter(roster: Roster, site: int, neighbour: int) -> None:
     blocks, slots, block = roster.blocks, roster.slots, 3 * site
     start, count = blocks[block + _START], blocks[block + _COUNT]
@@ -25,7 +26,7 @@ def _enter(roster: Roster, site: int, neighbour: int) -> None:
     blocks[block + _COUNT] = count + 1
 
 
-@called
+@spliced
 def _strike(roster: Roster, site: int, neighbour: int) -> None:
     roster.blocks[3 * site + _COUNT] -= 1
     slot = last = roster.blocks[3 * site + _START] + roster.blocks[3 * site + _COUNT]
@@ -35,29 +36,21 @@ def _strike(roster: Roster, site: int, neighbour: int) -> None:
 
 
 @tracked
-def enter_link(net: TrackedState, source: int, target: int) -> None:
-    """Bring the rosters up to date with a new link."""
-    if net.neighbours.blocks.size:
-        _enter(net.neighbours, source, target)
-        _enter(net.neighbours, target, source)
-    if net.targets.blocks.size:
-        _enter(net.targets, source, target)
+def update_rosters(net: TrackedState, source: int, target: int, added: bool) -> None:
+    """Bring the rosters up to date with a link that is added or removed."""
+    for index in range(len(net.rosters)):
+        roster, site, neighbour = net.rosters[index], source, target
+        for _ in range(1 + roster.both_ways):
+            if added:
+                _enter(roster, site, neighbour)
+            else:
+                _strike(roster, site, neighbour)
+            site, neighbour = neighbour, site
 
 
 @tracked
-def strike_link(net: TrackedState, source: int, target: int) -> None:
-    """Bring the rosters up to date with the removal of a link."""
-    if net.neighbours.blocks.size:
-        _strike(net.neighbours, source, target)
-        _strike(net.neighbours, target, source)
-    if net.targets.blocks.size:
-        _strike(net.targets, source, target)
-
-
-@tracked
-def free_neighbour(net: TrackedState, site: int, outgoing: int) -> int:
-    """Return the far end of a uniform link of a site, among those not yet taken; or NONE."""
-    roster = net.targets if outgoing else net.neighbours
+def free_neighbour(net: TrackedState, roster: Roster, site: int) -> int:
+    """Return a uniform entry of a site's list, among the sites not yet taken; or NONE."""
     start, count = roster.blocks[3 * site + _START], roster.blocks[3 * site + _COUNT]
     for _ in range(min(count, _TRIES)):
         neighbour: int = roster.slots[start + below(net, count)]

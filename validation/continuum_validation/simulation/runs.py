@@ -73,8 +73,8 @@ def _clear_tracking(net: TrackedState) -> None:
         net.first_end[site] = NONE
     for site in range(net.anchor.size):
         net.anchor[site] = 0
-    for side in range(2):
-        roster = net.targets if side else net.neighbours
+    for index in range(len(net.rosters)):
+        roster = net.rosters[index]
         roster.used = 0
-        for index in range(roster.blocks.size):
-            roster.blocks[index] = 0
+        for place in range(roster.blocks.size):
+            roster.blocks[place] = 0

@@ -22,7 +22,7 @@ GROW, ADD_LINKS, REMOVE_LINKS, REMOVE_SITES, REWIRE = range(5)
 FIXED, BERNOULLI, EVEN, POISSON, GEOMETRIC, COIN, OWED, LISTED = range(8)
 BY_LINK, BY_SITE, BY_NEIGHBOUR = range(3)
 # The tight loop that can stand in for the moves.
-GENERAL, DEGREE_LOOP, DEVELOPING_LOOP, DECAYING_LOOP, DIRECTED_LOOP = range(5)
+GENERAL, DEGREE_LOOP, DEVELOPING_LOOP, DECAYING_LOOP = range(4)
 # How a pool proposes a site: an end of a link; an end or a uniform site; the same, thinned by a
 # table and by fitness; a leaf of a sum tree.
 BY_DEGREE, LINEAR, THINNED, TREE = range(4)
@@ -95,6 +95,15 @@ class Count(Struct):
     beyond: Floats  # the chance of more than each of the numbers
 
 
+class Roster(Struct):
+    """Lists of sites, one for each site: its neighbours, or the targets of its links."""
+
+    both_ways: bool
+    blocks: Integers  # the start, the length and the room of each list
+    slots: Indexes
+    used: int
+
+
 class Move(Struct):
     """A rule with its numbers."""
 
@@ -106,7 +115,9 @@ class Move(Struct):
     loser: int
     outward: bool  # whether a new site is the first end of its links
     triads: float
+    neighbours: Roster
     redirect: float
+    targets: Roster
 
 
 class State(Struct):
@@ -163,14 +174,6 @@ class State(Struct):
     all_skipped: Integers
 
 
-class Roster(Struct):
-    """Lists of sites, one for each site. It has no blocks if no rule asks for it."""
-
-    blocks: Integers  # the start, the length and the room of each list
-    slots: Indexes
-    used: int
-
-
 class TrackedState(State):
     """A network with sum trees of its weights, or with the list of each site's links."""
 
@@ -180,8 +183,7 @@ class TrackedState(State):
     next_end: Indexes
     previous_end: Indexes
     anchor: Indexes  # a degree near the site's own, by which the weights of its links are bounded
-    neighbours: Roster
-    targets: Roster
+    rosters: list[Roster]
 
 
 inline = helper(inline=True)
