@@ -53,7 +53,7 @@ def propose_site(net: State, pool: Pool) -> int:
     return _from_tree(net, pool) if pool.kind == TREE else _from_line(net, pool)
 
 
-@called
+@inline
 def _from_line(net: State, pool: Pool) -> int:
     by_degree = pool.slope * (net.links if pool.side else 2 * net.links)
     total = by_degree + pool.offset * net.living + pool.per_mean * (2 * net.links)
