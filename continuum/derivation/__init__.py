@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import sympy
 
+from continuum.derivation.phases import Boundary
 from continuum.derivation.result import Derivation
 from continuum.model import Model, require_model
 from continuum.numeric.stationary import long_time
@@ -18,8 +19,10 @@ from continuum.symbolic.notation import Notation
 from continuum.symbolic.rates import Channel, RateTerms, rate_terms
 from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
+from continuum.symbolic.stationary.roots import solved
+from continuum.symbolic.stationary.site import site_rates
 
-__all__ = ["Derivation", "Step", "derive"]
+__all__ = ["Boundary", "Derivation", "Step", "derive"]
 
 
 def derive(model: Model) -> Derivation:
@@ -47,7 +50,7 @@ def derive(model: Model) -> Derivation:
 
 @lru_cache(maxsize=64)
 def _derive(model: Model) -> Derivation:
-    terms, limit = rate_terms(model), long_time(model)
+    terms, limit = rate_terms(model), solved(site_rates(model), long_time(model))
     notation = Notation(model.parameters)
     rates = linear_rates(terms)
     valid = all_of([*model_conditions(model), *limit.given])
@@ -63,8 +66,8 @@ def _derive(model: Model) -> Derivation:
         if beta != 0:
             drained = rates.flat_loss != 0 and regimes.get(CONDENSATE, False)
             has_beta = all_of([valid, sympy.Not(drained), follows_the_hubs(rates)])
-        solved, gamma = linear_steps(terms, rates, beta, notation, has_beta, has_gamma)
-        steps += solved
+        solution, gamma = linear_steps(terms, rates, beta, notation, has_beta, has_gamma)
+        steps += solution
     if _is_of_the_paper(terms):
         steps += link_steps(terms, notation, valid)
     else:

@@ -3,12 +3,13 @@
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Basic, Expr
 
-from continuum.derivation import phases
+from continuum.derivation import diagrams, inversion, phases, tails
 from continuum.model import Model
 from continuum.model.expressions import Quantity
 from continuum.support.results import Result, Table
@@ -48,14 +49,47 @@ class Derivation(Result):
     steps: tuple[Step, ...]
     notes: tuple[str, ...]
 
-    def solve(self, **target: Quantity) -> list[dict[str, Expr]]:
-        """Return the values of the model's one free parameter that give an exponent.
+    @cached_property
+    def asymptote(self) -> Expr | None:
+        """P(k) at large `Symbol("k")`, up to a constant factor; None where it is not known.
+
+        Across several regimes it is a `Piecewise`.
+
+        >>> from continuum import derive, models
+        >>> derive(models.decaying(c=-0.5)).asymptote
+        exp(-2*sqrt(k))/k**(3/4)
+        """
+        return tails.asymptote(self)
+
+    @cached_property
+    def boundaries(self) -> tuple[phases.Boundary, ...]:
+        """The equations in the parameters at which the tail changes its kind.
+
+        >>> from continuum import derive, models
+        >>> derive(models.decaying()).boundaries
+        (c = -1/2: exponential | stretched exponential | power law,)
+        """
+        return phases.boundaries(self)
+
+    def solve(self, *, for_: str | None = None, **target: Quantity) -> list[dict[str, Expr]]:
+        """Return the values of a parameter that give an exponent, in terms of any others.
+
+        `for_` names the parameter where several are free.
 
         >>> from continuum import derive, models
         >>> derive(models.developing()).solve(gamma="5/2")
         [{'c': 1/2}]
+        >>> derive(models.decaying(m="m")).solve(beta=0, for_="c")
+        [{'c': -m/2}]
         """
-        return phases.solve(self, target)
+        return inversion.solve(self, for_, target)
+
+    def plot(self, ax: "Axes | None" = None, **ranges: Quantity | tuple[float, float]) -> "Axes":
+        """Draw the exponents against one free parameter, or the phase diagram of two.
+
+        A keyword gives a parameter its range, as `r=(0, 1)`, or one value. The first is horizontal.
+        """
+        return diagrams.plot(self, ax, ranges)
 
     def latex(self) -> str:
         """Return the steps as LaTeX for the body of a document that loads amsmath."""
@@ -101,7 +135,7 @@ class Derivation(Result):
         }
 
     def _draw(self, ax: "Axes") -> None:
-        phases.draw(self, ax)
+        self.plot(ax)
 
     def _repr_html_(self) -> None:
         """Leave the display to `_repr_latex_`, because not every notebook typesets HTML."""

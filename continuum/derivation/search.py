@@ -5,17 +5,26 @@ regime, towards the edge of the possible values, beyond its own ends, and in a d
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from sympy import Expr, Piecewise
 
 from continuum.model import Model
+from continuum.model.expressions import Quantity
 from continuum.numeric.stationary import long_time
 from continuum.support.errors import ModelError, SolverError, Unsupported
 from continuum.symbolic.rates import rate_terms
-from continuum.symbolic.stationary.limit import LongTime
+from continuum.symbolic.stationary.limit import LongTime, of_the_fittest
 from continuum.symbolic.stationary.regimes import CONDENSATE
+from continuum.symbolic.stationary.roots import share_where
+from continuum.symbolic.stationary.site import site_rates
+
+if TYPE_CHECKING:
+    from continuum.derivation.result import Derivation
 
 # They crowd below 1, where the powers of the degree and of the age change the tail.
 SCANNED = (-16, -4, -2, -1, -0.5, 0, 0.01, 0.25, 0.5, 0.75, 0.9, 0.99, 1, 1.5, 2, 3, 4, 16, 64)
@@ -25,56 +34,88 @@ _CLOSEST = 1e-6
 Excess = Callable[[float], float]
 
 
-def exponent_at(model: Model, name: str, value: float) -> float:
-    """Return β or γ at one value of the parameter, and NaN where there is none."""
-    exponent = getattr(_limit_at(model, value), name, None)
+def bound(d: "Derivation", values: Mapping[str, Quantity]) -> "Derivation":
+    """Return the derivation with values for some of its parameters."""
+    from continuum.derivation import derive
+
+    return derive(d.model.bind(**values))
+
+
+def member(d: "Derivation", point: Mapping[str, float]) -> "LongTime | Derivation | None":
+    """Return the exponents and the tail at one point of the parameters, if there are any."""
+    return _member(d, tuple(point.items()))
+
+
+@lru_cache(maxsize=1024)
+def _member(
+    d: "Derivation", point: tuple[tuple[str, float], ...]
+) -> "LongTime | Derivation | None":
+    try:
+        if isinstance(d.model, Model):  # its steps are not needed
+            return long_time(d.model.bind(**dict(point)))
+        return bound(d, dict(point))
+    except (ModelError, SolverError, Unsupported):
+        return None
+
+
+def exponent_at(d: "Derivation", name: str, point: Mapping[str, float]) -> float:
+    """Return β or γ at one point of the parameters, and NaN where there is none."""
+    exponent = getattr(member(d, point), name, None)
     return float(exponent) if exponent is not None and exponent.is_number else math.nan
 
 
-def search(model: Model, name: str, wanted: float, edges: Iterable[float]) -> list[float]:
+def share_at(d: "Derivation", name: str, wanted: Expr) -> Expr | None:
+    """Return the left side of the self-consistency equation, at the constant of an exponent."""
+    if not isinstance(d.model, Model) or not (rates := site_rates(d.model)).unknown:
+        return None
+    hubs = of_the_fittest(rates.beta_by_fitness, rates, None)
+    beta = wanted if name == "beta" else rates.renewal / (wanted - 1)
+    if hubs.has(Piecewise) or not hubs.free_symbols.isdisjoint([rates.symbol("eta_max")]):
+        return None
+    return (
+        share_where(hubs - beta, rates, long_time(d.model)) if beta.is_finite is not False else None
+    )
+
+
+def search(d: "Derivation", name: str, wanted: float, edges: Iterable[float]) -> list[float]:
     """Return the values of the parameter that give an exponent. The regimes end at `edges`."""
     from scipy.optimize import brentq
 
     if name == "gamma" and wanted <= 1:
         return []
     target = 1 / (wanted - 1) if name == "gamma" else wanted
-    whole = any(birth.degree.free_symbols for birth in rate_terms(model).births)
+    (x,), model = d.model.parameters, d.model
+    whole = isinstance(model, Model) and any(
+        birth.degree.is_Symbol for birth in rate_terms(model).births
+    )
 
     @cache
     def excess(value: float) -> float:
         value = round(value) if whole else value
-        found = _reach(model, value) if name == "gamma" else exponent_at(model, name, value)
+        found = _reach(d, {x: value}) if name == "gamma" else exponent_at(d, name, {x: value})
         # The exponents are good to 11 digits. Rounding lets an exact hit count as one.
         return round(found - target, 10)
 
     near = [edge + side * _CLOSEST * (1 + abs(edge)) for edge in edges for side in (-1, 0, 1)]
-    scan = sorted({round(x) if whole else x for x in (*SCANNED, *near)})
+    scan = sorted({round(y) if whole else y for y in (*SCANNED, *near)})
     scan = _refined(scan, excess, 1 if whole else _CLOSEST)
     roots = {value for value in scan if excess(value) == 0}
     for low, high in pairwise(scan):
         if excess(low) == excess(high) == 0 and high - low > 1e-3:
             raise ModelError(
-                f"{name} = {wanted:g} for a whole range of {model.parameters[0]}, "
-                f"which includes {low:g} to {high:g}"
+                f"{name} = {wanted:g} for a whole range of {x}, which includes {low:g} to {high:g}"
             )
         if excess(low) * excess(high) < 0:
             with suppress(ValueError):  # an impossible value lies between
                 root = brentq(excess, low, high, xtol=1e-11)
                 if abs(excess(root)) < 1e-6 * abs(target) + 1e-9:  # and not a jump
                     roots.add(round(root) if whole else root)
-    return [x for before, x in pairwise([-math.inf, *sorted(roots)]) if x - before > 10 * _CLOSEST]
+    return [y for before, y in pairwise([-math.inf, *sorted(roots)]) if y - before > 10 * _CLOSEST]
 
 
-def _limit_at(model: Model, value: float) -> LongTime | None:
-    try:
-        return long_time(model.bind(**{model.parameters[0]: value}))
-    except (ModelError, SolverError, Unsupported):
-        return None
-
-
-def _reach(model: Model, value: float) -> float:
+def _reach(d: "Derivation", point: Mapping[str, float]) -> float:
     """Return 1/(γ − 1), which unlike γ passes continuously to the tails that are lighter."""
-    if (limit := _limit_at(model, value)) is None or limit.tail is None:
+    if (limit := member(d, point)) is None or limit.tail is None:
         return math.nan
     if limit.gamma is None:
         return 2.0 if limit.tail == CONDENSATE else 0.0

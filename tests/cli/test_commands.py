@@ -97,7 +97,7 @@ def test_every_result_has_json_and_a_picture(command, tmp_path):
         ("derive developing loops=maybe", "True or False"),
         ("derive fitness fitness=uniform", "model file"),
         ("derive developing --solve gama=3", "did you mean 'gamma'"),
-        ("derive developing m=m --plot a.png", "exactly one free"),
+        ("derive chung_lu --plot a.png", "two axes"),
         ("solve developing", "c must have a value"),
         ("solve decaying c=-1", "use a rate below 1"),
         ("solve decaying c=0 --sites 1.5", "whole number"),

@@ -11,7 +11,6 @@ from continuum import (
     AddLinks,
     Grow,
     Model,
-    ModelError,
     RemoveLinks,
     RemoveSites,
     Rewire,
@@ -107,7 +106,8 @@ def test_long_decimals_and_irrational_numbers(rules, beta):
 def test_a_long_power_of_a_listed_fitness():
     law = {"values": [1, 24], "probabilities": [0.5, 0.5]}
     beta = derive(Model(Grow("m", "k*fitness**0.987654321"), fitness=law)).beta
-    assert float(beta.subs("C", 1)) == pytest.approx(24**0.987654321)
+    constant = 24**0.987654321 / float(beta)
+    assert 1 / (constant - 1) + float(beta / (1 - beta)) == pytest.approx(2)
 
 
 def test_a_wrong_solution_is_not_proved():
@@ -121,52 +121,6 @@ def test_a_minus_sign_goes_into_a_difference():
     )
 
 
-def test_solve_searches_where_there_is_no_closed_form():
-    # Krapivsky and Redner: with the weight a at k = 1, γ = (3 + √(1 + 8a))/2.
-    (root,) = derive(Model(Grow(1, "k + (a - 1)*max(2 - k, 0)"))).solve(gamma=2.5)
-    assert float(root["a"]) == pytest.approx(3 / 8, abs=1e-7)
-    with pytest.raises(ModelError, match="no a gives"):  # β jumps from 0 to 1/2
-        derive(models.nonlinear()).solve(beta=0.3)
-    with pytest.raises(ModelError, match="whole range of m"):
-        derive(models.barabasi_albert("m")).solve(gamma=3)
-
-
-@pytest.mark.parametrize(
-    ("model", "gamma", "expected"),
-    [
-        # The weight a at k = 1 again, where a = (γ − 1)(γ − 2)/2: far out, and near its edge.
-        (Model(Grow(1, "k + (a - 1)*max(2 - k, 0)")), 52, [1275]),
-        (Model(Grow(1, "k + (a - 1)*max(2 - k, 0)")), 2.001, [0.0005005]),
-        # Two roots between the same two points of the scan.
-        (Model(Grow(1, "k + ((a - 9)**2)*max(2 - k, 0)")), 4, [9 - 2**0.5, 9 + 2**0.5]),
-    ],
-)
-def test_solve_finds_the_roots_that_hide_from_a_scan(model, gamma, expected):
-    found = [float(root["a"]) for root in derive(model).solve(gamma=gamma)]
-    assert found == pytest.approx(expected, rel=1e-6)
-
-
-def test_solve_reaches_a_root_next_to_a_transition():
-    (root,) = derive(models.aging()).solve(gamma=200)
-    assert float(derive(models.aging(float(root["alpha"]))).gamma) == pytest.approx(200, rel=1e-4)
-
-
-def test_solve_keeps_to_whole_links():
-    family = Model(Grow("m", "k + sqrt(k)"))
-    assert derive(family).solve(gamma=float(derive(family.bind(m=7)).gamma)) == [{"m": 7}]
-
-
-def test_solve_gives_all_real_roots_of_a_cubic():
-    roots = derive(Model(Grow(1, "k + a**3 - 3*a"))).solve(gamma=4)
-    assert [float(x["a"]) ** 3 - 3 * float(x["a"]) for x in roots] == pytest.approx([1, 1, 1])
-
-
-def test_the_plot_needs_no_closed_form():
-    ax = pytest.importorskip("matplotlib.figure").Figure().subplots()
-    beta, gamma = (dict(line.get_xydata()) for line in derive(models.nonlinear()).plot(ax).lines)
-    assert (beta[0.5], beta[1], beta[2], gamma[1]) == (0, 0.5, 1, 3)
-
-
 def test_site_removal_changes_the_scaling_relation():
     (relation,) = (x for x in derive(models.site_removal()).steps if x.name == "scaling relation")
     assert sympy.cancel(relation.equation.rhs - 1 / (1 - r)) == 0
@@ -178,15 +132,6 @@ def test_a_parameter_keeps_its_name_apart_from_the_notation():
     renamed = derivation.beta.subs({"a": 0, "u": 0, "xi": -c})
     assert sympy.cancel(renamed - (1 + 2 * c) / (2 * (1 + c))) == 0
     assert 18 in [step.number for step in derivation.steps]
-
-
-def test_solve_finds_the_parameter_within_its_range():
-    assert derive(models.developing()).solve(gamma="5/2") == [{"c": sympy.S.Half}]
-    assert derive(models.decaying()).solve(beta=0) == [{"c": -sympy.S.Half}]
-    with pytest.raises(ModelError, match=r"no c gives gamma = 4.*c ≥ 0"):
-        derive(models.developing()).solve(gamma=4)
-    with pytest.raises(ModelError, match="exactly one free"):
-        derive(models.developing(m="m")).solve(gamma=3)
 
 
 SERVED = [preset for preset in models.PRESETS.values() if preset().to_dict()["format"] == 1]

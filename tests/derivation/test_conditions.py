@@ -118,6 +118,7 @@ def check(family, point):
     def decided(relation):
         """Return a relation's truth. The roots have 11 digits, so 9 equal ones are a tie."""
         gap = at(relation.lhs - relation.rhs)
+        gap = gap.evalf(12) if gap.has(sympy.Integral) else gap
         if gap.has(sympy.nan, sympy.zoo):
             return sympy.false
         return relation.func(0 if gap.is_Float and abs(gap) < 1e-9 else gap, 0)
@@ -165,7 +166,7 @@ def test_a_parameter_decides(family, name, values):
 
 
 def test_the_fittest_sites_depend_on_the_parameter():
-    assert derive(Model(Grow(1, "k*(1 + (a - 1)*fitness)"), fitness=LAWS[2])).gamma == (
+    assert long_time(Model(Grow(1, "k*(1 + (a - 1)*fitness)"), fitness=LAWS[2])).gamma == (
         1 + C / sympy.Max(1, a)
     )
     assert derive(Model(Grow(1, "sqrt(k)*fitness**a"), fitness=stats.pareto(6))).gamma == 1 + 3 / a

@@ -11,6 +11,8 @@ import sympy
 from sympy import And, Basic, Expr, Or, S, Symbol
 from sympy.core.relational import Relational
 
+from continuum.symbolic.algebra import factored
+
 Cell = tuple[Expr, Expr]
 
 
@@ -24,12 +26,12 @@ def as_ranges(condition: Basic, domain: Sequence[Basic] = ()) -> Basic:
     relations = sorted(condition.atoms(Relational), key=sympy.default_sort_key)
     if not relations:
         return condition
-    single = [relation for relation in relations if _is_solvable(relation)]
+    single = [relation for relation in relations if is_solvable(relation)]
     if not single:
         return _by_expressions(condition, relations)
     (x,) = single[0].free_symbols
     own = [relation for relation in single if relation.has(x)]
-    bounds = [bound for bound in domain if bound.has(x) and _is_solvable(bound)]
+    bounds = [bound for bound in domain if bound.has(x) and is_solvable(bound)]
     roots = boundaries(own + bounds, x)
     cells = [cell for cell in _cells(sorted(roots)) if all(_holds(b, x, cell) for b in bounds)]
 
@@ -43,22 +45,85 @@ def as_ranges(condition: Basic, domain: Sequence[Basic] = ()) -> Basic:
 def boundaries(conditions: Sequence[Basic], x: Symbol) -> set[Expr]:
     """Return the values of x at which the relations in x alone can change."""
     relations = {relation for condition in conditions for relation in condition.atoms(Relational)}
-    own = [relation for relation in relations if relation.has(x) and _is_solvable(relation)]
+    own = [relation for relation in relations if relation.has(x) and is_solvable(relation)]
     return {root for relation in own for root in _roots_and_poles(relation, x)}
 
 
-def _is_solvable(relation: Basic) -> bool:
+def sign_of(value: Expr, domain: Sequence[Basic]) -> int:
+    """Return 1 or −1 if a value provably never has the other sign in the domain, and else 0."""
+    signed = {
+        x: sympy.Dummy(positive=True) * side
+        for x in value.free_symbols
+        for side in (1, -1)
+        if x.is_nonnegative is None and as_ranges(side * x < 0, domain) == S.false
+    }
+    sign = 1
+    for part in sympy.Mul.make_args(factored(value)):
+        base, power = part.as_base_exp()
+        if power.is_even or (plain := part.xreplace(signed)).is_nonnegative:
+            continue
+        base = base if power.is_Integer else part
+        if plain.is_nonpositive or (is_solvable(base > 0) and not _can(base > 0, domain)):
+            sign = -sign
+        elif not is_solvable(base < 0) or _can(base < 0, domain):
+            return 0
+    return sign
+
+
+def settled(formula: Basic, domain: Sequence[Basic]) -> Basic:
+    """Return a formula without the branches of min, max and abs that the domain rules out.
+
+    >>> T = sympy.Symbol("T")
+    >>> settled(sympy.Max(1, sympy.exp(-1 / T)), [T > 0])
+    1
+    """
+
+    def order(first: Expr, second: Expr) -> int:
+        if all(x.func is sympy.exp or x == 1 for x in (first, second)):
+            first, second = (x.args[0] if x.args else S.Zero for x in (first, second))
+        return sign_of(first - second, domain)
+
+    def branch(node: Expr) -> Expr:
+        if node.is_Pow:
+            return S.Zero if node.base == 0 and sign_of(node.exp, domain) == 1 else node
+        if isinstance(node, sympy.Abs | sympy.sign):
+            side = sign_of(node.args[0], domain)
+            return side * (node.args[0] if isinstance(node, sympy.Abs) else 1) or node
+        side, kept = 1 if isinstance(node, sympy.Max) else -1, list(node.args)
+        for x in node.args:
+            if any(order(other, x) == side for other in kept if other != x):
+                kept.remove(x)
+        return node if len(kept) == len(node.args) else node.func(*kept)
+
+    kinds = sympy.Min | sympy.Max | sympy.Abs | sympy.sign | sympy.Pow
+    return formula.replace(lambda node: isinstance(node, kinds), branch)
+
+
+def _can(relation: Basic, domain: Sequence[Basic]) -> bool:
+    return bool(as_ranges(relation, domain) != S.false)
+
+
+def is_solvable(relation: Basic) -> bool:
+    """Whether a relation is between rational functions of one parameter."""
     if not isinstance(relation, Relational) or len(relation.free_symbols) != 1:
         return False
-    sides = _branches(relation.lhs - relation.rhs)
+    (x,), sides = relation.free_symbols, _branches(relation.lhs - relation.rhs)
     return all(
-        side.is_rational_function()
-        and not side.has(
-            sympy.Function, sympy.CRootOf, S.Pi, S.Exp1, S.Infinity, S.NegativeInfinity
-        )
-        and all(power.exp.is_Integer for power in side.atoms(sympy.Pow))
+        not side.has(S.Infinity, S.NegativeInfinity, sympy.Integral)
+        and side.is_rational_function(x)
+        and all(_is_line(part, x) or _is_rational(part) for part in side.as_numer_denom())
         for side in sides
     )
+
+
+def _is_line(polynomial: Expr, x: Symbol) -> bool:
+    return bool(polynomial.diff(x).is_number)
+
+
+def _is_rational(polynomial: Expr) -> bool:
+    powers = polynomial.atoms(sympy.Pow)
+    irrational = polynomial.has(sympy.Function, sympy.CRootOf, S.Pi, S.Exp1)
+    return not irrational and all(power.exp.is_Integer for power in powers)
 
 
 def _by_expressions(condition: Basic, relations: list[Relational]) -> Basic:
@@ -84,7 +149,9 @@ def _branches(expression: Expr) -> list[Expr]:
 def _roots_and_poles(relation: Relational, x: Symbol) -> list[Expr]:
     sides = _branches(relation.lhs - relation.rhs)
     parts = [part for side in sides for part in side.as_numer_denom() if part.has(x)]
-    return [root for part in parts for root in sympy.Poly(part, x).real_roots()]
+    lines = [-part.xreplace({x: S.Zero}) / part.diff(x) for part in parts if _is_line(part, x)]
+    curves = [sympy.Poly(part, x) for part in parts if not _is_line(part, x)]
+    return lines + [root for curve in curves for root in curve.real_roots()]
 
 
 def _cells(roots: list[Expr]) -> list[Cell]:
