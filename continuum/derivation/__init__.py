@@ -16,7 +16,7 @@ from continuum.symbolic.derivation.solutions import linear_steps, self_consisten
 from continuum.symbolic.derivation.step import Step
 from continuum.symbolic.linear import LinearRates, linear_rates
 from continuum.symbolic.notation import Notation
-from continuum.symbolic.rates import Channel, RateTerms, rate_terms
+from continuum.symbolic.rates import Channel, RateTerms, rate_terms, require_first_rules
 from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
 from continuum.symbolic.stationary.roots import solved
@@ -50,7 +50,8 @@ def derive(model: Model) -> Derivation:
 
 @lru_cache(maxsize=64)
 def _derive(model: Model) -> Derivation:
-    terms, limit = rate_terms(model), solved(site_rates(model), long_time(model))
+    terms = rate_terms(require_first_rules(model))
+    limit = solved(site_rates(model), long_time(model))
     notation = Notation(model.parameters)
     rates = linear_rates(terms)
     valid = all_of([*model_conditions(model), *limit.given])

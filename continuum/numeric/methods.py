@@ -42,27 +42,38 @@ def finite_size(model: Model, t: float, of: str | None = None) -> Prediction:
     return (solve_exact(model, births, of=of) or solve_master(model, births, of=of)).prediction()
 
 
-def limit_method(model: Model) -> str:
+def limit_method(model: Model, of: str | None = None) -> str:
     """Return the name of the method for P(k) of the infinite network."""
-    from continuum.symbolic.stationary.closed_forms import Linear
-    from continuum.symbolic.stationary.site import site_rates
+    from continuum.symbolic.stationary.closed_forms import linear_births
+    from continuum.symbolic.stationary.joint import JointRates, limit_rates
 
-    rates = site_rates(model)
+    rates = limit_rates(model, of)
+    if isinstance(rates, JointRates):
+        return "master equation"
     if rates.by_link:
         return "pair closure"
     if any(gain.age_factor_summable for gain in rates.gains):
         return "mean field"
-    return "closed form" if Linear.of(rates) else "master equation"
+    return "closed form" if linear_births(rates) else "master equation"
 
 
-def limit(model: Model) -> "LogDistribution":
+def limit(model: Model, of: str | None = None) -> "LogDistribution":
     """Return P(k) of the infinite network."""
     from continuum.numeric.stationary.distribution import settled_table, stationary_table
-    from continuum.symbolic.stationary.site import site_rates
+    from continuum.numeric.stationary.rates import require_pairs
+    from continuum.symbolic.stationary.joint import JointRates, limit_rates
 
-    rates = site_rates(require_numbers(model))
+    rates = limit_rates(require_numbers(model), of)
+    if rates.mean_only:
+        raise refusal("P(k)", f"{rates.mean_only}, so the rates hold for the mean degree only")
+    if isinstance(rates, JointRates):
+        from continuum.numeric.stationary import long_time
+        from continuum.numeric.stationary.marginal import joint_table
+
+        return joint_table(rates, long_time(model, of).tail == "condensate")
     if not rates.by_link:
         return stationary_table(rates)
+    require_pairs(rates)
     if doubt := finite_size(model, _SETTLING * model.start.sites).doubts.pmf:
         raise refusal("P(k)", doubt)
     return settled_table(rates)

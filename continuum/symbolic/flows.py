@@ -152,13 +152,13 @@ class RateTerms:
 
     def at(self, t: Expr) -> Self:
         """Return the terms with their rates held at those of one time."""
-        held = self._with_amounts(lambda amount: amount.xreplace({T: t}))
+        held = self.with_amounts(lambda amount: amount.xreplace({T: t}))
         births = (replace(birth, degree=birth.degree.xreplace({T: t})) for birth in held.births)
         return replace(held, births=tuple(births))
 
     def times(self, count: Expr) -> Self:
         """Return the terms of so many repeats."""
-        return self._with_amounts(lambda amount: amount * count)
+        return self.with_amounts(lambda amount: amount * count)
 
     def onto(self, field: Symbol, shared: Mapping[Symbol, Expr]) -> Self | None:
         """Return the terms of one degree, written in k, or None if they need the other degree.
@@ -200,7 +200,8 @@ class RateTerms:
         )
         return type(self)(tuple(births), gains, losses, self.deaths)
 
-    def _with_amounts(self, change: Callable[[Expr], Expr]) -> Self:
+    def with_amounts(self, change: Callable[[Expr], Expr]) -> Self:
+        """Return the terms with a function applied to each rate and share."""
         gains, losses = (
             tuple(replace(flow, rate=rate) for flow in flows if (rate := change(flow.rate)) != 0)
             for flows in (self.gains, self.losses)

@@ -37,7 +37,7 @@ class LinearRates:
 
 @lru_cache(maxsize=256)
 def linear_rates(terms: RateTerms) -> LinearRates | None:
-    """Return the rates of a linear model, and None for any other.
+    """Return the rates of one degree under linear weights and constant rates, or else None.
 
     >>> from continuum import models
     >>> from continuum.symbolic.rates import rate_terms
@@ -46,6 +46,8 @@ def linear_rates(terms: RateTerms) -> LinearRates | None:
     """
     flat = [flow for flow in terms.losses if flow.weight == HAS_LINKS]
     losses = [flow for flow in terms.losses if flow not in flat]
+    if terms.varies or terms.fields != (K,):
+        return None
     if any(
         flow.link_weight != 1 or linear_form(flow.weight) is None
         for flow in (*terms.gains, *losses)

@@ -58,8 +58,8 @@ def test_refusals():
         degree_distribution("decaying")
     with pytest.raises(ModelError, match="c must have a value"):
         degree_distribution(models.decaying()).pmf(1)
-    with pytest.raises(Unsupported, match="does not factor"):
-        degree_distribution(Model(Grow(1, "k + age")))
+    with pytest.raises(Unsupported, match="no sum of products"):
+        degree_distribution(Model(Grow(1, "sqrt(k + age)")))
     with pytest.raises(Unsupported, match="closed form"):
         degree_distribution(models.aging(0.5), dps=30)
     with pytest.raises(Unsupported, match="finite t"):

@@ -8,8 +8,8 @@ from continuum.numeric.degrees.distribution import DegreeDistribution
 from continuum.numeric.methods import finite_size, refusal
 from continuum.support.arguments import whole_number
 from continuum.support.errors import Unsupported
-from continuum.symbolic.stationary.closed_forms import Linear
-from continuum.symbolic.stationary.site import site_rates
+from continuum.symbolic.stationary.closed_forms import linear_births
+from continuum.symbolic.stationary.joint import limit_rates
 
 __all__ = ["DegreeDistribution", "degree_distribution"]
 
@@ -17,7 +17,7 @@ MAX_DPS = 1000
 
 
 def degree_distribution(
-    model: Model, t: float = math.inf, *, dps: int | None = None
+    model: Model, t: float = math.inf, *, of: str | None = None, dps: int | None = None
 ) -> DegreeDistribution:
     """Return the distribution of the degrees of the living sites.
 
@@ -27,6 +27,8 @@ def degree_distribution(
         With symbolic parameters, the result has its `expr` but no values.
     t : int, optional
         The number of births. By default the network is infinite.
+    of : {"k_in", "k_out", "k"}, optional
+        Which degree of a directed model; by default "k_in".
     dps : int, optional
         Give values as `mpmath.mpf` numbers with so many correct digits, up to 1000. It needs the
         closed form of a linear model's infinite network.
@@ -39,8 +41,8 @@ def degree_distribution(
     Raises
     ------
     Unsupported
-        If a weight does not factor into degree, age and fitness, `dps` has no closed form, or
-        no method can vouch for the result.
+        If the rates do not settle as t → ∞, a weight is no sum of products, `dps` has no closed
+        form, or no method can vouch for the result.
 
     Examples
     --------
@@ -51,19 +53,20 @@ def degree_distribution(
     >>> p.pmf([1, 2, 3]).round(6)
     array([0.666667, 0.166667, 0.066667])
     """
-    model = require_model(model)
+    of = require_model(model).degree_name(of)
     infinite = isinstance(t, Real) and t == math.inf
     if dps is not None:
         dps = whole_number("dps", dps, low=1, high=MAX_DPS)
-        if not (infinite and Linear.of(site_rates(model))):
+        if not (infinite and linear_births(limit_rates(model, of))):
             raise Unsupported(
                 f"dps={dps} needs a closed form, which exists for the infinite network of a "
-                'linear model without Rewire(loser="site"); leave dps out for floats'
+                "linear model in which the degree evolves by itself, loses each link at one rate, "
+                "and starts from a listed or a common law; leave dps out for floats"
             )
     if infinite:
-        site_rates(model)  # refuses at once a weight that does not factor
-        return DegreeDistribution(model, math.inf, dps)
-    prediction = finite_size(model, t)
+        limit_rates(model, of)  # refuses at once what has no stationary rates
+        return DegreeDistribution(model, math.inf, of, dps)
+    prediction = finite_size(model, t, of)
     if prediction.doubts.pmf:
         raise refusal("P(k,t)", prediction.doubts.pmf)
-    return DegreeDistribution(model, prediction.t, None, prediction)
+    return DegreeDistribution(model, prediction.t, of, None, prediction)

@@ -20,8 +20,9 @@ from continuum.numeric.stationary import long_time
 from continuum.support import results
 from continuum.support.arguments import Floats, Integers, real_array, shown, whole_array
 from continuum.support.errors import ModelError, Unsupported
-from continuum.symbolic.stationary.closed_forms import Linear, closed_form
-from continuum.symbolic.stationary.site import site_rates
+from continuum.symbolic.stationary.closed_forms import closed_form, linear_births
+from continuum.symbolic.stationary.joint import limit_rates
+from continuum.symbolic.stationary.settled import settles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,12 +40,15 @@ class DegreeDistribution(results.Result):
     model : Model
     t : int or float
         The number of births, or infinity.
+    of : str
+        The degree: "k", or in a directed model also "k_in" or "k_out".
     dps : int or None
         With it, values are `mpmath.mpf` numbers good to so many digits.
     """
 
     model: Model
     t: float
+    of: str = "k"
     dps: int | None = None
     _finite: Prediction | None = None
 
@@ -70,11 +74,7 @@ class DegreeDistribution(results.Result):
 
     def mean(self) -> Any:
         """Return the mean degree. It leaves out the link ends of a condensate."""
-        if not self._precise:
-            return self._table.mean
-        rates = site_rates(self.model)
-        at_birth = sum(birth.share * birth.degree for birth in rates.births)
-        return self._precise.number(at_birth if rates.stuck else rates.mean_degree)
+        return self._precise.mean() if self._precise else self._table.mean
 
     def mean_degree(self, s: ArrayLike) -> Any:
         """Return the mean degree of the site born s-th, if it lives, at a finite t."""
@@ -93,23 +93,23 @@ class DegreeDistribution(results.Result):
 
         Where no link is lost, it holds from the degree of a newborn site on.
         """
-        form = None if self._finite else closed_form(site_rates(self.model))
+        form = None if self._finite else closed_form(limit_rates(self.model, self.of))
         if form is None:
             return None
-        constants = long_time(self.model).constants
+        constants = long_time(self.model, self.of).constants
         if self.tail == "condensate" and constants:
             return None
         return form.xreplace({sympy.Symbol(name): root for name, root in constants.items()})
 
     @property
     def tail(self) -> str | None:
-        """The kind of tail of the infinite network, or None while it depends on a parameter."""
-        return long_time(self.model).tail
+        """The kind of tail of the infinite network, or None if it has no single one."""
+        return long_time(self.model, self.of).tail if settles(self.model) else None
 
     @property
     def method(self) -> str:
         """How the values are found."""
-        return self._finite.method if self._finite else limit_method(self.model)
+        return self._finite.method if self._finite else limit_method(self.model, self.of)
 
     @property
     def exact(self) -> bool:
@@ -127,21 +127,20 @@ class DegreeDistribution(results.Result):
         if self._finite:
             return ()
         finite = ("This is the distribution of the finite degrees.",) * (self.tail == "condensate")
-        return long_time(self.model).notes + finite
+        return long_time(self.model, self.of).notes + finite
 
     @cached_property
     def _table(self) -> LogDistribution:
         if self._finite:
             return LogDistribution.of_prediction(self._finite)
-        return limit(self.model)
+        return limit(self.model, self.of)
 
     @cached_property
     def _precise(self) -> Precise | None:
         if self.dps is None:
             return None
-        rates = site_rates(require_numbers(self.model))
-        linear = Linear.of(rates)
-        return Precise(linear, rates.births, self.dps) if linear else None
+        births = linear_births(limit_rates(require_numbers(self.model), self.of))
+        return Precise(births, self.dps) if births else None
 
     def _listed(self) -> Integers:
         """Return the first degrees that matter, then powers of ten."""
@@ -169,7 +168,8 @@ class DegreeDistribution(results.Result):
         if self._finite:
             summary["tail as t → ∞"] = summary.pop("tail")
         rows = [(name, value) for name, value in summary.items() if value is not None]
-        sections: list[str | results.Table] = [f"Degrees of {self.model}, {size}"]
+        name = f"Degrees {self.of}" if self.model.directed else "Degrees"
+        sections: list[str | results.Table] = [f"{name} of {self.model}, {size}"]
         sections += [results.Table(rows), *self.notes]
         if self.expr is not None:
             sections.append(f"P(k) = {self.expr}")
@@ -180,6 +180,7 @@ class DegreeDistribution(results.Result):
 
     def _data(self) -> Mapping[str, object]:
         about = {"model": self.model, "t": self.t, "expr": self.expr, "notes": self.notes}
+        about |= {"of": self.of} if self.model.directed else {}
         return about | self._summary() | self._columns()
 
     def _draw(self, ax: "Axes") -> None:

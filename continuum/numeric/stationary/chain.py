@@ -13,6 +13,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from continuum.numeric.stationary.births import BirthDegrees
+from continuum.numeric.stationary.heavy_births import HeavyBirths
 from continuum.numeric.stationary.large_degrees import NODES, LargeDegrees, is_rough
 from continuum.support.arguments import Floats
 
@@ -35,30 +37,32 @@ class Chain:
     far_log_sf: Floats
     unresolved: Floats
 
-    def mean(self, weight: Rate, power: float, above: int = -1) -> Floats:
-        """Return the sum of P(k)·weight(k) over k > `above`, for a weight that ends as k^power."""
-        degrees, far = np.arange(above + 1.0, self.panels.start + 1), self.panels.degrees
-        terms = np.exp(self.far_log_pmf) * weight(far)
-        head = np.exp(self.log_pmf[:, above + 1 :]) @ weight(degrees)
-        # What lies past the last panel counts where γ is close to 2. There S(k) ∝ k^−slope.
-        slope = far[-1, -1] * np.exp((self.far_log_pmf - self.far_log_sf)[:, -1, -1].clip(max=0))
-        rest = np.exp(self.far_log_sf[:, -1, -1]) * weight(far[-1, -1:])
-        if power == 1:
-            rest *= slope / np.maximum(slope - 1, 1e-14)
-        elif power > 0:
-            log_factor = np.log1p((1 - power) / slope.clip(1e-300)) * power / (1 - power)
-            rest *= np.exp(log_factor.clip(max=400))
-        return np.asarray(head + (terms * self.panels.weights).sum(axis=(1, 2)) + rest)
+    def mean(self, weight: Rate, above: int = -1) -> Floats:
+        """Return the sum of P(k)·weight(k) over k > `above`, up to the end of the last panel."""
+        degrees = np.arange(above + 1.0, self.panels.start + 1)
+        head = np.vecdot(np.exp(self.log_pmf[:, above + 1 :]), weight(degrees))
+        terms = np.exp(self.far_log_pmf) * self.panels.weights * weight(self.panels.degrees)
+        return np.asarray(head + terms.sum(axis=(-2, -1)))
+
+    def beyond(self, power: float) -> Floats:
+        """Return the sum of P(k)·(k/K)^power past the last node K, for a power below 1."""
+        rest = np.exp(self.far_log_sf[:, -1, -1])
+        if power <= 0:
+            return np.asarray(rest)
+        ratio = np.exp((self.far_log_pmf - self.far_log_sf)[:, -1, -1].clip(max=0))
+        slope = (self.panels.degrees[-1, -1] * ratio).clip(1e-300)  # of ln S against ln k
+        log_factor = np.log1p((1 - power) / slope) * power / (1 - power)
+        return np.asarray(rest * np.exp(log_factor.clip(max=400)))
 
 
 @np.errstate(divide="ignore")
 def solve_chain(
-    gain: Rate, loss: Rate, renewal: float, born: Floats, panels: LargeDegrees
+    gain: Rate, loss: Rate, renewal: float, born: BirthDegrees, panels: LargeDegrees
 ) -> Chain:
-    """Return the solution. `born` holds the share of the births at each degree."""
+    """Return the solution."""
     degrees = np.arange(panels.start + 1.0)
     gains, losses = gain(degrees), loss(degrees)
-    far = np.maximum(gain(panels.degrees), _LEAST_RATE)
+    far = far_gains = np.maximum(gain(panels.degrees), _LEAST_RATE)
     climbs = gains.copy()
     if losses.any():
         far = _far_climbs(far, loss(panels.degrees + 1), renewal, panels)
@@ -69,22 +73,30 @@ def solve_chain(
             onward = renewal + columns[k]
             columns[k - 1] *= onward / (onward + lost)
         climbs = np.transpose(columns).reshape(gains.shape)
-    log_pmf = _head(gains, losses, renewal + climbs + losses, renewal * born)
-    log_sf = log_pmf + np.log(climbs / renewal)
-    for k in range(len(born) - 2, -1, -1):
-        log_sf[:, k] = np.logaddexp(log_sf[:, k + 1], log_pmf[:, k + 1])
-    rough = is_rough(np.log(far))
-    start = np.maximum(log_sf[:, -1, None, None], LOG_ZERO)
-    far_log_sf = start - panels.running_sum(np.log1p(renewal / far), rough)
+    rough, exits = is_rough(np.log(far)), renewal + climbs + losses
+    far_log_sf = -panels.running_sum(np.log1p(renewal / far), rough)
+    if born.power_tails:
+        heavy = HeavyBirths(born.log_far(panels.degrees), far_gains, far, renewal, panels)
+        births = np.tile(renewal * born.up_to(panels.start), (len(gains), 1))
+        births[:, -1] = heavy.arrivals[:, 0, 0] * np.exp(heavy.log_born[0, 0])
+        log_pmf = _head(gains, losses, exits, births)
+        far_log_pmf, far_log_sf = heavy.joined(log_pmf[:, -1], far_log_sf - np.log(far))
+        log_above = far_log_sf[:, 0, :1]
+    else:
+        log_pmf = _head(gains, losses, exits, renewal * born.listed)
+        log_above = (log_pmf + np.log(climbs / renewal))[:, len(born.listed) - 1 :]
+        far_log_sf += np.maximum(log_above[:, -1, None, None], LOG_ZERO)
+        far_log_pmf = far_log_sf + np.log(renewal / far)
+    # Below the last degree of birth, S(k) is summed from above.
+    terms = np.hstack([log_above[:, :1], log_pmf[:, -log_above.shape[1] : 0 : -1]])
+    log_sf = np.hstack([np.logaddexp.accumulate(terms, axis=1)[:, :0:-1], log_above])
     unresolved = (np.exp(far_log_sf[..., 0]) * rough).max(axis=1)
-    return Chain(
-        panels, log_pmf, log_sf, far_log_sf + np.log(renewal / far), far_log_sf, unresolved
-    )
+    return Chain(panels, log_pmf, log_sf, far_log_pmf, far_log_sf, unresolved)
 
 
 def _head(gains: Floats, losses: Floats, exits: Floats, births: Floats) -> Floats:
     """Return ln P(k) = ln((g(k−1) P(k−1) + the births that come down to k) / exits(k))."""
-    last = len(births) - 1
+    last = births.shape[-1] - 1
     log_gains, log_exits = np.log(gains), np.log(exits)
     log_pmf = np.empty_like(gains)
     log_pmf[:, : last + 1] = np.log(births) - log_exits[:, : last + 1]

@@ -13,7 +13,7 @@ import numpy as np
 
 from continuum.numeric.stationary.chain import Chain
 from continuum.numeric.stationary.kinetics import Kinetics
-from continuum.numeric.stationary.life import OLD, life
+from continuum.numeric.stationary.life import OLD
 from continuum.numeric.stationary.youth import youth
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
@@ -32,18 +32,20 @@ class AgeSums:
 
 
 def linear_means(kinetics: Kinetics) -> Floats:
-    """Return the mean of each weight apart from its fitness, and last of the degree, by row."""
-    rates, renewal = kinetics.rates, kinetics.rates.renewal
-    forms = np.array([gain.line for gain in rates.gains], dtype=float)
-    slopes, offsets = np.append(forms, [[1, 0]], axis=0).T[..., None]
-    scales = kinetics.strengths[:, None] * kinetics.fitness_factors(kinetics.fitness[0])
-    gain, source = slopes[:-1] * scales, offsets[:-1] * scales
+    """Return the mean rate of each gain, and last the mean degree, by row."""
+    rates, renewal, values = kinetics.rates, kinetics.rates.renewal, kinetics.fitness[0]
+    lines = [x.by_fitness((p.line or () for p in x.products), values) for x in rates.gains]
+    gain, source = np.moveaxis(np.array(lines), -1, 0) * kinetics.strengths[:, None]
+    slopes, offsets = (
+        np.pad(gain, ((0, 1), (0, 0)), constant_values=1),
+        np.pad(source, ((0, 1), (0, 0))),
+    )
     drain = renewal + rates.loss
     # The degree of a cohort, times the share of the living sites that are at least as old.
-    degree = np.full(scales.shape[1], kinetics.born @ np.arange(len(kinetics.born)))
+    degree = np.full(len(values), kinetics.born.mean)
     means, older = np.zeros((len(slopes), len(degree))), 1.0
     if rates.ages:
-        course, older = life(rates, STAGES + 2), math.exp(-renewal * OLD)
+        course, older = rates.life(STAGES + 2), math.exp(-renewal * OLD)
         clocks, shares = np.append(course.clocks, [course.speed], 0), np.exp(-renewal * course.tau)
         growth = np.tensordot(gain.T, course.clocks, 1) - drain * course.speed
         inflow = (np.tensordot(source.T, course.clocks, 1) * shares) @ course.integral.T
@@ -62,7 +64,7 @@ def linear_means(kinetics: Kinetics) -> Floats:
 
 def last_degree(kinetics: Kinetics, least: int) -> int:
     """Return the degree up to which the cohorts are followed."""
-    last = least + int(8 * kinetics.rates.mean_degree) + len(kinetics.born)
+    last = least + int(8 * kinetics.rates.mean_degree) + kinetics.born.bulk() + 1
     if last * len(kinetics.fitness[0]) > _MAX_CELLS:
         raise SolverError(
             f"a weight with age needs {last} degrees for each of {len(kinetics.fitness[0])} "
@@ -76,7 +78,7 @@ def follow_cohorts(kinetics: Kinetics, chain: Chain, last: int, stages: int = ST
 
     Sites leave the last degree for good as often as they do in `chain`, the solution for old ones.
     """
-    course, renewal = life(kinetics.rates, stages), kinetics.rates.renewal
+    course, renewal = kinetics.rates.life(stages), kinetics.rates.renewal
     degrees = np.arange(last + 1.0)
     gains, losses = kinetics.gains(degrees), kinetics.loss(degrees)
     old = kinetics.old_gain(degrees[-1:])[:, 0]
@@ -84,7 +86,9 @@ def follow_cohorts(kinetics: Kinetics, chain: Chain, last: int, stages: int = ST
         leaving = renewal * np.exp(chain.log_sf[:, last] - chain.log_pmf[:, last]) / old
     gains[..., -1] *= np.where(leaving > 0, leaving, 1)
     cohort, delivered = np.zeros(gains.shape[1:]), np.zeros(gains.shape[:2])
-    grown = youth(kinetics.rates, kinetics.nodes).pmf[:, : last + 1]
+    grown = kinetics.born.up_to(last)[None]
+    if kinetics.rates.young_gains:
+        grown = youth(kinetics.rates, kinetics.nodes).pmf[:, : last + 1]
     cohort[:, : grown.shape[1]] = grown
     pmf, escaped = np.zeros_like(cohort), 1 - cohort.sum(axis=1)
     escaped[escaped < 1e-14] = 0

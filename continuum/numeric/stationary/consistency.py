@@ -15,10 +15,10 @@ import numpy as np
 from continuum.model import Fitness
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.grids.panels import Mask
+from continuum.numeric.stationary.births import UNLINKED
 from continuum.numeric.stationary.chain import Chain
 from continuum.numeric.stationary.cohort import follow_cohorts, last_degree, linear_means
 from continuum.numeric.stationary.kinetics import Kinetics
-from continuum.numeric.stationary.life import life
 from continuum.numeric.stationary.rates import LongTimeRates
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
@@ -56,7 +56,8 @@ def solve(rates: LongTimeRates) -> FixedPoint:
 
     >>> from continuum import models
     >>> from continuum.numeric.stationary.rates import long_time_rates
-    >>> solve(long_time_rates(models.aging(0.5))).kinetics.strengths.round(7)
+    >>> from continuum.symbolic.stationary.site import site_rates
+    >>> solve(long_time_rates(site_rates(models.aging(0.5)))).kinetics.strengths.round(7)
     array([0.3036718])
     """
     kinetics = Kinetics.of(rates)
@@ -64,7 +65,7 @@ def solve(rates: LongTimeRates) -> FixedPoint:
         kinetics = replace(kinetics, nodes=COHORT_NODES)
     beta = _hub_growth(kinetics)
     if rates.stuck:
-        kept = np.mean(rates.steps.birth_degrees) / rates.mean_degree
+        kept = rates.born.mean / rates.mean_degree
         return FixedPoint(replace(kinetics, strengths=0 * kinetics.strengths), float(1 - kept))
     if rates.flat_loss != 0 and beta >= kinetics.rates.renewal * (1 - 1e-14):
         return _drained(kinetics)
@@ -99,7 +100,7 @@ def resolved(kinetics: Kinetics) -> tuple[Kinetics, Chain]:
 
 def _drained(kinetics: Kinetics) -> FixedPoint:
     """Return the state in which rewiring strips almost every site of all its links."""
-    bare = replace(kinetics, strengths=0 * kinetics.strengths, flat=0.0, born=np.ones(1))
+    bare = replace(kinetics, strengths=0 * kinetics.strengths, flat=0.0, born=UNLINKED)
     return FixedPoint(bare, 1.0)
 
 
@@ -116,10 +117,7 @@ def candidates(law: Fitness | None) -> Floats:
 
 def _hub_slopes(kinetics: Kinetics) -> Floats:
     """Return the rate per link at which each gain feeds an old hub, for each possible fitness."""
-    rates = kinetics.rates
-    slopes = kinetics.strengths * [gain.slope for gain in rates.gains]
-    values = candidates(rates.law)
-    return np.asarray(slopes[:, None] * kinetics.fitness_factors(values))
+    return kinetics.hub_slopes(candidates(kinetics.rates.law))
 
 
 def _hub_growth(kinetics: Kinetics) -> float:
@@ -127,24 +125,21 @@ def _hub_growth(kinetics: Kinetics) -> float:
 
 
 def _try(kinetics: Kinetics) -> _Trial:
-    rates, (values, shares) = kinetics.rates, kinetics.fitness
-    scales = kinetics.strengths[:, None] * kinetics.fitness_factors(values)
+    rates, shares = kinetics.rates, kinetics.fitness[1]
     if rates.linear_in_degree:
         means = linear_means(kinetics)
-        return _Trial(kinetics, scales * means[:-1] @ shares, float(means[-1] @ shares), math.nan)
+        return _Trial(kinetics, means[:-1] @ shares, float(means[-1] @ shares), math.nan)
     if not rates.ages:
         means = kinetics.chain_means(chain := kinetics.chain())
         linked = np.exp(chain.log_sf[:, 0])
-        return _Trial(
-            kinetics, scales * means[:-1] @ shares, means[-1] @ shares, float(linked @ shares)
-        )
+        return _Trial(kinetics, means[:-1] @ shares, means[-1] @ shares, float(linked @ shares))
     last = last_degree(kinetics, 512 if len(shares) == 1 else 96)
     wide = kinetics.with_head(last + 1)
     cohorts = follow_cohorts(wide, chain := wide.chain(), last)
     # The sites beyond the last degree are old, so they are spread as in the chain.
     beyond = np.exp(chain.log_sf[:, last])
     means = wide.chain_means(chain, last) * cohorts.escaped / np.maximum(beyond, 1e-300)
-    delivered = cohorts.delivered + kinetics.acts_on_old_sites[:, None] * scales * means[:-1]
+    delivered = cohorts.delivered + kinetics.acts_on_old_sites[:, None] * means[:-1]
     mean_degree = cohorts.pmf @ np.arange(last + 1) + means[-1]
     linked = cohorts.pmf[:, 1:].sum(axis=1) + cohorts.escaped
     return _Trial(kinetics, delivered @ shares, mean_degree @ shares, linked @ shares)
@@ -222,10 +217,10 @@ def _first_guess(kinetics: Kinetics, free: Mask, wanted: Floats) -> Kinetics:
     """Return strengths that would be right if the degrees were spread around their mean."""
     rates = kinetics.rates
     unit = replace(kinetics, strengths=np.where(free, 1.0, kinetics.strengths))
-    degrees = np.round(np.linspace(len(kinetics.born) - 1, rates.mean_degree, 4))
+    degrees = np.round(np.linspace(kinetics.born.bulk(0.1), rates.mean_degree, 4))
     means = unit.gains(degrees).mean(axis=2) @ kinetics.fitness[1]
     if rates.ages:
-        course = life(rates, 4)
+        course = rates.life(4)
         measure = np.exp(-kinetics.rates.renewal * course.tau) * course.integral[-1]
         means *= kinetics.rates.renewal * np.tensordot(course.clocks, measure)
     guess = wanted / np.maximum(means, 1e-100)

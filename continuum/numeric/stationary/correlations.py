@@ -83,7 +83,7 @@ def corrected(step: list[Turn], outcomes: Outcomes, period: int, model: Model) -
         return replace(
             draw,
             weights=np.concatenate([factor * draw.weights for factor in luck]),
-            by_age=draw.by_age * np.pad(legal, older, mode="edge"),
+            by_age=draw.by_age * np.pad(legal, older, mode="edge")[:, None],
             rivals=np.pad(rivals[draw], older),
             barred=np.pad(barred, older),
         )

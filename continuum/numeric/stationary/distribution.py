@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from continuum.numeric.degrees.table import LogDistribution
+from continuum.numeric.stationary.births import UNLINKED
 from continuum.numeric.stationary.chain import LOG_ZERO, Chain, solve_chain
 from continuum.numeric.stationary.cohort import STAGES, AgeSums, follow_cohorts, last_degree
 from continuum.numeric.stationary.consistency import COHORT_NODES, resolved, solve
@@ -31,7 +32,7 @@ _MAX_LOST_TOGETHER, _MAX_COLLISIONS = 0.06, 0.2
 @lru_cache(maxsize=32)
 def stationary_table(site: SiteRates) -> LogDistribution:
     """Return the distribution of the finite degrees."""
-    solution = solve(rates := long_time_rates(site.model))
+    solution = solve(rates := long_time_rates(site))
     kinetics, mean = solution.kinetics, rates.mean_degree * (1 - solution.condensed)
     if rates.model.multilinks and kinetics.floors.any() and _overshoots(kinetics):
         raise Unsupported(
@@ -59,8 +60,8 @@ def settled_table(site: SiteRates) -> LogDistribution:
     """Return the distribution under removal by a link weight."""
     from continuum.numeric.master.limit import settled_rates
 
-    rates = long_time_rates(site.model)
-    settled, panels = settled_rates(rates.model), Kinetics.of(rates).panels
+    rates = long_time_rates(site)
+    settled, panels = settled_rates(rates.model), rates.born.panels
     chain = solve_chain(
         lambda k: settled.gain(k)[None], settled.loss, rates.renewal, rates.born, panels
     )
@@ -70,13 +71,13 @@ def settled_table(site: SiteRates) -> LogDistribution:
 def _require_weak_correlations(rates: LongTimeRates) -> None:
     """Refuse young sites that depend on each other beyond a first-order correction."""
     found = youth(rates, COHORT_NODES)
-    superlinear = any(gain.power > 1 for gain in rates.young_gains)
+    superlinear = any(x.power > 1 for gain in rates.young_gains for x in gain.products)
     if found.dominance > (_MAX_SUPERLINEAR_DOMINANCE if superlinear else _MAX_DOMINANCE):
         raise Unsupported(
             "one of the last few sites takes most of the links for a while, which no mean field "
             "follows; use a weight that varies less with degree and fitness, or simulate"
         )
-    if found.repeated * rates.steps.deaths / (1 + rates.steps.deaths) > _MAX_LOST_TOGETHER:
+    if found.repeated * (rates.renewal - 1) / (2 * rates.renewal - 1) > _MAX_LOST_TOGETHER:
         raise Unsupported(
             "the last few sites link to each other repeatedly, so a removed site takes several "
             "links from one neighbour at once, which no rate describes; set multilinks=False"
@@ -96,9 +97,9 @@ def _require_weak_correlations(rates: LongTimeRates) -> None:
 
 def _overshoots(kinetics: Kinetics) -> bool:
     """Whether a newborn site brings several links, and has more than the floor of a weight."""
-    degrees = np.flatnonzero(kinetics.born).astype(float)
+    degrees = np.flatnonzero(kinetics.born.listed).astype(float)
     full = np.flatnonzero(kinetics.floors).tolist()
-    is_open = any((kinetics.degree_factor(index, degrees) > FLOOR).any() for index in full)
+    is_open = any((kinetics.weights(index, degrees) > FLOOR).any() for index in full)
     return bool(is_open and degrees[-1] > 1)
 
 
@@ -131,7 +132,7 @@ def _geometric(kinetics: Kinetics, pmf: Floats, joints: Integers) -> Chain:
     def gain(degrees: Floats) -> Floats:
         return np.asarray(np.multiply.outer(ratios / (1 - ratios), np.ones_like(degrees)))
 
-    return solve_chain(gain, np.zeros_like, 1.0, np.ones(1), kinetics.panels)
+    return solve_chain(gain, np.zeros_like, 1.0, UNLINKED, kinetics.panels)
 
 
 def _joined(cohorts: AgeSums, chain: Chain, joints: Integers) -> Chain:

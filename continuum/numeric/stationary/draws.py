@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
+from sympy import Expr
 
-from continuum.numeric.rates import Kind, Weight
+from continuum.numeric.rates import Kind, rates_of
 from continuum.numeric.stationary.rates import LongTimeRates, SharedWeight
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
+from continuum.symbolic.rates import require_first_rules
 
 AGES = 64
 NEGLIGIBLE = 1e-15
@@ -19,7 +21,9 @@ _MAX_LINKS = 200
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    """A choice of `winners` distinct sites, by `weights[row, degree]` times `by_age`.
+    """A choice of `winners` distinct sites, by Σ `by_age[age]`·`weights[row, degree]`.
+
+    Both have a last axis for the products of the weight, over which the sum runs.
 
     Each link that a site has above the mean of its age makes its rivals heavier by the share
     `rivals`, and bars it from the share `barred` of its partners; both are by age.
@@ -36,7 +40,9 @@ class Draw:
         # A first-order change is not trusted beyond a factor of 2.
         rivals = (1 + self.rivals[age] * extra).clip(1 / 2, 2)
         partners = np.exp(-self.barred[age] * extra)
-        return np.asarray(self.by_age[age] * self.weights[:, : len(extra)] * partners / rivals)
+        return np.asarray(
+            (self.weights[:, : len(extra)] @ self.by_age[age]).clip(0) * partners / rivals
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,24 +92,25 @@ class Turn:
 
 def turns(rates: LongTimeRates, fitnesses: Floats) -> list[Turn]:
     """Return the turns that draw young sites, in firing order from the first birth of a step on."""
-    model, events, young = rates.model, rates.steps.events, rates.young_gains
+    steps = rates_of(require_first_rules(rates.model), rates.of)
+    model, events, young = rates.model, steps.events, rates.young_gains
     if (links := sum(gain.rate for gain in young) / rates.renewal) > _MAX_LINKS:
         raise SolverError(
             f"{links:g} links a step to the last few sites are too many to follow; "
             "use fewer, or a weight that fades more slowly than 1/age"
         )
-    period, degrees = len(rates.steps.birth_degrees), np.arange(256 + 8 * rates.mean_degree)
-    tables: dict[Weight, tuple[Floats, Floats, Floats, Floats]] = {}
+    period, degrees = len(steps.birth_degrees), np.arange(256 + 8 * rates.mean_degree)
+    tables: dict[Expr, tuple[Floats, Floats, Floats, Floats]] = {}
     for gain, by_age in zip(young, _age_factors(young, math.ceil(links), period), strict=True):
-        weights = np.outer(gain.weight.fitness(fitness=fitnesses), gain.weight.degree(k=degrees))
-        table = np.nan_to_num(weights).clip(0, 1e100), by_age, 0 * by_age, 0 * by_age
+        weights = [np.outer(x.at_fitness(fitnesses), x.at_degrees(degrees)) for x in gain.products]
+        table = np.stack(weights, axis=-1).clip(-1e100, 1e100), by_age, *np.zeros((2, len(by_age)))
         tables |= dict.fromkeys(gain.stands_for, table)
     first = next(place for place, event in enumerate(events) if event.kind is Kind.BIRTH) + 1
     ordered = (*events[first:], *events[:first])
     phases = accumulate((event.kind is Kind.BIRTH for event in ordered), initial=0)
     found = []
     for phase, event in zip(phases, ordered, strict=False):
-        ends = [flow.weight for flow in event.gains if flow.weight in tables]
+        ends = [x.weight.expression for x in event.gains if x.weight.expression in tables]
         winners, count, schedule = 1, float(event.count), model.schedule
         if event.kind is Kind.BIRTH:
             winners, count = (
@@ -113,27 +120,29 @@ def turns(rates: LongTimeRates, fitnesses: Floats) -> list[Turn]:
         elif len(ends) == 2 and ends[0] == ends[1] and not model.loops:
             winners, ends = 2, ends[:1]
         if draws := tuple(Draw(winners, *tables[end]) for end in ends):
-            together = np.full_like(draws[0].by_age, model.loops)
+            together = np.full(len(draws[0].by_age), float(model.loops))
             found.append(Turn(phase, event.kind, count, schedule, together, draws))
     return found
 
 
-def _age_factors(gains: tuple[SharedWeight, ...], links: int, period: int) -> Floats:
-    """Return each age factor, one age at a time and then in bins that stand for one site each.
+def _age_factors(gains: tuple[SharedWeight, ...], links: int, period: int) -> list[Floats]:
+    """Return each gain's age factors, age by age and then in bins that stand for one site each.
 
     A bin holds so little of the weight that it hardly matters how many sites share it.
     """
     single = period * math.ceil((AGES + 2 * links) / period)
     edges = np.append(np.arange(2**14), np.geomspace(2**14, 1e16, 2**14)) + 0.5
     middles = (edges[1:] + edges[:-1]) / 2
-    terms = np.array([gain.weight.age(age=middles) * np.diff(edges) for gain in gains])
+    terms = np.array([x.age(age=middles) * np.diff(edges) for gain in gains for x in gain.products])
     terms = np.nan_to_num(terms, posinf=0)
     for row in terms:  # the ages beyond fall as a geometric series
         row[-1] /= 1 - row[-1] / row[-2] if 0 < row[-1] < row[-2] else 1
-    terms /= terms.sum(axis=1, keepdims=True).clip(1e-300)
+    terms /= (totals := terms.sum(axis=1, keepdims=True).clip(1e-300))
     later = np.pad(terms[:, single:].cumsum(axis=1), ((0, 0), (1, 0)))
     contested = (later[:, -1] / terms[:, links - 1 :].sum(axis=1).clip(1e-300)).max()
     bins = period * math.ceil(_MAX_BINS * min(links * contested, 1) / period)
     progress = later.sum(axis=0)
     marks = np.linspace(0, progress[-1], bins + 1)
-    return np.hstack([terms[:, :single], np.diff([np.interp(marks, progress, x) for x in later])])
+    binned = np.hstack([terms[:, :single], np.diff([np.interp(marks, progress, x) for x in later])])
+    splits = np.cumsum([len(gain.products) for gain in gains])[:-1]
+    return [(factors / factors.sum()).T for factors in np.split(binned * totals, splits)]

@@ -1,11 +1,11 @@
 """The rates of a site as arrays, with a row for each fitness, at given values of the constants."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Self
 
 import numpy as np
 
+from continuum.numeric.stationary.births import BirthDegrees
 from continuum.numeric.stationary.chain import Chain, solve_chain
 from continuum.numeric.stationary.large_degrees import LargeDegrees
 from continuum.numeric.stationary.rates import FITNESS_NODES, LongTimeRates
@@ -14,7 +14,6 @@ from continuum.support.arguments import Floats
 # A weight that falls to zero keeps this much, which stands for the uniform choice that is made
 # when every site is full.
 FLOOR = 1e-40
-_HEAD = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +24,7 @@ class Kinetics:
     strengths: Floats
     floors: Floats
     flat: float
-    born: Floats
+    born: BirthDegrees
     panels: LargeDegrees
     nodes: int = FITNESS_NODES
 
@@ -33,9 +32,8 @@ class Kinetics:
     def of(cls, rates: LongTimeRates) -> Self:
         """Return the rates with the constants that the sum rule gives, and no other gains."""
         strengths = np.array([gain.strength or 0.0 for gain in rates.gains])
-        floors = np.array([FLOOR * (gain.coefficient == 0) for gain in rates.gains])
-        panels = LargeDegrees(_HEAD + 2 * len(rates.born))
-        return cls(rates, strengths, floors, rates.flat_loss, rates.born, panels)
+        floors = np.array([FLOOR * gain.fills for gain in rates.gains])
+        return cls(rates, strengths, floors, rates.flat_loss, rates.born, rates.born.panels)
 
     @property
     def fitness(self) -> tuple[Floats, Floats]:
@@ -47,29 +45,23 @@ class Kinetics:
         """1 for each gain that still reaches old sites, and 0 for the others."""
         return np.array([gain.acts_on_old_sites for gain in self.rates.gains], dtype=float)
 
-    def fitness_factors(self, values: Floats) -> Floats:
-        """Return each gain's factor at each fitness, and 0 for a gain that reaches no site."""
-        factors = [gain.weight.fitness(fitness=values) for gain in self.rates.gains]
-        table = np.reshape(factors, (len(factors), len(values)))
-        return np.where(self.strengths[:, None] > 0, np.nan_to_num(table), 0)
+    def hub_slopes(self, values: Floats) -> Floats:
+        """Return the rate per link at which each gain feeds an old hub of each fitness."""
+        slopes = [x.by_fitness((p.slope for p in x.products), values) for x in self.rates.gains]
+        return np.asarray(self.strengths[:, None] * np.reshape(slopes, (-1, len(values))))
 
-    def degree_factor(self, index: int, degrees: Floats) -> Floats:
-        """Return one gain's factor at the degrees, and 0 at those that no site can have."""
-        if self.strengths[index] == 0:
-            return np.zeros_like(degrees)
+    def weights(self, index: int, degrees: Floats) -> Floats:
+        """Return one weight apart from its age factor, by row and degree; 0 where no site is."""
         gain = self.rates.gains[index]
-        values = gain.weight.degree(k=degrees)
-        if (lost := ~np.isfinite(values) & (degrees > 0)).any():
-            values[lost] = gain.coefficient * degrees[lost] ** gain.power
-        least = 0 if self.rates.steps.losses else np.flatnonzero(self.born)[0]
-        return np.where(degrees < least, 0, np.where(values > 0, values, self.floors[index]))
+        values = gain.by_fitness((x.at_degrees(degrees) for x in gain.products), self.fitness[0])
+        least = 0 if self.rates.loses else self.born.least
+        return np.where(values > 0, values, self.floors[index]) * (degrees >= least)
 
     def gains(self, degrees: Floats) -> Floats:
         """Return the rate of each gain, by row and degree, apart from its age factor."""
-        scales = self.strengths[:, None] * self.fitness_factors(self.fitness[0])
-        rates = np.empty((*scales.shape, *degrees.shape))
-        for index, scale in enumerate(scales):
-            rates[index] = np.multiply.outer(scale, self.degree_factor(index, degrees))
+        rates = np.zeros((len(self.strengths), len(self.fitness[0]), *degrees.shape))
+        for index in np.flatnonzero(self.strengths).tolist():
+            rates[index] = self.strengths[index] * self.weights(index, degrees)
         return rates
 
     def old_gain(self, degrees: Floats) -> Floats:
@@ -85,12 +77,21 @@ class Kinetics:
         return solve_chain(self.old_gain, self.loss, self.rates.renewal, self.born, self.panels)
 
     def chain_means(self, chain: Chain, above: int = -1) -> Floats:
-        """Return the mean of each degree factor, and last of the degree, by row."""
-        means = [
-            chain.mean(partial(self.degree_factor, index), min(gain.power, 1), above)
-            for index, gain in enumerate(self.rates.gains)
-        ]
-        return np.array([*means, chain.mean(lambda degrees: degrees, 1, above)])
+        """Return the mean rate of each gain, and last the mean degree, by row."""
+        values, last = self.fitness[0], chain.panels.degrees[-1, -1:]
+        gap = self.rates.renewal + self.rates.loss - self.hub_slopes(values).sum(axis=0)
+        drift = (self.old_gain(last) - self.loss(last))[:, 0]
+        # What lies past the last panel counts where γ is close to 2. There the degrees obey a sum
+        # rule of their own.
+        brought = chain.beyond(0) * drift + self.rates.renewal * self.born.excess(last[0])
+        ends = chain.beyond(0) + brought / last / np.maximum(gap, 1e-14 * self.rates.renewal)
+        means = chain.mean(self.gains, above)
+        for index in np.flatnonzero(self.strengths).tolist():
+            for part in self.rates.gains[index].products:
+                rest = ends if part.power >= 1 else chain.beyond(part.power)
+                weight = part.at_fitness(values) * part.at_degrees(last)
+                means[index] += self.strengths[index] * weight * rest
+        return np.vstack([means, chain.mean(lambda degrees: degrees, above) + last * ends])
 
     def with_head(self, degrees: int) -> Self:
         """Return the same rates, with at least so many degrees taken one by one."""

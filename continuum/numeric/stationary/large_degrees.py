@@ -42,6 +42,10 @@ class LargeDegrees:
         ]
         return np.asarray(np.sum(terms, axis=0))
 
+    def step(self, values: Floats) -> Floats:
+        """Return f(k+1) − f(k)."""
+        return np.asarray((self.difference @ (values - values[..., :1])[..., None])[..., 0])
+
     @cached_property
     def weights(self) -> Floats:
         """The weights that sum a decaying function over the whole degrees above `start`."""

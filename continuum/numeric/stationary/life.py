@@ -13,7 +13,6 @@ from functools import lru_cache
 import numpy as np
 
 from continuum.numeric.grids.panels import Mesh, radau
-from continuum.numeric.stationary.rates import LongTimeRates
 from continuum.support.arguments import Floats
 
 # By this τ every age factor has reached 1, and the older sites are below the rounding error.
@@ -42,18 +41,18 @@ class Life:
 
 
 @lru_cache(maxsize=32)
-def life(rates: LongTimeRates, stages: int) -> Life:
-    """Return the stretches for a model whose parameters are numbers."""
-    old = np.array([gain.acts_on_old_sites and not gain.runaway for gain in rates.gains])
-    alphas = np.where(old, [gain.alpha for gain in rates.gains], 0)
-    mesh = Mesh(_edges(rates, alphas), radau(stages))
+def life(fading: tuple[float, ...], fastest: float, stages: int) -> Life:
+    """Return the stretches for the α of each gain, ∞ if it is not followed, and a typical rate."""
+    old = np.less(fading, 1)
+    alphas = np.where(old, fading, 0)
+    mesh = Mesh(_edges(fastest, alphas), radau(stages))
     log_tau, widths = mesh.nodes, 2 * mesh.halves
     tau = np.exp(log_tau)
     small = np.maximum(tau, 1e-30)
     bend = np.log(-np.expm1(-small) / small)
     powers = alphas[:, None, None]
     clocks = old[:, None, None] * widths * np.exp((1 - powers) * log_tau - powers * bend)
-    marginal = [gain.alpha == 1 and not gain.age_factor_summable for gain in rates.gains]
+    marginal = np.equal(fading, 1)
     young = np.outer(marginal, np.ones(_YOUNG_STRETCHES * any(marginal))) / _YOUNG_STRETCHES
     still = np.zeros((young.shape[1], stages))
     return Life(
@@ -64,9 +63,8 @@ def life(rates: LongTimeRates, stages: int) -> Life:
     )
 
 
-def _edges(rates: LongTimeRates, alphas: Floats) -> Floats:
+def _edges(fastest: float, alphas: Floats) -> Floats:
     """Return the ends of the stretches in ln τ: even where the rates act, wider towards birth."""
-    fastest = rates.renewal + rates.loss + rates.flat_loss + rates.mean_degree
     first = -np.log(fastest) - 2
     count = np.log(OLD / (1 - alphas.max(initial=0))) / np.log(1.6)
     early = first + 1 - 1.6 ** np.arange(np.ceil(count), 0, -1)

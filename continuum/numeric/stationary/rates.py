@@ -1,20 +1,60 @@
-"""The long-time rates of a bound model as numbers: `Rates`, and what algebra says of their ends.
+"""The long-time rates of a bound model as numbers.
 
 `symbolic.stationary.site` explains each quantity.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sympy import Expr
 
-from continuum.model import Fitness, Model, linear_form
+from continuum.model import AGE, FITNESS, Fitness, Model, linear_form
+from continuum.numeric.formula import Formula
 from continuum.numeric.grids.fitness import fitness_nodes
-from continuum.numeric.rates import Rates, Weight, rates_of
+from continuum.numeric.stationary.births import BirthDegrees
+from continuum.numeric.stationary.life import Life, life
 from continuum.support.arguments import Floats
+from continuum.support.errors import Unsupported
 from continuum.symbolic.stationary import site
 
 FITNESS_NODES = 128
+
+
+@dataclass(frozen=True)
+class Product:
+    """One product of a weight.
+
+    Attributes
+    ----------
+    line : (slope, offset) or None
+        The degree factor, if that is linear.
+    coefficient, power : float
+        The leading term of the degree factor.
+    slope : float
+        That coefficient, if the product makes old hubs grow as a power of t, and otherwise 0.
+    """
+
+    degree: Formula
+    age: Formula
+    fitness: Formula
+    line: tuple[float, float] | None
+    coefficient: float
+    power: float
+    slope: float
+
+    def at_degrees(self, degrees: Floats) -> Floats:
+        """Return the degree factor, also where its parts overflow."""
+        values = self.degree(k=degrees)
+        if (lost := ~np.isfinite(values) & (degrees > 0)).any():
+            values[lost] = self.coefficient * degrees[lost] ** self.power
+        return np.nan_to_num(values, posinf=0, neginf=0)
+
+    def at_fitness(self, values: Floats) -> Floats:
+        """Return the fitness factor; 0 for the vanishing share of sites rounded onto a pole."""
+        return np.nan_to_num(self.fitness(fitness=values), posinf=0, neginf=0)
 
 
 @dataclass(frozen=True)
@@ -23,55 +63,53 @@ class SharedWeight:
 
     Attributes
     ----------
-    stands_for : set of Weight
+    stands_for : set of expressions
         The weights of the flows that it sums up.
     strength : float or None
         The inverse of its constant, if the sum rule gives that.
-    line : (slope, offset) or None
-        The degree factor, if that is linear.
-    coefficient, power : float
-        The leading term of the degree factor.
     """
 
-    weight: Weight
-    stands_for: frozenset[Weight]
+    products: tuple[Product, ...]
+    stands_for: frozenset[Expr]
     rate: float
     strength: float | None
-    line: tuple[float, float] | None
-    coefficient: float
-    power: float
-    slope: float
     alpha: float
     acts_on_old_sites: bool
     age_factor_summable: bool
     runaway: bool
+    fills: bool
+
+    def by_fitness(self, numbers: Iterable[ArrayLike], values: Floats) -> Floats:
+        """Return Σ h(fitness)·x, by fitness, given a number or an array x for each product."""
+        pairs = zip(self.products, numbers, strict=True)
+        return reduce(np.add, (np.multiply.outer(part.at_fitness(values), x) for part, x in pairs))
 
 
 @dataclass(frozen=True, eq=False)
 class LongTimeRates:
-    """The rates of one site. `born` holds the share of the births at each degree."""
+    """The rates of one site. `law` is that of the fitness, if a weight uses it."""
 
     model: Model
-    steps: Rates
+    of: str
     gains: tuple[SharedWeight, ...]
-    born: Floats
+    born: BirthDegrees
+    law: Fitness | None
     loss: float
     flat_loss: float
     renewal: float
+    mean_degree: float
+    loses: bool
     ages: bool
     linear_in_degree: bool
     stuck: bool
     bounded_fitness: bool
     power_law_fitness: bool
 
-    @property
-    def mean_degree(self) -> float:
-        return self.steps.mean_degree
-
-    @property
-    def law(self) -> Fitness | None:
-        """The law of the fitness, if a weight uses it."""
-        return self.model.fitness if self.steps.uses_fitness else None
+    def life(self, stages: int) -> Life:
+        """Return the stretches of a site's life."""
+        alphas = (np.inf if x.runaway or x.age_factor_summable else x.alpha for x in self.gains)
+        fastest = self.renewal + self.loss + self.flat_loss + self.mean_degree
+        return life(tuple(alphas), fastest, stages)
 
     @property
     def young_gains(self) -> tuple[SharedWeight, ...]:
@@ -85,17 +123,19 @@ class LongTimeRates:
 
 
 @lru_cache(maxsize=64)
-def long_time_rates(model: Model) -> LongTimeRates:
+def long_time_rates(rates: site.SiteRates) -> LongTimeRates:
     """Return the long-time rates of a model whose parameters all have values."""
-    rates, steps = site.site_rates(model), rates_of(model)
     return LongTimeRates(
-        model=model,
-        steps=steps,
-        gains=tuple(map(_shared_weight, rates.gains)),
-        born=np.bincount(steps.birth_degrees) / len(steps.birth_degrees),
+        model=rates.model,
+        of=rates.of.name,
+        gains=tuple(map(_shared_weight, rates.sums.values())),
+        born=BirthDegrees.of(rates.births),
+        law=rates.model.fitness if rates.has_fitness else None,
         loss=float(rates.loss),
         flat_loss=float(rates.flat_loss),
         renewal=float(rates.renewal),
+        mean_degree=float(rates.mean_degree),
+        loses=rates.loses,
         ages=rates.ages,
         linear_in_degree=rates.linear_in_degree,
         stuck=rates.stuck,
@@ -104,19 +144,45 @@ def long_time_rates(model: Model) -> LongTimeRates:
     )
 
 
-def _shared_weight(gain: site.Gain) -> SharedWeight:
-    line = linear_form(gain.parts.degree)
+def require_pairs(rates: site.SiteRates) -> None:
+    """Refuse losses that depend on the neighbours, unless the pair closure follows them."""
+    faults = {
+        "the age or the fitness of a site": any(
+            x.weight.has(AGE, FITNESS) for x in rates.terms.gains
+        ),
+        "the directions of its links": rates.model.directed,
+        "births whose degrees have a heavy tail": bool(long_time_rates(rates).born.power_tails),
+    }
+    if fault := next((name for name, found in faults.items() if found), None):
+        raise Unsupported(
+            f"a site's losses depend on the degrees of its neighbours, and the closure for those "
+            f"does not also follow {fault}; simulate the model instead"
+        )
+
+
+def _shared_weight(gains: tuple[site.Gain, ...]) -> SharedWeight:
+    first = min(gains, key=lambda gain: gain.alpha)
     return SharedWeight(
-        weight=Weight.of(gain.weight),
-        stands_for=frozenset(Weight.of(flow.weight) for flow in gain.flows),
-        rate=float(gain.rate),
-        strength=float(1 / gain.constant) if gain.known else None,
+        products=tuple(map(_product, gains)),
+        stands_for=frozenset(flow.weight for flow in first.flows),
+        rate=float(first.rate),
+        strength=float(1 / first.constant) if first.known else None,
+        alpha=float(first.alpha),
+        acts_on_old_sites=bool(first.acts_on_old_sites),
+        age_factor_summable=first.age_factor_summable,
+        runaway=any(gain.runaway for gain in gains),
+        fills=first.fills,
+    )
+
+
+def _product(gain: site.Gain) -> Product:
+    line = linear_form(gain.parts.degree)
+    return Product(
+        degree=Formula(gain.parts.degree),
+        age=Formula(gain.parts.age),
+        fitness=Formula(gain.parts.fitness),
         line=line and (float(line[0]), float(line[1])),
         coefficient=float(gain.growth.coefficient),
         power=float(gain.growth.power),
         slope=float(gain.slope),
-        alpha=float(gain.alpha),
-        acts_on_old_sites=bool(gain.acts_on_old_sites),
-        age_factor_summable=gain.age_factor_summable,
-        runaway=bool(gain.runaway),
     )

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.numeric.rates import Kind
+from continuum.numeric.rates import Kind, rates_of
 from continuum.numeric.stationary.correlations import Outcome, Outcomes, corrected
 from continuum.numeric.stationary.draws import NEGLIGIBLE, Draw, Turn, turns
 from continuum.numeric.stationary.race import Race
@@ -53,9 +53,7 @@ class Youth:
 def youth(rates: LongTimeRates, nodes: int) -> Youth:
     """Return the outcome of the gains whose age factors have a finite sum."""
     values, shares = rates.fitness(nodes)
-    if not rates.young_gains:
-        return Youth(np.tile(rates.born, (len(shares), 1)))
-    step, births = turns(rates, values), rates.steps.birth_degrees
+    step, births = turns(rates, values), rates_of(rates.model, rates.of).birth_degrees
     independent, outcomes = _settle(step, births, shares, 100 * _TOLERANCE)
     step = corrected(step, outcomes, len(births), rates.model)
     copies = len(step[0].draws[0].weights) // len(shares)
@@ -98,7 +96,7 @@ def _settle(
     """Return the final degrees, and each draw's outcome, once the races reproduce their rivals."""
     races, silent = {}, {}
     for draw in (draw for turn in step for draw in turn.draws):
-        at_birth = np.outer(draw.by_age, draw.weights[:, list(births)].mean(axis=1))
+        at_birth = (draw.by_age @ draw.weights[:, list(births)].mean(axis=1).T).clip(0)
         if not at_birth.any():
             raise _too_few_sites()
         races[draw], silent[draw] = Race.among(at_birth, shares, draw.winners)
@@ -128,7 +126,7 @@ def _grow_up(
 ) -> tuple[Floats, Outcomes, dict[Draw, Floats]]:
     """Take a site of each birth through all ages. Return also when it is silent in each race."""
     first = step[0].draws[0]
-    final, ages = np.zeros_like(first.weights), len(first.by_age)
+    final, ages = np.zeros_like(first.weights[..., 0]), len(first.by_age)
     still_open = {draw: race.still_open(rivals[draw]) for draw, race in races.items()}
     moments = {draw: np.zeros((5, ages)) for draw in races}
     silent = {draw: np.ones_like(rivals[draw]) for draw in races}

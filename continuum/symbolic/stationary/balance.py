@@ -15,6 +15,7 @@ from sympy import Basic, Expr, S
 from continuum.model import AGE, FITNESS, K
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.stationary.averages import MAX_ATOMS, average
+from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.fittest import exact, support
 from continuum.symbolic.stationary.ranges import as_ranges, settled, sign_of
 from continuum.symbolic.stationary.site import Gain, SiteRates
@@ -37,9 +38,9 @@ def delivered(
     >>> delivered(rates.gains[0], rates, [])
     (mu + 2)/(mu*(mu + 1))
     """
-    mean = gain.weight
+    mean = gain.whole
     if mean.has(K):
-        if rates.ages or rates.flat_loss != 0 or rates.by_link:
+        if rates.ages or rates.flat_loss != 0 or rates.by_link or gain.lasts != S.true:
             return None
         means = [_mean_weight(gain, rates, birth.degree, domain) for birth in rates.births]
         if None in means:
@@ -59,9 +60,9 @@ def no_negative_weight(rates: SiteRates, domain: Sequence[Basic]) -> list[Basic]
     if law is not None:
         few = law.atoms is not None and len(law.atoms[0]) <= MAX_ATOMS
         fitnesses = list(map(exact, law.atoms[0]) if law.atoms and few else support(law))
-    least = S.Zero if rates.loses else sympy.Min(*(birth.degree for birth in rates.births))
+    least = S.Zero if rates.loses else sympy.Min(*(birth_support(x)[0] for x in rates.births))
     weights = {
-        factored(at_value(at_value(gain.weight, K, least + step), FITNESS, fitness))
+        factored(at_value(at_value(gain.whole, K, least + step), FITNESS, fitness))
         for gain in rates.unknown
         for step in range(_MAX_CHANGED)
         for fitness in fitnesses
@@ -78,21 +79,23 @@ def no_negative_weight(rates: SiteRates, domain: Sequence[Basic]) -> list[Basic]
 
 def _mean_weight(gain: Gain, rates: SiteRates, born: Expr, domain: Sequence[Basic]) -> Expr | None:
     """Return the mean of a weight over the sites of one fitness that are born at one degree."""
-    if (found := _lines(rates, S.Zero if rates.loses else born, domain)) is None:
+    varies = rates.loses or any(birth.law for birth in rates.births)
+    if (found := _lines(rates, S.Zero if varies else born, domain)) is None:
         return None
     changed, lines = found
-    if changed and rates.loses:
+    if changed and varies:
         return None
     renewal, mean, reached = rates.renewal, S.Zero, S.One
     total = sympy.Add(*(part.weight / part.constant for part in rates.gains))
     for step in range(changed):
-        rate, weight = (settled(at_value(x, K, born + step), domain) for x in (total, gain.weight))
+        rate, weight = (settled(at_value(x, K, born + step), domain) for x in (total, gain.whole))
         mean += reached * weight * renewal / (renewal + rate)
         reached *= rate / (renewal + rate)
     line = sympy.Add(*(x / part.constant for x, part in zip(lines, rates.gains, strict=True)))
     slope, offset = line.diff(K), line.xreplace({K: S.Zero})
     degree = (renewal * (born + changed) + offset) / (renewal + rates.loss - slope)
-    return mean + reached * lines[rates.gains.index(gain)].xreplace({K: degree})
+    own = (x for x, part in zip(lines, rates.gains, strict=True) if part.whole == gain.whole)
+    return mean + reached * sympy.Add(*own).xreplace({K: degree})
 
 
 def _lines(rates: SiteRates, least: Expr, domain: Sequence[Basic]) -> tuple[int, list[Expr]] | None:

@@ -9,16 +9,19 @@ where U is a Meixner polynomial and V(n) = (ν/n!) ∫ e^−ντ E^n (1 + aE)^(�
 E = (e^βτ − 1)/β. V is a hypergeometric function, whose kind changes with the sign of β = a − d.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import sympy
 from sympy import Expr, Piecewise, Product, S, exp, hyper
 
-from continuum.model import K
+from continuum.model import K, linear_form
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.linear import linear_rates
-from continuum.symbolic.rates import rate_terms
+from continuum.symbolic.flows import Birth
+from continuum.symbolic.notation import Notation
+from continuum.symbolic.stationary.births import birth_chance, birth_support
+from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.site import SiteRates
 
 # Sums and products of more terms stay unexpanded.
@@ -55,21 +58,30 @@ class Linear:
     @classmethod
     def of(cls, rates: SiteRates) -> Self | None:
         """Return the coefficients, or None for rates that are not of this family."""
-        linear = linear_rates(rate_terms(rates.model))
-        if linear is None or rates.flat_loss != 0:
+        forms = [linear_form(gain.whole) for gain in rates.gains]
+        if None in forms or rates.flat_loss != 0 or rates.by_link or rates.mean_only:
             return None
-        if rates.stuck or not rates.gains:
+        if rates.stuck:
             return cls(S.Zero, S.Zero, S.Zero, rates.renewal)
-        return cls(linear.slope, linear.offset, rates.loss, rates.renewal)
+        gain = sympy.Add(*(gain.weight / gain.constant for gain in rates.gains))
+        return cls(factored(gain.diff(K)), factored(gain.subs(K, 0)), rates.loss, rates.renewal)
 
     @property
     def beta(self) -> Expr:
         return factored(self.slope - self.loss)
 
+    def keeps(self, m: Expr) -> bool:
+        """Return whether a site with m links neither gains nor loses any."""
+        return bool(self.loss * m == self.slope * m + self.offset == 0)
+
+    def mean(self, m: Expr) -> Expr:
+        """Return the mean degree of the sites born with m links."""
+        return m if self.keeps(m) else (self.renewal * m + self.offset) / (self.renewal - self.beta)
+
     def gains(self, first: Expr, last: Expr) -> Expr:
         """Return the product of g(j) for j from `first` up to, but not including, `last`."""
         if self.slope == 0:
-            return self.offset ** (last - first)
+            return self.offset ** (last - first) if self.offset != 0 else _only(first).subs(K, last)
         return self.slope ** (last - first) * _rising(first + self._shift, last - first)
 
     def polynomial(self, n: Expr) -> Expr:
@@ -91,7 +103,7 @@ class Linear:
         a, b, d, nu, beta = self.slope, self.offset, self.loss, self.renewal, self.beta
         if a == 0:
             sigma = factored(nu / d)
-            kummer = exp(-b / d) * hyper([sigma], [n + 1 + sigma], b / d)
+            kummer = exp(-b / d) * hyper([sigma], [n + 1 + sigma], b / d) if b != 0 else 1
             return nu * _power(d, -n - 1) * _gamma(sigma) / _gamma(n + 1 + sigma) * kummer
         r = self._shift
 
@@ -118,11 +130,13 @@ class Linear:
 
     def pmf(self, m: Expr) -> Expr:
         """Return P(k) of the sites born with m links; without losses, for k ≥ m."""
+        if self.keeps(m):
+            return _only(m)
         if self.loss != 0:
             return self._with_losses(m)
         if self.slope == 0:
             ratio = factored(self.offset / (self.renewal + self.offset))
-            return factored(1 - ratio) * ratio ** (K - m) if ratio != 0 else _only(m)
+            return factored(1 - ratio) * ratio ** (K - m)
         r, sigma = self._shift, factored(self.renewal / self.slope)
         return sigma * _rising(m + r, sigma) / _rising(K + r, sigma + 1)
 
@@ -141,7 +155,17 @@ class Linear:
         return Piecewise((below(K), m > K), (above, True))
 
 
-def closed_form(rates: SiteRates) -> Expr | None:
+def linear_births(rates: SiteRates | JointRates) -> list[tuple[Birth, Linear]] | None:
+    """Return each kind of birth with the rates of its sites, or None unless all are linear."""
+    found = []
+    for kind in (rates.classes() if isinstance(rates, JointRates) else [rates]) or ():
+        if (linear := Linear.of(kind)) is None or not _has_formulas(kind):
+            return None
+        found += [(birth, linear) for birth in kind.births]
+    return found or None
+
+
+def closed_form(rates: SiteRates | JointRates) -> Expr | None:
     """Return P(k) in the constants of the rates, or None where no closed form is known.
 
     >>> from continuum import models
@@ -149,32 +173,50 @@ def closed_form(rates: SiteRates) -> Expr | None:
     >>> closed_form(site_rates(models.barabasi_albert(m="m")))
     2*m*(m + 1)/(k*(k + 1)*(k + 2))
     """
-    linear = Linear.of(rates)
-    if linear is None:
-        return None if rates.has_fitness else product_form(rates)
-    return _mixture(rates, [linear.pmf(birth.degree) for birth in rates.births], linear.loss == 0)
+    if (births := linear_births(rates)) is None:
+        return None if isinstance(rates, JointRates) or rates.has_fitness else product_form(rates)
+    index = Notation(rates.model.parameters)("n")
+    return _mixture([(birth, x.pmf, x.loss == 0) for birth, x in births], index)
 
 
 def product_form(rates: SiteRates) -> Expr | None:
     """Return P(k) at one fitness as a product, or None if the sites age or lose links."""
-    if rates.loses or rates.ages:
+    if rates.loses or rates.ages or rates.mean_only or not _has_formulas(rates):
         return None
     j = rates.symbol("j")
     gain = sympy.Add(*(gain.weight / gain.constant for gain in rates.gains)).subs(K, j)
-    passing = [Product(1 / (1 + 1 / gain), (j, birth.degree, K - 1)) for birth in rates.births]
-    return _mixture(rates, [share / (1 + gain.subs(j, K)) for share in passing], from_birth=True)
+
+    def pmf(m: Expr) -> Expr:
+        return Product(1 / (1 + 1 / gain), (j, m, K - 1)) / (1 + gain.subs(j, K))
+
+    return _mixture([(birth, pmf, True) for birth in rates.births], rates.symbol("n"))
 
 
-def _mixture(rates: SiteRates, laws: list[Expr], from_birth: bool) -> Expr:
-    """Return the mean of one law for each kind of birth."""
-    if len({birth.degree for birth in rates.births}) == 1:
-        return laws[0]
-    return sympy.Add(
-        *(
-            birth.share * (Piecewise((law, birth.degree <= K), (0, True)) if from_birth else law)
-            for birth, law in zip(rates.births, laws, strict=True)
-        )
-    )
+def _has_formulas(rates: SiteRates) -> bool:
+    return all(birth_chance(birth, K) is not None for birth in rates.births)
+
+
+def _mixture(laws: list[tuple[Birth, Callable[[Expr], Expr], bool]], index: Expr) -> Expr:
+    """Return the mean of a law over the degree of birth. A flag says if it holds from there on."""
+    terms = []
+    for birth, law, from_birth in laws:
+        if birth.law:
+            low, high = birth_support(birth)
+            # The formula in m does not cover sites that keep the degree of their birth.
+            idle = law(low) == _only(low)
+            limits = index, low + int(idle), sympy.Min(high, K) if from_birth else high
+            term = sympy.Sum(birth_chance(birth, index) * law(index), limits)
+            if idle or (from_birth and len(laws) > 1):
+                term = Piecewise((term, limits[1] <= K if from_birth else True), (0, True))
+            term += birth_chance(birth, low) * _only(low) if idle else 0
+        else:
+            term = law(birth.degree)
+            if from_birth and any(x.law or x.degree != birth.degree for x, *_ in laws):
+                term = Piecewise((term, birth.degree <= K), (0, True))
+        terms.append(term)
+    if len(set(terms)) == 1:
+        return terms[0]
+    return sympy.Add(*(birth.share * term for (birth, *_), term in zip(laws, terms, strict=True)))
 
 
 def _rising(start: Expr, count: Expr) -> Expr:

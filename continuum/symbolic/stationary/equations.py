@@ -7,17 +7,21 @@ fitness, and the living sites are spread over x with the density ν x^(ν−1).
 import sympy
 from sympy import Basic, Expr, Function, Integral, S, Sum, oo
 
-from continuum.model import AGE, FITNESS, K1, K2, K, linear_form
+from continuum.model import AGE, FITNESS, K1, K2, K_IN, K_OUT, K
 from continuum.symbolic.algebra import at_value, factored
-from continuum.symbolic.rates import HAS_LINKS
+from continuum.symbolic.flows import FAR_END, HAS_LINKS, Birth
+from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.closed_forms import product_form
 from continuum.symbolic.stationary.fittest import exact, support
+from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.site import Gain, SiteRates
 
 Equations = list[tuple[str, Basic]]
 
 _MAX_LISTED_ATOMS = 4
-_GAIN, _LOSS, _PMF, _COHORT, _MEAN, _PAIRS = sympy.symbols("g l P p kbar n", cls=Function)
+_GAIN, _LOSS, _PMF, _COHORT, _MEAN, _PAIRS, _BORN = sympy.symbols(
+    "g l P p kbar n P_birth", cls=Function
+)
 
 
 def equations(rates: SiteRates) -> Equations:
@@ -41,6 +45,40 @@ def equations(rates: SiteRates) -> Equations:
     return found + _master_equations(rates, variables, after_youth=bool(young))
 
 
+def joint_equations(joint: JointRates) -> Equations:
+    """Return the named equations that define the joint law of the two degrees."""
+    rates, x = joint.sides[K_IN], joint.sides[K_IN].symbol("x")
+    ages = any(side.ages for side in joint.sides.values())
+    variables = [K_IN, K_OUT, *[x] * ages, *[FITNESS] * (joint.fitness is not None)]
+    pmf = (_COHORT if ages else _PMF)(*variables)
+    found, closing, flux = [], [], S.Zero
+    for field, side in joint.sides.items():
+        gain, loss = (Function(f"{name}{field.name[1:]}") for name in "gl")
+        upward = S.Zero
+        if _old_gains(side):
+            rate = sympy.Add(*(_scaled(part, side) / part.constant for part in _old_gains(side)))
+            name = f"long-time gain of {field}, per unit of ln t"
+            found.append((name, _equal(gain(*variables), rate.xreplace({K: field}))))
+            upward += gain(*variables) * pmf
+        if side.loses:
+            name = f"long-time loss of {field}, per unit of ln t"
+            found.append((name, _equal(loss(field), _loss(side).xreplace({K: field}))))
+            upward -= (loss(field) * pmf).xreplace({field: field + 1})
+        flux += upward.xreplace({field: field - 1}) - upward
+        for weight, wanted in _unknown_weights(side):
+            mean = Sum(weight.xreplace({K: field}) * pmf, (K_IN, 0, oo), (K_OUT, 0, oo))
+            mean = _over_fitness(_over_births(mean, side) if ages else mean, side)
+            closing.append(("self-consistency", _equal(mean, wanted)))
+    born = sympy.Add(
+        *(
+            _born_at(birth, birth.field) * sympy.KroneckerDelta(FAR_END[birth.field], 0)
+            for birth in joint.births
+        )
+    )
+    change = -x * sympy.Derivative(pmf, x) if ages else rates.renewal * (pmf - born)
+    return [*found, ("master equation", _equal(change, flux)), *closing]
+
+
 def _equal(left: Expr, right: Expr | int) -> Basic:
     return sympy.Eq(left, right, evaluate=False)
 
@@ -53,7 +91,17 @@ def _scaled(gain: Gain, rates: SiteRates) -> Expr:
     """Return a weight with its age factor in the scaling form."""
     if gain.alpha == -oo:
         return gain.weight
-    return gain.parts.degree * gain.parts.fitness * (1 - rates.symbol("x")) ** -gain.alpha
+    scaled = gain.parts.degree * gain.parts.fitness * (1 - rates.symbol("x")) ** -gain.alpha
+    return sympy.Piecewise((scaled, gain.lasts), (0, True))
+
+
+def _unknown_weights(rates: SiteRates) -> list[tuple[Expr, Expr]]:
+    """Return each weight of old sites whose constant is unknown, and what its mean must be."""
+    return [
+        (sympy.Add(*(_scaled(x, rates) for x in gains)), gains[0].rate * gains[0].constant)
+        for gains in rates.sums.values()
+        if not gains[0].known and any(gain in _old_gains(rates) for gain in gains)
+    ]
 
 
 def _loss(rates: SiteRates) -> Expr:
@@ -98,9 +146,12 @@ def _over_births(value: Expr, rates: SiteRates) -> Expr:
 
 
 def _born(rates: SiteRates) -> Expr:
-    return sympy.Add(
-        *(birth.share * sympy.KroneckerDelta(K, birth.degree) for birth in rates.births)
-    )
+    return sympy.Add(*(_born_at(birth, K) for birth in rates.births))
+
+
+def _born_at(birth: Birth, k: Expr) -> Expr:
+    """Return the share of all sites that one kind of birth gives the degree k."""
+    return birth.share * (_BORN(k) if birth.law else sympy.KroneckerDelta(k, birth.degree))
 
 
 def _flux(rates: SiteRates, pmf: type[Function], variables: list[Expr]) -> Expr:
@@ -133,14 +184,13 @@ def _mean_equations(rates: SiteRates, gain: Expr) -> Equations:
     else:
         mean = sympy.together((rates.renewal * start + offset) / (rates.renewal - slope))
     found = [("mean degree", _equal(_MEAN(*variables), mean))]
-    if rates.ages and len(rates.unknown) == 1:
+    if rates.ages and len(_unknown_weights(rates)) == 1:
         # With one unknown the sum rule says as much as the mean weight, and is simpler.
         unit = start if offset == 0 and start != 0 else 1
         total = _over_fitness(_over_births(mean / unit, rates), rates)
         return [*found, ("self-consistency", _equal(total, rates.mean_degree / unit))]
-    for part in rates.unknown:
-        assert linear_form(part.parts.degree) is not None
-        share = _scaled(part, rates).subs(K, mean) / (part.rate * part.constant)
+    for weight, wanted in _unknown_weights(rates):
+        share = weight.subs(K, mean) / wanted
         share = _over_births(share, rates) if rates.ages else share
         found.append(("self-consistency", _equal(_over_fitness(share, rates), 1)))
     return found
@@ -167,26 +217,26 @@ def _master_equations(rates: SiteRates, variables: list[Expr], after_youth: bool
     def over_sites(value: Expr) -> Expr:
         return _over_fitness(_over_births(value, rates) if pmf.has(x) else value, rates)
 
-    for gain in _old_gains(rates):
-        if not gain.known:
-            mean = over_sites(Sum(_scaled(gain, rates) * pmf, (K, _least(rates), oo)))
-            found.append(("self-consistency", _equal(mean, gain.rate * gain.constant)))
+    for weight, wanted in _unknown_weights(rates):
+        mean = over_sites(Sum(weight * pmf, (K, _least(rates), oo)))
+        found.append(("self-consistency", _equal(mean, wanted)))
     if rates.flat_loss != 0:
         found.append(("self-consistency", _equal(over_sites(pmf.subs(K, 0)), rates.symbol("P_0"))))
     return found
 
 
 def _least(rates: SiteRates) -> Expr:
-    return S.Zero if rates.loses else sympy.Min(*(birth.degree for birth in rates.births))
+    return S.Zero if rates.loses else sympy.Min(*(birth_support(x)[0] for x in rates.births))
 
 
 def _young_equations(rates: SiteRates, young: list[Gain]) -> Equations:
     """Return the equations of the gains that end while a site is young compared with t."""
     variables = [K, AGE, *([FITNESS] if rates.has_fitness else [])]
     cohort = Function("p_young")(*variables)
+    young = list({gain.whole: gain for gain in young}.values())
 
     def share(gain: Gain) -> Expr:
-        return gain.weight / Function("W" + gain.constant.name.lstrip("muC"))(sympy.Symbol("t"))
+        return gain.whole / Function("W" + gain.constant.name.lstrip("muC"))(sympy.Symbol("t"))
 
     chance = sympy.Add(*(gain.rate / rates.renewal * share(gain) for gain in young))
     found = [("gain of a young site, per step", _equal(Function("g_young")(*variables), chance))]

@@ -4,14 +4,14 @@ A hub's degree grows as (s/t)^−β, and a share (s/t)^ν of the living sites is
 That is Eq. 6 only where no site is removed and ν = 1.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import sympy
 from sympy import Basic, Expr, S
 
-from continuum.model import FITNESS, K, Model, linear_form
+from continuum.model import AGE, FITNESS, K, linear_form
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.stationary.borderline import borderline_gamma
 from continuum.symbolic.stationary.equations import equations
@@ -29,6 +29,7 @@ from continuum.symbolic.stationary.regimes import (
     tail_conditions,
 )
 from continuum.symbolic.stationary.site import SiteRates, site_rates
+from continuum.symbolic.stationary.tails import Tail, assuming, heaviest, least_gamma, of_births
 
 _DIGITS = 11
 _FITTEST, _OVERFLOW = "eta_max", "overflow"
@@ -90,48 +91,55 @@ class LongTime:
     notes: tuple[str, ...]
 
 
-def limit_of(model: Model, solve: Solver) -> LongTime:
+def limit_of(rates: SiteRates, solve: Solver) -> LongTime:
     """Return the exponents and the tail. `solve` is asked for the roots of a bound model."""
-    rates = site_rates(model)
+    model = rates.model
     roots = solve(rates) if _has_roots(rates) else None
     constants = roots.constants if roots else {}
     by_fitness = rates.beta_by_fitness.xreplace(constants)
     hubs = of_the_fittest(by_fitness, rates, roots)
     faded, signs = _without_growth(rates, roots) if hubs_grow(rates, hubs) != S.true else (0, [])
-    given = [*assumptions(rates), *signs] if model.parameters else []
+    lasting = [x for x in sympy.And.make_args(rates.given) if x != S.true]
+    given = [*assumptions(rates), *signs, *lasting] if model.parameters else []
     domain = [*model.constraints, *given, *_possible(rates)]
     condensed = _condensed(rates, hubs, roots)
     conditions = tail_conditions(rates, hubs, condensed, _saturated(rates, roots), domain)
     power_law, growing = conditions.get(POWER_LAW, S.false), hubs_grow(rates, hubs)
     growing = as_ranges(growing, domain)
-    if isinstance(growing, sympy.Eq) and str(growing.lhs) in model.parameters:
+    if isinstance(growing, sympy.Eq) and str(growing.lhs) in model.parameters and not rates.other:
         # A weight such as k**a is linear at one value only, where the roots may be known.
-        single = limit_of(model.bind(**{growing.lhs.name: growing.rhs}), solve)
+        bound = model.bind(**{growing.lhs.name: growing.rhs})
+        single = limit_of(site_rates(bound, rates.of.name), solve)
         hubs = single.beta if single.beta.is_number else hubs
     beta = sympy.Piecewise(
         (1, as_ranges(runs_away(rates), domain)),
         (rates.renewal, as_ranges(condensed, domain)),
-        (_assuming(hubs, growing), growing),
+        (assuming(hubs, growing), growing),
         (faded, True),
     )
-    tail = next(iter(conditions)) if len(conditions) == 1 else None
+    gamma = _gamma(rates, hubs, growing, power_law, domain, constants)
+    attached = Tail(conditions, beta, gamma)
+    whole = heaviest([attached, *(of_births(x) for x in rates.births if x.law)], domain)
+    tail = next(iter(whole.conditions)) if len(whole.conditions) == 1 else None
+    notes = _notes(rates, roots, tail, beta, given)
+    if (whole.conditions, whole.gamma) != (attached.conditions, attached.gamma):
+        notes.append("The law of a new site's links makes the tail where it is the heavier one.")
     return LongTime(
         equations=tuple(equations(rates)),
         constants={symbol.name: value for symbol, value in constants.items()},
         beta=beta,
-        gamma=_gamma(rates, hubs, growing, power_law, domain, constants),
+        gamma=whole.gamma,
         beta_by_fitness=by_fitness if by_fitness.has(FITNESS) else None,
         tail=tail,
-        regimes=() if tail else tuple(conditions.items()),
+        regimes=() if tail else tuple(whole.conditions.items()),
         given=tuple(given),
-        notes=tuple(_notes(rates, roots, tail, beta, given)),
+        notes=tuple(notes),
     )
 
 
 def trusted(value: float) -> Expr:
     """Return a root with the digits that can be trusted."""
-    digits = f"{value:.{_DIGITS}g}"
-    return sympy.Float(digits, _DIGITS) if np.isfinite(value) else S(value)
+    return sympy.Float(f"{value:.{_DIGITS}g}", _DIGITS) if np.isfinite(value) else S(value)
 
 
 def _has_roots(rates: SiteRates) -> bool:
@@ -151,12 +159,24 @@ def of_the_fittest(rate: Expr, rates: SiteRates, roots: Roots | None) -> Expr:
         return trusted(float(rate)) if rate.is_number and rate.has(sympy.Float) else rate
     if roots:
         return trusted(roots.largest(rate))
+    unknown = rate.xreplace({FITNESS: rates.symbol(_FITTEST)})
     shapes = {gain.parts.fitness for gain in rates.gains if gain.parts.fitness.has(FITNESS)}
+    if any(gain.growth.coefficient.could_extract_minus_sign() for gain in rates.gains):
+        # A product that is subtracted falls as its factor rises, so the rate is taken whole.
+        top = peaks(rate + rates.loss, law)
+        return _largest(top.values(), rates) - rates.loss if top else unknown
     tops = {shape: peaks(shape, law) for shape in shapes}
     places = {place for top in tops.values() for place in top or [None]}
-    if None in places or (len(tops) > 1 and len(places) > 1):
-        return rate.xreplace({FITNESS: rates.symbol(_FITTEST)})
+    if None in places or rates.feedback is not None or (len(tops) > 1 and len(places) > 1):
+        return unknown
     return rate.subs({shape: sympy.Max(*top.values()) for shape, top in tops.items() if top})
+
+
+def _largest(values: Iterable[Expr], rates: SiteRates) -> Expr:
+    """Return the largest of some values, given that the unknown constants are positive."""
+    signs = {x.constant: sympy.Dummy(positive=True) for x in rates.unknown if x.constant.is_Symbol}
+    largest = sympy.Max(*(value.xreplace(signs) for value in values))
+    return largest.xreplace({dummy: name for name, dummy in signs.items()})
 
 
 def _without_growth(rates: SiteRates, roots: Roots | None) -> tuple[Expr, list[Basic]]:
@@ -172,7 +192,7 @@ def _without_growth(rates: SiteRates, roots: Roots | None) -> tuple[Expr, list[B
         acts = gain.acts & gain.acts_on_old_sites
         if form := linear_form(gain.weight):
             held.append(acts & (form[1] > 0))
-            slopes.append(form[0] / gain.constant)
+            slopes.append(sympy.Piecewise((form[0] / gain.constant, gain.lasts), (0, True)))
         elif acts == S.false:
             continue
         elif at_value(gain.parts.degree, K, S.Zero).is_positive:
@@ -180,7 +200,7 @@ def _without_growth(rates: SiteRates, roots: Roots | None) -> tuple[Expr, list[B
         else:
             small = growth(gain.parts.degree.xreplace({K: 1 / K}) * K, K)
             held.append(acts & (small.exceeds(CONSTANT) | ~gain.spread.bounded))
-            linear = gain.acts_on_old_sites & small.matches(CONSTANT)
+            linear = gain.lasts & gain.acts_on_old_sites & small.matches(CONSTANT)
             slope = small.coefficient * gain.parts.fitness / gain.constant
             slopes.append(sympy.Piecewise((slope, linear), (0, True)))
             given.append(small.given)
@@ -209,13 +229,13 @@ def _saturated(rates: SiteRates, roots: Roots | None) -> Basic:
     """Return when the sites fill up to a weight of zero, and some links find all of them full."""
     if roots:
         return S(roots.saturated)
-    fills = any(gain.growth.coefficient == 0 for gain in rates.unknown)
+    fills = any(gain.fills for gain in rates.unknown)
     return rates.symbol(_OVERFLOW) > 0 if fills and rates.model.parameters else S.false
 
 
 def _possible(rates: SiteRates) -> list[Basic]:
     """Return the signs that the slopes of linear weights and the unknowns must have."""
-    slopes = [form[0] >= 0 for gain in rates.gains if (form := linear_form(gain.weight))]
+    slopes = [form[0] >= 0 for gain in rates.gains if (form := linear_form(gain.whole))]
     return [*slopes, *(gain.constant > 0 for gain in rates.unknown), rates.symbol(_OVERFLOW) >= 0]
 
 
@@ -232,7 +252,7 @@ def _gamma(
         return None
     gammas = []
     if growing != S.false:
-        gamma = 1 + rates.renewal / _assuming(beta, growing)
+        gamma = 1 + rates.renewal / assuming(beta, growing)
         gammas.append((gamma if rates.unknown or rates.by_link else factored(gamma), growing))
     for gain in rates.gains:
         heavy = slow_tails(gain, rates).get(POWER_LAW, S.false)
@@ -242,15 +262,7 @@ def _gamma(
         if (heavy := as_ranges(heavy & (gain.spread.power > 0), domain)) != S.false:
             # A weight h·k^a leads to degrees with k^(1−a) ∝ h.
             gammas.append((1 + (1 - gain.growth.power) / gain.spread.power, heavy))
-    if len(gammas) == 1:
-        return gammas[0][0]
-    branches = ((gamma, _assuming(when, power_law)) for gamma, when in gammas)
-    return sympy.Min(*(sympy.Piecewise(branch, (S.Infinity, True)) for branch in branches))
-
-
-def _assuming(expression: Expr, condition: Basic) -> Expr:
-    """Return an expression with the branches that a condition settles."""
-    return expression.xreplace(dict.fromkeys(sympy.And.make_args(condition), S.true))
+    return least_gamma(gammas, power_law)
 
 
 def _notes(
@@ -277,6 +289,8 @@ def _notes(
         )
     if any(gain.alpha == 1 and not gain.age_factor_summable for gain in gains):
         notes.append("With a weight that fades as 1/age, the limit is approached as 1/ln t.")
+    if any(gain.whole.has(AGE) < flow.weight.has(AGE) for gain in gains for flow in gain.flows):
+        notes.append("The part of a weight that fades with age loses its share of the links.")
     if any(gain.alpha.free_symbols for gain in gains):
         notes.append("The equations hold while the weight fades more slowly than 1/age.")
     if given and rates.unknown:
@@ -288,6 +302,8 @@ def _notes(
     for index in (gain.spread.power for gain in gains if gain.spread.power.is_Symbol):
         if index.name not in rates.model.parameters:
             notes.append(f"A share u of the sites has a fitness factor above u^(-{index}).")
+    if rates.mean_only:
+        notes.append(f"The rates hold for the mean degree only, as {rates.mean_only}.")
     if rates.by_link:
         notes.append("The loss depends on the neighbours' degrees, so P(k) needs the pair closure.")
         if roots:

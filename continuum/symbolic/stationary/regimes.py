@@ -56,7 +56,7 @@ def runs_away(rates: SiteRates) -> Basic:
 def has_linear_gain(rates: SiteRates) -> Basic:
     """Return when an old hub gains in proportion to its degree, and loses no faster."""
     slopes = (And(gain.acts, _has_slope(gain)) for gain in rates.gains)
-    return And(Or(*slopes), rates.keeps_up(PROPORTIONAL))
+    return And(Or(rates.feedback is not None, *slopes), rates.keeps_up(PROPORTIONAL))
 
 
 def hubs_grow(rates: SiteRates, beta: Expr) -> Basic:

@@ -44,7 +44,7 @@ def solved(rates: SiteRates, limit: LongTime) -> LongTime:
     domain, limit = [*domain, *signs], replace(limit, given=(*limit.given, *signs))
     roots: dict[Expr, Expr] = {}
     # The constant of a weight without the degree depends on no other, so it comes first.
-    for gain in sorted(rates.unknown, key=lambda gain: gain.weight.has(K)):
+    for gain in sorted({x.whole: x for x in rates.unknown}.values(), key=lambda x: x.whole.has(K)):
         share = delivered(gain, rates, domain) if gain.constant.is_Symbol else None
         if share is None:
             continue

@@ -1,0 +1,160 @@
+"""The constants of a directed model whose weights depend on both degrees.
+
+Where the weights are linear in them, the means (1, k_in, k_out) of the sites of one age and fitness
+obey a closed equation. Other weights need the whole lattice.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from itertools import compress
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.sparse import bsr_array, eye_array, kron
+from sympy import Symbol
+
+from continuum.model import FITNESS, K_IN, K, evaluate
+from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.stationary.consistency import solve
+from continuum.numeric.stationary.lattice import FIELDS, RESOLUTIONS, Lattice, over_ages
+from continuum.numeric.stationary.rates import FITNESS_NODES, long_time_rates
+from continuum.support.arguments import Floats
+from continuum.support.errors import Unsupported
+from continuum.symbolic.stationary.joint import JointRates
+from continuum.symbolic.stationary.sums import is_linear
+
+_WORK = 1.5e5
+_TOLERANCE = 1e-7
+# If the last nodes take more of a gain than this, those beyond them would change its constant.
+_MOST_AT_THE_EDGE = 0.02
+
+
+@lru_cache(maxsize=32)
+def joint_roots(joint: JointRates) -> Floats:
+    """Return the strength of each weight and of the flat loss, if the parameters are numbers."""
+    strengths, condenses = _known(joint)
+    if not (free := np.isnan(strengths)).any():
+        return strengths
+    if condenses:
+        raise _condensate()
+    require_old_sites(joint)
+    rates = [*(gains[0].rate for _, gains in joint.weights), joint.sides[K_IN].flat_loss]
+    wanted = np.array(rates, dtype=float)[free]
+
+    def root(moved: Callable[[Floats], Floats], guess: Floats) -> Floats:
+        def errors(step: Floats) -> Floats:
+            strengths[free] = np.exp(guess + step)
+            return np.asarray(np.log(moved(strengths)[free].clip(1e-100) / wanted))
+
+        step = least_squares(errors, 0 * guess, ftol=1e-6, xtol=1e-13, gtol=1e-13, max_nfev=60).x
+        if not np.abs(errors(step)).max() < _TOLERANCE:
+            raise _condensate()
+        return np.asarray(guess + step)
+
+    guess = np.log(wanted / _generous_means(joint)[free])
+    changing = [field for field, side in joint.sides.items() if side.gains or side.loses]
+    for linear_in in (FIELDS, changing) if rates[-1] == 0 else ():
+        if all(is_linear(weight, linear_in) for weight in joint.ageless_weights):
+            root(partial(_by_means, joint, _newborn(joint, linear_in)), guess)
+            return strengths
+    fine, coarse = Lattice.pair(joint, _WORK)
+    rough = root(partial(_on_lattice, coarse), guess)
+    strengths[free] = np.exp(2 * root(partial(_on_lattice, fine), rough) - rough)
+    at_the_edge = sum(fine.degrees) > fine.trusted
+    gains = compress(fine.flows(strengths)[1], free)
+    if any(gain[:, at_the_edge].sum() > _MOST_AT_THE_EDGE * gain.sum() for gain in gains):
+        raise _condensate()
+    return strengths
+
+
+def require_old_sites(joint: JointRates) -> None:
+    """Refuse gains that go to the last few sites."""
+    if any(gains[0].age_factor_summable for _, gains in joint.weights):
+        raise Unsupported(
+            "links go to the last few sites, whose mean field follows one degree of a site and "
+            "not two; give a finite t, or simulate"
+        )
+
+
+def _known(joint: JointRates) -> tuple[Floats, bool]:
+    """Return the strengths that need no joint law, or else NaN, and whether hubs condense."""
+    strengths, flat, condenses = [], 0.0, False
+    for field in FIELDS:
+        side = joint.sides[field]
+        if side.other is None:
+            alone = solve(long_time_rates(side))
+            if alone.kinetics.floors.any() or (alone.condensed >= 1 and side.flat_loss != 0):
+                raise _condensate()
+            strengths += alone.kinetics.strengths.tolist()
+            flat, condenses = flat + alone.kinetics.flat, condenses or alone.condensed > 0
+            continue
+        view = joint.views(field)[-1]
+        for gains in side.sums.values():
+            idle = view.stuck or any(
+                x.runaway for x in view.gains if x.constant == gains[0].constant
+            )
+            known = (
+                1 / gains[0].constant
+                if gains[0].known
+                else 0
+                if gains[0].age_factor_summable
+                else np.nan
+            )
+            strengths.append(0 if idle else float(known))
+            condenses |= idle
+        flat += np.nan if side.flat_loss != 0 else 0
+    return np.array([*strengths, flat]), condenses
+
+
+def _generous_means(joint: JointRates) -> Floats:
+    """Return means of the weights so large that no hub outgrows the network."""
+    degrees = dict.fromkeys(map(str, FIELDS), np.linspace(1, 4 * float(joint.mean_degree(K)) + 1))
+    values = fitness_nodes(joint.fitness, 16, 1e-3)[0][:, None]
+    means = [np.nanmax(evaluate(x, fitness=values, **degrees)) for x in joint.ageless_weights]
+    return np.array([*means, 1])
+
+
+def _newborn(joint: JointRates, linear_in: Sequence[Symbol]) -> tuple[Floats, dict[str, Floats]]:
+    """Return the means at birth of each class of sites, and the values that define the classes.
+
+    They are the fitness, and any degree in which the weights are not linear, which never changes.
+    """
+    values, shares = fitness_nodes(joint.fitness, FITNESS_NODES, 1e-100)
+    born = np.array([[1, *(float(joint.sides[x].terms.birth_degree) for x in FIELDS)]])
+    names = dict.fromkeys(map(str, FIELDS), np.zeros(1))
+    for axis in (axis for axis, field in enumerate(FIELDS) if field not in linear_in):
+        lattice = Lattice.graded(joint, *RESOLUTIONS[1])
+        moments = [(lattice.born * x).sum(axis=1 - axis) for x in (1, *lattice.degrees)]
+        born, names[FIELDS[axis].name] = np.transpose(moments), lattice.nodes[axis]
+        born[:, 1 + axis] = 0
+    return np.multiply.outer(shares, born), names | {FITNESS.name: values[:, None]}
+
+
+def _by_means(
+    joint: JointRates, newborn: tuple[Floats, dict[str, Floats]], strengths: Floats
+) -> Floats:
+    """Return the link ends that linear weights move, and very many if the means diverge."""
+    (born, classes), lines, gains = newborn, [], []
+    identity = eye_array(born.size // 3)
+    for (field, _), weight, x in zip(joint.weights, joint.ageless_weights, strengths, strict=False):
+        parts = [evaluate(part, **classes) for part in (weight, *map(weight.diff, FIELDS))]
+        lines.append(x * np.nan_to_num(np.stack(parts, axis=-1), posinf=0, neginf=0))
+        into = np.eye(3)[1 + FIELDS.index(field), :, None]
+        blocks = into * lines[-1].reshape(-1, 1, 3)
+        gains.append(bsr_array((blocks, np.arange(len(blocks)), np.arange(len(blocks) + 1))))
+    losses = np.diag([0, *(-float(joint.sides[field].loss) for field in FIELDS)])
+    means = over_ages(joint, born, gains, kron(identity, losses))
+    moved = np.append((means[:-1] * lines).reshape(len(lines), -1).sum(axis=1), 0)
+    return moved if (means[-1] >= -1e-9 * born[..., :1]).all() else np.full_like(moved, 1e100)
+
+
+def _on_lattice(lattice: Lattice, strengths: Floats) -> Floats:
+    sites, gains, _ = lattice.flows(strengths)
+    return np.array([*map(np.sum, gains), strengths[-1] * (sites * (lattice.degrees[0] > 0)).sum()])
+
+
+def _condensate() -> Unsupported:
+    return Unsupported(
+        "the finite degrees take too few of the link ends, as sites fill up or hubs condense or "
+        "nearly do, and the joint law of k_in and k_out follows neither; simulate the model"
+    )

@@ -1,0 +1,183 @@
+"""The master equation of a site's two degrees, on a lattice of nodes (k_in, k_out).
+
+    ∂p/∂τ = (Σ_gains clock(τ) G + L) p,     P = ν ∫ e^−ντ p dτ.
+
+Small degrees are whole, and the gaps then widen. A site crosses a gap at its rate divided by the
+width, which keeps the mean degrees exact and errs in proportion to the spacing. Arrays have the
+axes (fitness, k_in, k_out). The strengths are those of `joint.weights`, and last the flat loss.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from scipy.sparse import diags_array, eye_array, kron
+from scipy.sparse.linalg import splu
+
+from continuum.model import K_IN, K_OUT, evaluate
+from continuum.numeric.grids.degrees import degree_nodes
+from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.stationary.births import BirthDegrees
+from continuum.numeric.stationary.life import life
+from continuum.support.arguments import Floats
+from continuum.support.errors import SolverError
+from continuum.symbolic.stationary.joint import JointRates
+from continuum.symbolic.stationary.site import SiteRates
+
+Matrix: TypeAlias = Any  # any of SciPy's sparse arrays
+
+FIELDS = (K_IN, K_OUT)
+# From fine to coarse: the whole degrees above the mean, the spacing in ln k, and the last node.
+RESOLUTIONS = (
+    (1024, 0.02, 1e11),
+    (256, 0.05, 1e11),
+    (96, 0.1, 1e11),
+    (48, 0.15, 1e8),
+    (24, 0.2, 1e6),
+    (12, 0.3, 1e6),
+)
+# The work of one solution, in nodes; losses and age make each node dearer.
+_MOST_WORK, _COST_OF_LOSSES, _COST_OF_AGE = 3e7, 6, 100
+_FITNESSES, _STAGES = 32, 4
+# By this τ every age factor is within 1e-7 of its limit, and the older sites are solved at once.
+_OLD = 17.0
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """The nodes of both degrees. `bins` are those of a degree that may have any value."""
+
+    joint: JointRates
+    bins: Floats
+
+    @classmethod
+    def graded(cls, joint: JointRates, whole: int, spacing: float, last: float) -> Self:
+        nodes = degree_nodes(whole + int(4 * joint.mean_degree(K_IN)), spacing)
+        return cls(joint, nodes[nodes < last])
+
+    @classmethod
+    def pair(cls, joint: JointRates, work: float) -> tuple[Self, Self]:
+        """Return the finest lattice within some work, and one with twice its spacing."""
+        for whole, spacing, last in RESOLUTIONS:
+            if (fine := cls.graded(joint, whole, spacing, last)).work < work:
+                break
+        if fine.work > _MOST_WORK:
+            raise SolverError(
+                "the joint law of k_in and k_out is too large to follow with these rates, ages and "
+                "fitnesses; use a lower mean degree or fewer fitnesses, or simulate"
+            )
+        return fine, cls.graded(joint, whole, 2 * spacing, last)
+
+    @cached_property
+    def fitness(self) -> tuple[Floats, Floats]:
+        return fitness_nodes(self.joint.fitness, _FITNESSES)
+
+    @cached_property
+    def nodes(self) -> tuple[Floats, ...]:
+        return tuple(self._reached(self.joint.sides[field]) for field in FIELDS)
+
+    @property
+    def degrees(self) -> tuple[Floats, Floats]:
+        """The two degrees, shaped to broadcast."""
+        return self.nodes[0][:, None], self.nodes[1][None, :]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.fitness[0]), *map(len, self.nodes)
+
+    @property
+    def trusted(self) -> float:
+        """The degree above which the sites that cannot pass the last node cause a bias."""
+        return float(self.bins[-1] / 300)
+
+    @property
+    def work(self) -> float:
+        sides = self.joint.sides.values()
+        losses, ages = any(x.loses for x in sides), any(x.ages for x in sides)
+        return float(np.prod(self.shape) * _COST_OF_LOSSES**losses * _COST_OF_AGE**ages)
+
+    def flows(self, strengths: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
+        """Return P, the rate of each gain times P, and the rate of each degree's loss times P."""
+        gains = [x * weight for x, weight in zip(strengths[:-1], self._weights, strict=True)]
+        sides = (self.joint.sides[field] for field in FIELDS)
+        losses = [
+            float(side.loss) * k + strengths[-1] * (k > 0) * (side.flat_loss != 0)
+            for side, k in zip(sides, self.degrees, strict=True)
+        ]
+        axes = (FIELDS.index(field) for field, _ in self.joint.weights)
+        *aged, sites = over_ages(
+            self.joint,
+            self.fitness[1][:, None, None] * self.born,
+            [self._jumps(axis, 1, gain) for axis, gain in zip(axes, gains, strict=True)],
+            self._jumps(0, -1, losses[0]) + self._jumps(1, -1, losses[1]),
+        )
+        return sites, list(map(np.multiply, gains, aged)), [loss * sites for loss in losses]
+
+    def _reached(self, side: SiteRates) -> Floats:
+        """Return the nodes that one degree can reach."""
+        if side.gains:
+            return self.bins
+        born = np.flatnonzero(BirthDegrees.of(side.births).on_nodes(self.bins))
+        return self.bins[: born[-1] + 1] if side.loses else self.bins[born]
+
+    @cached_property
+    def _weights(self) -> list[Floats]:
+        """Each weight apart from its age factor."""
+        degrees = dict(zip(map(str, FIELDS), self.degrees, strict=True))
+        tables = (
+            evaluate(weight, fitness=self.fitness[0][:, None, None], **degrees)
+            for weight in self.joint.ageless_weights
+        )
+        return [np.nan_to_num(table, posinf=0).clip(0) for table in tables]
+
+    @cached_property
+    def born(self) -> Floats:
+        """The share of the births at each pair of degrees."""
+        born = np.zeros(self.shape[1:])
+        for birth in self.joint.births:
+            axis = FIELDS.index(birth.field)
+            shares = BirthDegrees.of([birth]).on_nodes(self.bins)
+            np.moveaxis(born, axis, 0)[:, 0] += shares[np.isin(self.bins, self.nodes[axis])]
+        return born
+
+    def _jumps(self, axis: int, sign: int, rates: Floats) -> Matrix:
+        """Return the matrix by which sites gain (sign 1) or lose (−1) links in one degree."""
+        gaps = np.diff(self.nodes[axis])
+        widths = np.r_[gaps, np.inf] if sign > 0 else np.r_[np.inf, gaps]
+        leaving = np.broadcast_to(rates / np.expand_dims(widths, 1 - axis), self.shape).ravel()
+        stride = 1 if axis else self.shape[2]
+        arriving = leaving[:-stride] if sign > 0 else leaving[stride:]
+        return diags_array([-leaving, arriving], offsets=[0, -sign * stride], format="csc")
+
+
+def over_ages(joint: JointRates, born: Floats, gains: list[Matrix], loss: Matrix) -> Floats:
+    """Return P weighted by the age factor of each gain, and last P itself, for any state p."""
+    side, leaders = joint.sides[K_IN], [gains[0] for _, gains in joint.weights]
+    renewal, identity = float(side.renewal), eye_array(born.size, format="csc")
+    cohort, sums = born.ravel(), np.zeros((len(gains) + 1, born.size))
+    order: Any = (
+        "MMD_AT_PLUS_A" if loss.count_nonzero() else "NATURAL"
+    )  # gains alone are triangular
+
+    def solved(matrix: Matrix, known: Floats) -> Floats:
+        # Without pivoting, the rare sites keep their digits.
+        factors = splu(matrix.tocsc(), order, diag_pivot_thresh=0, relax=1, panel_size=1)
+        return np.asarray(factors.solve(known))
+
+    # The cohort includes the share e^−ντ of the sites that are at least as old.
+    changes = [*gains, loss - renewal * identity]
+    if any(gain.alpha != 0 for gain in leaders):
+        alphas = tuple(np.inf if gain.runaway else float(gain.alpha) for gain in leaders)
+        course = life(alphas, renewal + float(side.loss + side.mean_degree), _STAGES)
+        derivative = np.linalg.inv(course.integral)
+        inertia, clocks = kron(identity, derivative), np.append(course.clocks, [course.speed], 0)
+        for clock in np.moveaxis(clocks, 1, 0)[course.tau[:, 0] < _OLD]:
+            rates: Matrix = sum(map(kron, changes, map(diags_array, clock)))
+            known = np.outer(cohort, derivative.sum(axis=1)).ravel()
+            stages = solved(inertia - rates, known).reshape(born.size, -1)
+            sums += renewal * (clock * course.integral[-1]) @ stages.T
+            cohort = stages[:, -1]
+    lasting = [*(float(bool(gain.acts_on_old_sites)) for gain in leaders), 1.0]
+    old = solved(-sum(x * y for x, y in zip(lasting, changes, strict=True)), renewal * cohort)
+    return np.asarray(sums + np.outer(lasting, old)).reshape(-1, *born.shape)

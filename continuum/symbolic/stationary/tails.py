@@ -1,0 +1,110 @@
+"""A tail with several causes: attachment, the law of the births, and a site's other degree."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import sympy
+from sympy import And, Basic, Expr, Or, S
+
+from continuum.symbolic.algebra import factored
+from continuum.symbolic.flows import Birth
+from continuum.symbolic.stationary.births import birth_tail
+from continuum.symbolic.stationary.growth import CONSTANT, Growth
+from continuum.symbolic.stationary.ranges import as_ranges
+from continuum.symbolic.stationary.regimes import (
+    CONDENSATE,
+    CUT_OFF,
+    EXPONENTIAL,
+    LOGNORMAL,
+    POWER_LAW,
+    STRETCHED,
+)
+
+_BY_WEIGHT = (CONDENSATE, POWER_LAW, LOGNORMAL, STRETCHED, EXPONENTIAL, CUT_OFF)
+
+
+@dataclass(frozen=True)
+class Tail:
+    """When each kind of tail occurs, with the exponents. `beta` is −∞ if it moves no old site."""
+
+    conditions: Mapping[str, Basic]
+    beta: Expr = S.NegativeInfinity
+    gamma: Expr | None = None
+
+    def when(self, kind: str) -> Basic:
+        return self.conditions.get(kind, S.false)
+
+
+def heaviest(tails: Sequence[Tail], domain: list[Basic]) -> Tail:
+    """Return the tail of a sum, or of a mixture, wherever `domain` holds."""
+    first, *others = tails = [x for index, x in enumerate(tails) if x not in tails[:index]]
+    if not others:
+        return first
+    conditions, lighter = {}, S.true
+    for kind in _BY_WEIGHT:
+        condition = Or(*(tail.when(kind) for tail in tails))
+        conditions[kind] = as_ranges(And(lighter, condition), domain)
+        lighter = And(lighter, ~condition)
+    powers = [(x.gamma, x.when(POWER_LAW)) for x in tails if x.gamma is not None]
+    return Tail(
+        {x: conditions[x] for x in (*_BY_WEIGHT[1:], CONDENSATE) if conditions[x] != S.false},
+        beta=sympy.Max(*(tail.beta for tail in tails)),
+        gamma=least_gamma(powers, conditions[POWER_LAW]),
+    )
+
+
+def least_gamma(gammas: Sequence[tuple[Expr, Basic]], power_law: Basic) -> Expr | None:
+    """Return γ wherever there is a power law, given that of each cause with its condition."""
+    if power_law == S.false:
+        return None
+    if len(gammas) == 1:
+        return gammas[0][0]
+    branches = ((gamma, assuming(when, power_law)) for gamma, when in gammas)
+    return sympy.Min(*(sympy.Piecewise(branch, (S.Infinity, True)) for branch in branches))
+
+
+def assuming(expression: Expr, condition: Basic) -> Expr:
+    """Return an expression with the branches that a condition settles."""
+    return expression.xreplace(dict.fromkeys(And.make_args(condition), S.true))
+
+
+def of_births(birth: Birth) -> Tail:
+    """Return the tail of the degrees at birth, which gains and losses per link only stretch."""
+    spread = birth_tail(birth)
+    if spread.power > 0:
+        return Tail({POWER_LAW: S.true}, gamma=1 + 1 / spread.power)
+    heavy = {LOGNORMAL: spread.lognormal > 0, STRETCHED: spread.logs > 1}
+    return Tail(heavy | {EXPONENTIAL: spread.logs >= 1, CUT_OFF: S.true})
+
+
+def inherited(other: Tail, order: Growth, acts: Basic, loses: bool) -> Tail:
+    """Return the tail that a gain lends, if it has this order in a degree that is unbounded.
+
+    A power of that degree has a tail of the same kind. Without losses the gain adds up over an
+    exponential age, which stretches every lighter tail.
+    """
+    power, weak = order.power, sympy.Eq(order.power, 0)
+    acts = acts & order.exceeds(CONSTANT)
+    gamma = None if other.gamma is None else 1 + (other.gamma - 1) / sympy.Max(power, 0)
+    endless = other.when(POWER_LAW) & (power > 1) & (gamma is not None and ~weak & (gamma <= 2))
+    conditions = {
+        CONDENSATE: other.when(CONDENSATE) | endless,
+        POWER_LAW: other.when(POWER_LAW) & ~weak,
+        LOGNORMAL: other.when(LOGNORMAL) & ~weak,
+        STRETCHED: Or(not loses, ~weak & other.when(STRETCHED), (power > 1) & ~other.when(CUT_OFF)),
+        EXPONENTIAL: ~other.when(CUT_OFF),
+    }
+    beta = (
+        sympy.Min(power * other.beta, 1)
+        if power != 1 and (power > 1) != S.false
+        else power * other.beta
+    )
+    return Tail(
+        {kind: acts & condition for kind, condition in conditions.items()},
+        beta=sympy.Piecewise((beta, acts), (S.NegativeInfinity, True)),
+        gamma=None if gamma is None or S.false in (acts, ~weak) else _plain(gamma),
+    )
+
+
+def _plain(gamma: Expr) -> Expr:
+    return gamma if gamma.has(sympy.Float) else factored(gamma)
