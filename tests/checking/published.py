@@ -196,3 +196,14 @@ FAMILIES = {
         {"p": 0.3, "q": 0.2},
     ),
 }
+# A wrong value for one parameter, and the cause that must be named.
+WRONG_VALUES = {
+    "Price": ({"A": 3}, "weight"),
+    "Bollobás": ({"delta_out": 8}, "weight"),
+    "redirection": ({"r": 0.7}, "redirect"),
+    "Holme–Kim": ({"p": 0.3}, "triads"),
+    "dual": ({"p": 0.7}, "links"),
+    "mean of links": ({"m": 1.7}, "links"),
+    "accelerated": ({"theta": 0.25}, "links"),
+    "word web": ({"c": 0.003}, "rate"),
+}

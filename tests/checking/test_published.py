@@ -20,17 +20,6 @@ from tests.checking import published as made
 N = 1000
 LINKS = {"sites": N, "kind": "links"}
 PRICE, CITATIONS = models.price(1, 3), np.array(made.price(N, 1, 1, 3))
-# A wrong value for one parameter, and the cause that must be named.
-WRONG = {
-    "Price": ({"A": 3}, "weight"),
-    "Bollobás": ({"delta_out": 8}, "weight"),
-    "redirection": ({"r": 0.7}, "redirect"),
-    "Holme–Kim": ({"p": 0.3}, "triads"),
-    "dual": ({"p": 0.7}, "links"),
-    "mean of links": ({"m": 1.7}, "links"),
-    "accelerated": ({"theta": 0.25}, "links"),
-    "word web": ({"c": 0.003}, "rate"),
-}
 
 
 def kinds(report):
@@ -45,11 +34,26 @@ def test_right_generators_pass(name):
     assert report.verdict != "disagrees"
 
 
-@pytest.mark.parametrize("name", WRONG)
+@pytest.mark.parametrize("name", made.WRONG_VALUES)
 def test_a_wrong_parameter_is_named(name):
-    (generator, family, values), (wrong, kind) = made.FAMILIES[name], WRONG[name]
+    (generator, family, values), (wrong, kind) = made.FAMILIES[name], made.WRONG_VALUES[name]
     data = generator(N, 1, **values | wrong)
     assert kind in kinds(check(data, family.bind(**values), alpha=0.01, **LINKS))
+
+
+def test_two_chances_that_changed_together_are_named():
+    data = made.web(N, 1, **made.WEB | {"alpha": 0.65, "beta": 0.2})
+    cause, *_ = check(data, models.bollobas(**made.WEB), alpha=0.01).causes
+    rates = [float(rule.rate) for rule in cause.model.rules]
+    assert rates == pytest.approx([0.2, 0.65, 0.15], abs=0.06)  # four standard errors
+
+
+def test_a_schedule_that_draws_the_links_gets_a_fit_of_its_own():
+    network = sample(Model(Grow(2.5, "k + 1"), schedule="poisson"), 300, rng=1)
+    result = fit(network, Model(Grow("m", "k + 1")), alpha=0.01)
+    assert (result.verdict, result.model.schedule) == ("agrees", "poisson")
+    assert result.values["m"] == pytest.approx(network.links / 300, abs=0.3)  # three errors
+    assert not check(network, Model(Grow(2.5, "k - 1")), alpha=0.01)  # impossible under "poisson"
 
 
 def test_only_the_wiring_shows_the_chance_of_triads():

@@ -7,10 +7,12 @@ from collections import Counter
 from unittest.mock import patch
 
 import networkx as nx
+import numpy as np
 
 from continuum import Grow, Model, models
 from continuum_validation import check, sample
 from tests.checking import generators as made
+from tests.checking.published import FAMILIES, WRONG_VALUES
 from tests.checking.test_generators import RIGHT, WRONG
 
 BA = models.barabasi_albert()
@@ -94,8 +96,34 @@ def faults_like_a_start(trials=40, sites=3000):
     return held
 
 
+def wrong_parameters(trials=10, sites=3000):
+    """Directed, accelerating and one-event generators with one wrong value, or reversed."""
+    held = True
+    for name, (changes, kind) in [
+        *WRONG_VALUES.items(),
+        ("Price", ({}, "reversed")),
+        ("Bollobás", ({}, "reversed")),
+    ]:
+        generator, family, values = FAMILIES[name]
+        data = (np.array(generator(sites, seed, **values | changes)) for seed in range(trials))
+        data = (links if changes else links[:, ::-1] for links in data)
+        reports = [check(links, family.bind(**values), kind="links", workers=1) for links in data]
+        caught = sum(report.verdict == "disagrees" for report in reports)
+        named = sum(kind in (cause.kind for cause in report.causes) for report in reports)
+        print(f"{name}, {changes or kind}: caught {caught} of {trials}, named {named}", flush=True)
+        held &= caught == trials and named >= 0.8 * trials
+    return held
+
+
 def main():
-    parts = wrong_wiring, faults_like_a_start, known_generators, stated_faults, slight_faults
+    parts = (
+        wrong_parameters,
+        wrong_wiring,
+        faults_like_a_start,
+        known_generators,
+        stated_faults,
+        slight_faults,
+    )
     return sum(not part() for part in parts) == 0
 
 

@@ -6,10 +6,11 @@ python -m tests.studies.false_alarms
 import numpy as np
 from scipy import sparse, stats
 
-from continuum import Grow, Model, RemoveLinks, models
+from continuum import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, models
 from continuum_validation import check, sample
 from continuum_validation.checking.starts import allowed_starts
 from tests.checking import generators as made
+from tests.checking.published import FAMILIES
 
 ALPHAS = (0.05, 0.01, 0.001)
 MODELS = [
@@ -32,6 +33,12 @@ STEADY = [
     models.developing(1),
     Model(Grow(3), RemoveLinks(1)),
 ]
+# Directed, accelerating and one-event rules. Their number shares no factor with that of the forms.
+LATER = [family.bind(**values) for _, family, values in FAMILIES.values()] + [
+    Model(Grow(stats.poisson(2), "k_in + 1"), AddLinks(0.5, ("k_out + 1", "k")), directed=True),
+    Model(Grow(2, "k_in + 1", redirect=0.3, triads=0.3), Rewire(0.5, "neighbour"), directed=True),
+    Model(Grow(2, "k_out + 1", direction="in"), RemoveSites("0.3 + 1/t"), directed=True),
+]
 FORMS = ("degrees", "links", "births", "years", "days")
 # The sizes of the networks in one check, the checks, whether the start is declared, and models.
 # A declared start leaves the test the least slack.
@@ -45,6 +52,9 @@ CASES = [
     ([200] * 5, 110, False, MODELS),
     ([200] * 5, 200, True, MODELS),
     ([100, 300, 1000], 200, True, MODELS),
+    ([1000], 390, False, LATER),
+    ([300], 390, True, LATER),
+    ([200] * 5, 65, False, LATER),
 ]
 
 
@@ -57,7 +67,8 @@ def in_form(network, form, rng):
         return network, True
     times = made.years(sites) if form == "years" else made.days(sites, rng)
     links, times = made.relabelled(network.edges, times, rng)
-    graph = sparse.coo_array((np.ones(len(links)), np.sort(links).T), shape=(sites, sites))
+    ends = links if network.directed else np.sort(links)
+    graph = sparse.coo_array((np.ones(len(links)), ends.T), shape=(sites, sites))
     return graph, form != "links" and times
 
 
@@ -97,18 +108,18 @@ def row(name, results):
     return bool((rejected <= stats.binom.isf(1e-3, len(results), ALPHAS)).all())
 
 
-def main(seed=1, scale=1):
+def main(seed=1, scale=1, cases=CASES):
     rng = np.random.default_rng(seed)
     print("data | checks | " + " | ".join(f"at {a}" for a in ALPHAS) + " | inconclusive")
     held, by_form = True, {form: [] for form in FORMS}
-    for sizes, trials, declared, kinds in CASES:
+    for sizes, trials, declared, kinds in cases:
         results = []
         for trial in range(round(scale * trials)):
             model, form = kinds[trial % len(kinds)], FORMS[trial % len(FORMS)]
             results.append(verdicts(*one_trial(model, sizes, declared, form, rng), rng))
             by_form[form].append(results[-1])
         start = "declared" if declared else "open, steady" if kinds is STEADY else "open"
-        held &= row(f"{sizes} sites, start {start}", results)
+        held &= row(f"{sizes} sites, start {start}{', later rules' * (kinds is LATER)}", results)
         held &= min(sizes) < 1000 or "inconclusive" not in np.ravel(results)
     for form, results in by_form.items():
         held &= row(form, results)

@@ -6,14 +6,16 @@ python -m tests.studies.fit_coverage [WORD ...]     runs the cases whose names h
 import sys
 from collections import defaultdict
 from functools import partial
-from itertools import cycle, product
+from itertools import count, cycle, product
 
 import numpy as np
+from scipy import stats
 
 from continuum import AddLinks, Grow, Model, models
 from continuum.model import SCHEDULES
 from continuum_validation import fit
 from tests.checking import generators as made
+from tests.checking.published import FAMILIES
 from tests.checking.scheduled import evolving
 
 SITES = 1000
@@ -58,6 +60,12 @@ def three(sites, *truths):
         yield evolving(sites, seed, c, a, b, schedule), THREE, {"a": a, "b": b, "c": c}
 
 
+def published(name):
+    generator, family, values = FAMILIES[name]
+    for seed in count():
+        yield generator(SITES, seed, **values), family, values
+
+
 CASES = {
     **{
         f"rate, {schedule}, {'declared' if declared else 'open'}": (rate(schedule, declared), 150)
@@ -69,14 +77,15 @@ CASES = {
     "large clique": (large_clique(), 105),
     "three parameters": (three(500, (0.8, 0.7, 1.5), (1, 0, 0.5), (0.3, 0.9, 1)), 120),
     "three parameters, dense": (three(500, (1, 0.7, 6.3)), 24),
+    **{f"published, {name}": (published(name), 40) for name in FAMILIES},
 }
 
 
 def coverage(name, cases, fits):
-    """Print a row for each parameter, and return the least coverage."""
+    """Print a row for each parameter, and return whether each coverage is as it should be."""
     rows, outcomes = defaultdict(list), []
     for _, (links, model, truths) in zip(range(fits), cases, strict=False):
-        result = fit(links, model, sites=np.max(links) + 1, workers=1)
+        result = fit(links, model, sites=np.max(links) + 1, kind="links", workers=1)
         outcomes.append((result.verdict == "disagrees", not result.converged))
         for parameter, truth in truths.items():
             low, high = result.interval(parameter)
@@ -88,13 +97,15 @@ def coverage(name, cases, fits):
         covered, widths, undetermined = np.transpose(found)
         cells = name, parameter, fits, f"{covered.mean():.1%}", f"{np.median(widths):.3f}"
         print(*cells, int(undetermined.sum()), rejected, unconverged, sep=" | ", flush=True)
-    return min(np.mean(found, axis=0)[0] for found in rows.values())
+    # Few fits cannot show the target, only that they are within chance of the level.
+    least = TARGET if fits >= 100 else stats.binom.ppf(0.005, fits, 0.95) / fits
+    return all(np.mean(found, axis=0)[0] >= least for found in rows.values())
 
 
 def main(*words):
     print("case | parameter | fits | covered | median width | undetermined | rejected | failed")
     chosen = [name for name in CASES if not words or any(word in name for word in words)]
-    return min(coverage(name, *CASES[name]) for name in chosen) >= TARGET
+    return sum(not coverage(name, *CASES[name]) for name in chosen) == 0
 
 
 if __name__ == "__main__":

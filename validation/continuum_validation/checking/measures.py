@@ -162,7 +162,9 @@ class Measures:
         rows[:, logarithms] = np.exp(rows[:, logarithms] / LOG_UNIT)
         if self.wiring:
             rows[:, names == CORRELATION] /= _CORRELATION_UNIT
-            rows[:, names == TRIANGLES] *= self.wiring.colours**2
+            closed = rows[:, names == TRIANGLES]
+            closed = np.expm1(closed / LOG_UNIT) if self.repeated else closed
+            rows[:, names == TRIANGLES] = closed * self.wiring.colours**2
         return rows
 
     def __call__(self, block: Runs) -> Floats:
@@ -184,7 +186,9 @@ class Measures:
             graphs, m = (block.degrees, block.edges, block.links), self.links
             columns.append(mixing(*graphs, m + 1) * [_CORRELATION_UNIT, 1])
             if self.wiring.triangles:
-                columns.append(triangles(*graphs, self.wiring.colours))
+                # Repeated links multiply them, into a tail that would drown the other measures.
+                found = triangles(*graphs, self.wiring.colours)
+                columns.append(LOG_UNIT * np.log1p(found) if self.repeated else found)
             if self.wiring.components:
                 columns.append(components(*graphs))
             if self.wiring.lacking:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 from sympy import Expr, S, Symbol
@@ -75,11 +75,14 @@ def _allowing(evidence: Evidence, model: Model, names: list[str]) -> Iterator[Ca
 def other_schedule(rejected: Comparison, model: Model) -> Iterator[Cause]:
     evidence = rejected.evidence
 
-    def passing(*names: str) -> list[str]:
-        others = (name for name in names if name != model.schedule and schedule_matters(model))
-        return [name for name in others if fits(evidence, model.replace(schedule=name))]
+    def passes(name: str) -> bool:
+        with suppress(ModelError):  # it may bear sites without links, whose weight is negative
+            return name != model.schedule and bool(fits(evidence, model.replace(schedule=name)))
+        return False
 
-    if fitting := passing(*SCHEDULES) or passing("single"):
+    if not schedule_matters(model):
+        return
+    if fitting := list(filter(passes, SCHEDULES)) or list(filter(passes, ["single"])):
         doubt = " (in one network a slightly wrong rate looks the same)"
         finding = (
             f"only the schedule differs: the data fit schedule={' or '.join(map(repr, fitting))}, "
@@ -138,7 +141,7 @@ def _usual_mistakes(evidence: Evidence, model: Model) -> Iterator[tuple[Build, D
             noise = 0.5 / math.sqrt(network.sites)
             for links in dict.fromkeys([round(mean), _simplest(mean, noise / 2)]):
                 words = f"m={links:g} links for each new site{' on average' * (links % 1 > 0)}, "
-                words += f"not {rule.settings()['links']}"
+                words += "not the stated law" if rule.law else f"not {weight_text(rule.mean_links)}"
                 yield partial(with_rule, model, index, links=links), partial(_fit, "links", words)
         if isinstance(rule, Rewire):
             for loser in LOSERS:
@@ -180,6 +183,16 @@ def _amounts(model: Model) -> Iterator[Freed]:
         # Births set the clock, unless several rules share them.
         if rule.rate.is_number and rule.rate != 0 and rule.births != model.births:
             yield _freed(model, index, "rate", _FREE, rule.rate)
+    # Chances add up to 1, so that a wrong one seldom comes alone.
+    if model.schedule == "single" and model.rules[2:] and not model.depends_on_time:
+        for pair in combinations(range(len(model.rules)), 2):
+            yield partial(_traded, model, *pair), 0.0, partial(_rates_change, model)
+
+
+def _traded(model: Model, first: int, second: int) -> Model:
+    rules = model.rules
+    more = with_rule(model, first, rate=rules[first].rate + _FREE)
+    return with_rule(more, second, rate=rules[second].rate - _FREE)
 
 
 def _chances(rejected: Comparison) -> Iterator[Freed]:
@@ -242,6 +255,11 @@ def _setting_change(model: Model, index: int, name: Kind, other: Model) -> Cause
     words += f"at rate {new}, not {old}" if name == "rate" else f"with {name}={new}, not {old}"
     unforeseen = name == "triads" and old == "0"
     return _fit(name, words, other, "a new link often goes to a neighbour's neighbour" * unforeseen)
+
+
+def _rates_change(model: Model, other: Model) -> Cause:
+    old, new = (", ".join(weight_text(rule.rate) for rule in each.rules) for each in (model, other))
+    return _fit("rate", f"the rules at the rates {new}, not {old}", other)
 
 
 def _setting_text(value: Expr | LinkLaw) -> str:

@@ -97,7 +97,9 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
     allowed = 5 * rejected.totals[:, small].std() + missing / 4
     if abs(rejected.observed[small] - rejected.expected[small]) > allowed:
         return
-    free = rejected.model.replace(multilinks=True)
+    # A triad looks for a legal neighbour in any case, so only the draws by weight can repeat.
+    rules = (rule.replace(triads=0) if rule.births else rule for rule in rejected.model.rules)
+    free = Model(*rules, **rejected.model.options | {"multilinks": True})
     measures = replace(evidence.measures(free), repeated=True)
     groups = zip(evidence.groups, evidence.simulated(free, measures, SCREEN_RUNS), strict=True)
     ranges = [len(group) * np.quantile(runs[:, -1], [0, 1]) for group, runs in groups]
@@ -116,6 +118,8 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
 def _may_lack_links(network: Network, model: Model) -> bool:
     inborn = [of for of in structure.known_degrees(network) if is_inborn(model, of)]
     m = least_degree(model)
+    if network.births is not None and network.edges is not None:
+        return bool(structure.misborn(network, m, None, model.multilinks).max(initial=0) > m)
     # In a directed start, some sites have fewer links of one direction.
     return not inborn or any(
         structure.sites_below(network, m, of) > m * (of != "k") for of in inborn
