@@ -99,7 +99,7 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
         return
     # A triad looks for a legal neighbour in any case, so only the draws by weight can repeat.
     rules = (rule.replace(triads=0) if rule.births else rule for rule in rejected.model.rules)
-    free = Model(*rules, **rejected.model.options | {"multilinks": True})
+    free = Model(*rules, **rejected.model.options).replace(multilinks=True)
     measures = replace(evidence.measures(free), repeated=True)
     groups = zip(evidence.groups, evidence.simulated(free, measures, SCREEN_RUNS), strict=True)
     ranges = [len(group) * np.quantile(runs[:, -1], [0, 1]) for group, runs in groups]
