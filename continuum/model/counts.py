@@ -1,7 +1,9 @@
 """Random whole numbers: how a schedule draws one around its mean, and the law of a site's links."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
@@ -67,7 +69,9 @@ class LinkLaw:
     def mean(self) -> Expr:
         """The mean number of links."""
         if self.named is not None:
-            return parse(float(f"{self.named.distribution.mean():.15g}"))
+            mean = _mean_of(self.named.distribution)
+            short = Fraction(mean).limit_denominator(10**4)
+            return parse(short if math.isclose(short, mean, rel_tol=1e-14) else mean)
         return sympy.Add(*(links * chance for links, chance in self.outcomes))
 
     @cached_property
@@ -118,15 +122,20 @@ def _checked(named: Fitness) -> Fitness:
             f"links needs a law of whole numbers from 0, such as scipy.stats.poisson(2), "
             f"not {shown(named)}"
         )
-    if not law.mean() <= MAX_COUNT:
-        raise ModelError(f"the mean of the links {named} is {law.mean():g}; use up to {MAX_COUNT}")
+    if not (mean := _mean_of(law)) <= MAX_COUNT:
+        raise ModelError(f"the mean of the links {named} is {mean:g}; use up to {MAX_COUNT}")
     return named
+
+
+def _mean_of(law: Any) -> float:
+    with np.errstate(all="ignore"):  # SciPy computes higher moments too, which may not exist
+        return float(law.mean())
 
 
 def _chances_of(law: Any) -> tuple[Integers, Floats]:
     """Tabulate a frozen law out to where its chances vanish; the last number takes the rest."""
     low, high = law.support()
-    end = max(2 * int(law.mean()), 64)
+    end = max(2 * int(_mean_of(law)), 64)
     while end < min(high, MAX_COUNT) and end * law.pmf(end) > _RAREST:
         end *= 2
     numbers = np.arange(int(low), int(min(end, high, MAX_COUNT)) + 1)

@@ -15,6 +15,8 @@ def test_a_law_of_links_takes_any_form():
     assert Grow({1: 0.5, 3: "1/2", 7: 0}) == Grow(listed) == models.dual(3, 1, 0.5).rules[0]
     assert models.dual(2, 2) == models.dual(2, 5, 1) == models.barabasi_albert(2)
     assert Grow({1: 1 / 3, 2: 1 / 3, 3: 1 / 3}).mean_links == 2
+    assert Grow(scipy.stats.geom(0.3)).mean_links == sympy.Rational(10, 3)
+    assert Grow(scipy.stats.yulesimon(1.5)).mean_links == 3
 
 
 @pytest.mark.parametrize(

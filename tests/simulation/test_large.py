@@ -1,5 +1,6 @@
 """Networks too large to enumerate, against published values and plain simulators."""
 
+import networkx
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,6 +9,7 @@ from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, RemoveSite
 from continuum.model import evaluate
 from continuum_validation import sample, simulate
 from continuum_validation.sampling import measure_runs
+from continuum_validation.simulation.plan import Plan
 from tests.simulation.laws import LEVEL
 
 
@@ -51,6 +53,11 @@ def test_the_fitted_beta_is_the_known_one_at_this_size(model, t, runs, beta):
         (models.mixed(0.5), 1, 0.5714286),
         (models.site_removal(0.5, 2), 0, 0.0864345),
         (models.albert_barabasi(0.3, 0, 2), 2, 0.3191077),
+        (models.price(1, 3), 1, 0.1714286),
+        (models.bollobas(0.41, 0.54, 0.05, 0.2, 0), 0, 0.7592078),
+        (models.redirection(0.4), 1, 0.1875),
+        (models.dual(1, 3, 0.5), 3, 7 / 30),
+        (models.additive_fitness(fitness=stats.expon(scale=2)), 1, 0.6070517),
         (models.callaway(0.1), 0, 0.8333333),
         (models.decaying(-0.25), 0, 0.1822338),
         (models.product_removal(-0.25), 0, 0.124),
@@ -71,6 +78,9 @@ def test_the_share_of_a_degree_is_near_its_published_limit(model, k, share):
         "k*exp(age/30)",
         "k**1.2",
         "(k + mean_k)**0.5",
+        "k/age + 1/50",
+        "k + age",
+        "k*age*exp(-age/10) + 1/age",
     ],
 )
 def test_growth_matches_a_plain_simulator(weight):
@@ -87,6 +97,45 @@ def test_growth_matches_a_plain_simulator(weight):
 
     ours = measure_runs(model, t, lambda block: summary(block.degrees), runs=runs, rng=0)
     assert stats.ttest_ind(ours, summary(degrees)).pvalue.min() > LEVEL
+
+
+@pytest.mark.parametrize(
+    "model",
+    [models.price(0.1, 3), models.price(2, 2, multilinks=True), models.redirection(0.7)],
+    ids=str,
+)
+def test_the_loop_for_directed_growth_has_the_law_of_the_general_moves(model):
+    def summary(block):
+        k = block.in_degrees
+        return np.column_stack([(k == 0).sum(axis=1), np.log(k.max(axis=1)), k @ np.arange(t)])
+
+    t, general = 1200, model.replace(schedule="single")  # with one rule, the same process
+    assert Plan(model, t).kernel is not Plan(general, t).kernel
+    tight, plain = (measure_runs(each, t, summary, runs=1000, rng=0) for each in (model, general))
+    assert stats.ttest_ind(tight, plain).pvalue.min() > LEVEL
+
+
+def test_triads_give_the_clustering_of_networkx():
+    graph = sample(models.holme_kim(0.5), 20_000, rng=0).to_networkx()
+    assert networkx.average_clustering(graph) == pytest.approx(0.37, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        models.word_web(0.05, schedule="geometric"),
+        models.accelerated(0.5, 3, multilinks=True, schedule="poisson"),
+        Model(AddLinks(0.3, links=7), Grow({0: 0.99, 90: 0.01}, rate=0.02), multilinks=True),
+        Model(AddLinks("sqrt(t)"), Grow(2.5, rate=0.5), multilinks=True, schedule="single"),
+    ],
+    ids=str,
+)
+def test_runs_have_the_total_of_links_for_which_room_is_made(model):
+    t, runs = 300, 200
+    links = measure_runs(model, t, lambda block: block.links, runs=runs, rng=0)
+    mean = len(model.start.links) + model.total(model.links_made, t)
+    assert abs(links.mean() - mean) < 5 * links.std() / np.sqrt(runs)
+    assert links.max() + 5 * links.std() < Plan(model, t).capacity < 10 * mean
 
 
 def test_a_saturated_network_is_complete_but_for_its_newest_site():

@@ -150,6 +150,22 @@ def test_results_print_plot_and_serialise(ensemble):
         assert result.plot(Figure().subplots()).lines[0].get_ydata().sum() <= 1
 
 
+@pytest.mark.parametrize(
+    ("of", "name"), [(None, "in_degree"), ("k_out", "out_degree"), ("k", "degree")]
+)
+def test_a_directed_result_counts_and_names_one_degree(of, name):
+    model = Model(RemoveSites(0.2), *models.bollobas(0.5, 0.3, 0.2, 1, 1).rules, directed=True)
+    network, ensemble = sample(model, T, of=of, rng=0), simulate(model, T, of=of, rng=0)
+    graph = network.to_networkx()
+    assert network.degrees.tolist() == [k for _, k in getattr(graph, name)]
+    assert np.array_equal(ensemble.degree_counts, np.bincount(network.degrees))
+    assert network.links == graph.size() == network.counting("k_out").degrees.sum()
+    for result in (network, ensemble):
+        assert result.plot(Figure().subplots()).get_xlabel().startswith(name.replace("_", "-"))
+    with pytest.raises(ModelError, match="needs a directed model"):
+        simulate(MODEL, T, of="k_in")
+
+
 def test_age_bands_are_geometric_and_distinct():
     assert age_bands(10**4)[[0, 7, -1]].tolist() == [100, 1000, 10**4]
     assert age_bands(3).tolist() == [0, 1, 2, 3]

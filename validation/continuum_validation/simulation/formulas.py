@@ -29,6 +29,8 @@ _OPERATIONS = {
 }
 STORED = (K_IN, K_OUT, FITNESS, AGE)
 _BOTTOM = 2 * len(STORED)
+_YOUNGEST, _OLDEST = _BOTTOM - 2, _BOTTOM - 1
+_SLACK = 4
 ROUNDING = 1e-12
 """A weight that is negative by less than this is a rounded zero."""
 
@@ -59,7 +61,7 @@ def store_site(net: State, pool: Pool, site: int, births: int) -> None:
         stack[2] = stack[3] = net.degree[site] - net.in_degree[site]
     if net.fitness.size:
         stack[4] = stack[5] = net.fitness[net.row_start + site]
-    stack[6], stack[7] = net.born - site, max(births, net.born) - site
+    stack[_YOUNGEST], stack[_OLDEST] = net.born - site, max(births, net.born) - site
 
 
 @called
@@ -124,6 +126,27 @@ def weight_bound(pool: Pool, x0: float, x1: float, y0: float, y1: float) -> floa
     """Return a bound of a pool's weight on a box; NaN if it is negative or undefined."""
     bound = upper_bound(pool.program, pool.stack, x0, x1, y0, y1)
     return max(bound, 0.0) if bound > -ROUNDING else math.nan
+
+
+@called
+def lasting_bound(pool: Pool, k: float) -> float:
+    """Return a bound of the stored site's weight over its ages and the pool's range of mean_k.
+
+    A variable that stands twice, as in age·exp(−age), makes the bound on a wide range far too
+    high. So young ages are split off until the rest no longer matters.
+    """
+    stack, young = pool.stack, 0.0
+    oldest = stack[_OLDEST]
+    while True:
+        rest = weight_bound(pool, k, k, pool.mean_low, pool.mean_high)
+        split = _SLACK * stack[_YOUNGEST]
+        if pool.ageing < 2 or rest <= _SLACK * young or split >= oldest:
+            return young if rest < young else rest
+        stack[_OLDEST] = split
+        piece = weight_bound(pool, k, k, pool.mean_low, pool.mean_high)
+        if piece != piece:
+            return piece
+        young, stack[_YOUNGEST], stack[_OLDEST] = max(young, piece), split, oldest
 
 
 @called

@@ -6,7 +6,7 @@ that bound. The caller repeats until it has a legal site, which makes the draw e
 
 import math
 
-from continuum_validation.simulation.formulas import store_site, weight_bound
+from continuum_validation.simulation.formulas import lasting_bound, store_site, weight_bound
 from continuum_validation.simulation.state import (
     BY_DEGREE,
     THINNED,
@@ -112,11 +112,10 @@ def _from_tree(net: TrackedState, pool: Pool) -> int:
     return site
 
 
-@called
+@inline
 def _formula_bound(net: TrackedState, pool: Pool, site: int) -> float:
-    k = float(net.degree[site])
     store_site(net, pool, site, pool.horizon)
-    return weight_bound(pool, k, k, pool.mean_low, pool.mean_high)
+    return lasting_bound(pool, float(net.degree[site]))
 
 
 @inline

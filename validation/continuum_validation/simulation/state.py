@@ -66,7 +66,7 @@ class Pool(Struct):
     mean_high: float
     mean_margin: float  # 0 for a program without mean_k
     horizon: int  # and up to this many births
-    ageing: bool  # whether the program has the age in it
+    ageing: int  # how often the program has the age in it
     steep: bool  # whether a positive weight can round to zero
     tree: Floats
     height: int

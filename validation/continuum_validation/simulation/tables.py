@@ -82,7 +82,7 @@ class SiteWeight:
         if not self.is_tabled:
             pool = _formula(self.degree, K, MEAN_K)
             pool |= {"mean_margin": _MEAN_MARGIN * self.degree.has(MEAN_K)}
-            pool |= {"ageing": self.degree.has(AGE)}
+            pool |= {"ageing": self.degree.count(AGE)}
         else:
             pool = _degree_tables(self.degree, self.variable, degrees)
             if self.age == 1:
