@@ -36,7 +36,8 @@ class InitialNetwork:
             if directed or all(u <= v for u, v in network.links):
                 return network
             network = {"sites": network.sites, "links": network.links}
-        if directed and hasattr(network, "is_directed") and not network.is_directed():
+        is_directed = getattr(network, "is_directed", lambda: getattr(network, "directed", True))
+        if directed and not is_directed():
             raise ModelError("initial has no directions, but the model has; give a directed graph")
         sites = None
         if isinstance(network, dict) and "links" in network and set(network) <= {"sites", "links"}:

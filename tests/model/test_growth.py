@@ -8,6 +8,7 @@ import sympy
 
 from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, RemoveSites, Rewire, models
 from continuum.model import RateEquation, T
+from continuum_validation import sample
 
 
 def test_a_law_of_links_takes_any_form():
@@ -68,6 +69,7 @@ def test_removals_are_judged_by_their_total():
         (lambda: Model(Grow(redirect=0.5)), "redirect needs directed"),
         (lambda: models.price(-0.5), "negative at k_in=0"),
         (lambda: models.price(1, initial=networkx.path_graph(3)), "no directions"),
+        (lambda: models.price(1, initial=sample(models.dual(p=1), 5)), "no directions"),
         (lambda: models.price(1).degree_name("in"), "unknown degree"),
         (lambda: models.developing().degree_name("k_in"), "directed model"),
         (lambda: models.holme_kim(1.5), "from 0 to 1"),

@@ -155,6 +155,7 @@ CASES = [
     *((model, 6) for model in (models.price(1), models.price("1/5", 2), models.price(0, 2))),
     (models.price(3, 3, initial=WEB, **MULTI), 6),
     (models.price(1, 3, initial=LONE), 6),
+    (models.price(1e30, 2), 5),
     (Model(Grow(2, "k_out + 1", direction="in"), Grow(1, "k"), **DIRECTED), 6),
     *((Model(Grow(2, weight), initial=WEB, **DIRECTED), 6) for weight in DIRECTED_WEIGHTS),
     *(
@@ -208,6 +209,7 @@ CASES = [
     # sums in a weight
     *((Model(Grow(2, weight), fitness=TWO_KINDS), 5) for weight in SUMS),
     *((Model(Grow(1, weight), initial=LONE), 7) for weight in ["k/age**3 + 1/9", "k + age**2"]),
+    (Model(Grow(1, "k*exp(age) + exp(0.999*age)"), initial={"sites": 800, "links": PAW}), 801),
     (Model(RemoveSites("1/2"), AddLinks(1, ("k + 1/age", "k")), Grow(1), initial=PAW), 6),
 ]
 

@@ -24,7 +24,8 @@ def _draw(net: State, move: Move, sites: int, links: int) -> int:
     else:
         # The links come first on a line, each of length 1, and then the sites.
         each = move.pool.offset / move.pool.slope
-        link, site = int(uniform(net) * (links + each * sites)), below(net, sites)
+        point = uniform(net) * (links + each * sites)
+        link, site = int(min(point, float(links))), below(net, sites)
         copies = (link - links) >> 63
     return site ^ ((site ^ ~(2 * link + 1)) & copies)
 

@@ -153,7 +153,7 @@ def lasting_bound(pool: Pool, k: float) -> float:
 def log_weight_at(pool: Pool, x: float, y: float) -> float:
     """Return the logarithm of a pool's weight, also where the weight is beyond floating point."""
     weight = weight_bound(pool, x, x, y, y)
-    if weight < 1e-300 or weight == math.inf:
+    if not 1e-300 <= weight < math.inf:
         logarithm = upper_bound(pool.log_program, pool.stack, x, x, y, y)
         if logarithm == logarithm:
             return logarithm

@@ -168,6 +168,16 @@ def _logarithm(expression: Expr) -> Expr:
     return sympy.log(expression, evaluate=False) if logarithm.has(sympy.I, sympy.zoo) else logarithm
 
 
+def _logarithm_of_sum(expression: Expr) -> Expr:
+    """Return a logarithm in which no term of a sum overflows; undefined if one is negative."""
+    if not expression.is_Add:
+        return _logarithm(expression)
+    logs = list(map(_logarithm, expression.args))
+    with sympy.evaluate(False):
+        top = sympy.Max(*logs)
+        return top + sympy.log(sympy.Add(*(sympy.exp(term - top) for term in logs)))
+
+
 def _logarithms(expression: Expr, variable: Expr, points: Floats) -> Floats:
     """Return ln of an expression, NaN where it is negative, also beyond floating point."""
     values = evaluate(expression, **{variable.name: points})
@@ -203,7 +213,7 @@ def _formula(weight: Expr, x: Expr, y: Expr) -> Fields:
     return {
         "kind": TREE,
         "program": program(weight, x, y),
-        "log_program": program(_logarithm(weight), x, y),
+        "log_program": program(_logarithm_of_sum(weight), x, y),
         "steep": weight.has(sympy.exp) or not mild,
     }
 
