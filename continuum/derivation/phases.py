@@ -155,7 +155,7 @@ def _crossings(
     symbols, solved = sorted(gap.free_symbols, key=str), {}
 
     def across(roots: Any) -> Any:
-        return roots + _BESIDE * np.abs(roots).clip(1e-3) * np.array([[-1], [0], [1]])
+        return roots + _BESIDE * np.abs(roots).clip(1e-3, 1e100) * np.array([[-1], [0], [1]])
 
     for x in symbols:
         parts = cleared(gap, x)

@@ -13,28 +13,33 @@ how many of them count.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import product, takewhile
 
 import numpy as np
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from continuum.model import AGE, FITNESS, K, factors
+from continuum.model import FITNESS, K
 from continuum.symbolic.algebra import factored
+from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.stationary.averages import crowding, summits
-from continuum.symbolic.stationary.growth import growth
+from continuum.symbolic.stationary.births import birth_support
+from continuum.symbolic.stationary.growth import CONSTANT, growth
 from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.points import Points, among, scatter, unknowns, values
 from continuum.symbolic.stationary.radicals import by_radicals, cleared, tidy
 from continuum.symbolic.stationary.ranges import as_ranges, settled
-from continuum.symbolic.stationary.regimes import CONDENSATE, CUT_OFF, POWER_LAW
+from continuum.symbolic.stationary.regimes import CUT_OFF, POWER_LAW, TAILS
 from continuum.symbolic.stationary.series import LOG_K, Expansion, NoSeries, Series
-from continuum.symbolic.stationary.site import SiteRates
+from continuum.symbolic.stationary.site import Gain, SiteRates
+from continuum.symbolic.stationary.tails import heaviest, of_births
 
 Case = tuple[Expr, Basic]
 Member = Callable[[Mapping[str, Expr]], Iterable[Case]]
 
-_MAX_CASES = 2
-_TRIED = 6
+_MAX_CASES, _SECONDS, _MAX_OVERRUNS = 2, 1.5, 2
+_TRIED, _FEW_TERMS = 6, (2, 3)
 
 
 def asymptotes(rates: SiteRates, limit: LongTime, valid: Basic, member: Member) -> tuple[Case, ...]:
@@ -42,30 +47,54 @@ def asymptotes(rates: SiteRates, limit: LongTime, valid: Basic, member: Member) 
 
     `member` gives the forms at a single value of a parameter, where more roots may be known.
     """
+    births = heaviest([of_births(birth) for birth in rates.births], []).conditions
+    if births.get(POWER_LAW) == S.true:
+        return _with_heavy_births(rates, limit)
     if rates.by_link or rates.stuck or not rates.gains:
         return ()
+    # A law of the degree at birth must be of a lighter kind than the tail.
+    unbounded = any(birth_support(birth)[1].is_infinite for birth in rates.births)
+    served = [*takewhile(lambda x: not unbounded or births.get(x) != S.true, TAILS)]
     domain = sympy.And.make_args(valid)
     found: dict[Expr, Basic] = {}
-    for tail, regime in limit.regimes or ((str(limit.tail), S.true),):
-        for part in sympy.Or.make_args(regime) if tail != CONDENSATE else ():
-            fixed = dict(_equalities(part, rates))
-            own = {x.name: y for x, y in fixed.items() if x.name in rates.model.parameters}
-            if rates.unknown and own and all(value.is_Rational for value in own.values()):
-                cases: Iterable[Case] = member(own)
-            else:
-                cases = _cases(rates, limit, tail, part & valid)
-            for form, assumed in cases:
-                form = settled(form, [*domain, *sympy.And.make_args(part)])
-                found[form] = found.get(form, S.false) | (part & settled(assumed, domain))
-    cases = ((form, as_ranges(when, domain)) for form, when in found.items())
-    return tuple(case for case in cases if case[1] != S.false)
+
+    def add(tail: str, part: Basic) -> None:
+        fixed = dict(_equalities(part, rates))
+        own = {x.name: y for x, y in fixed.items() if x.name in rates.model.parameters}
+        known = rates.unknown and own and all(value.is_Rational for value in own.values())
+        for form, assumed in member(own) if known else _cases(rates, limit, tail, part & valid):
+            form = settled(form, [*domain, *sympy.And.make_args(part)])
+            when = found.get(form, S.false) | (part & settled(assumed, domain))
+            found[form] = as_ranges(when, domain)
+
+    regimes = [x for x in limit.regimes or [(str(limit.tail), S.true)] if x[0] in served]
+    parts = [(tail, part) for tail, regime in regimes for part in sympy.Or.make_args(regime)]
+    overruns = 0
+    for tail, part in parts:
+        try:
+            within(_SECONDS, partial(add, tail, part))
+        except TooLong:  # many free parameters can make a form too long to be of use
+            if (overruns := overruns + 1) == _MAX_OVERRUNS:
+                break
+    return tuple(case for case in found.items() if case[1] != S.false)
+
+
+def _with_heavy_births(rates: SiteRates, limit: LongTime) -> tuple[Case, ...]:
+    """Return the power law of linear rates if the degree at birth has one too."""
+    if rates.unknown or rates.model.parameters or limit.gamma is None:
+        return ()
+    born = min(y for birth in rates.births if (y := of_births(birth).gamma) is not None)
+    resonant = limit.beta > 0 and born == 1 + rates.renewal / limit.beta
+    return ((K**-limit.gamma * (sympy.log(K) if resonant else 1), S.true),)
 
 
 def _cases(rates: SiteRates, limit: LongTime, tail: str, regime: Basic) -> Iterator[Case]:
     """Yield the forms within one regime, each with what it assumes beyond that."""
     constants = {Symbol(name): root for name, root in limit.constants.items()}
     fixed = _equalities(regime, rates)
-    gain = sympy.Add(*(_of_old_sites(x.weight) / x.constant for x in rates.gains))
+    # An added fitness of a light tail changes only the factor in front of a power law.
+    gains = [x for x in rates.gains if not (tail == POWER_LAW and _only_adds(x))]
+    gain = sympy.Add(*(x.parts.degree * x.parts.fitness / x.constant for x in gains))
     loss = rates.loss * K + rates.flat_loss / (1 - rates.symbol("P_0"))
     # Exact cancellations must be seen, and long roots are best put in last.
     early = {x: root for x, root in constants.items() if root.is_Rational or fixed}
@@ -74,6 +103,7 @@ def _cases(rates: SiteRates, limit: LongTime, tail: str, regime: Basic) -> Itera
     )
     late = {x: root.subs(fixed) for x, root in constants.items() if x not in early}
     symbols = sympy.Tuple(gain, loss, renewal, *late.values()).free_symbols - {K, FITNESS, *late}
+    symbols |= set(map(Symbol, rates.model.parameters)) - set(dict(fixed))
     free = symbols - set(map(Symbol, rates.model.parameters))
     if unknowns(rest, rest.free_symbols) or rates.symbol("overflow") in regime.free_symbols:
         return
@@ -84,16 +114,17 @@ def _cases(rates: SiteRates, limit: LongTime, tail: str, regime: Basic) -> Itera
     )
 
     def everywhere(condition: Basic) -> bool:
-        return bool(values(condition.subs(fixed), points).all())
+        condition = condition.subs(fixed)
+        return not unknowns(condition, points) and bool(values(condition, points).all())
 
     if not points[LOG_K].size or not all(np.isfinite(points[x]).any() for x in late):
         return
-    if not all(everywhere(~x.acts | x.spread.bounded) for x in rates.gains):
+    if not all(everywhere(~x.acts | x.spread.bounded) for x in gains):
         # The rarest fitnesses make the tail. It is a pure power if theirs is one.
-        if limit.gamma and tail == POWER_LAW and all(x.spread.logs == 0 for x in rates.gains):
+        if limit.gamma and tail == POWER_LAW and all(x.spread.logs == 0 for x in gains):
             yield K ** -limit.gamma.subs(fixed), S.true
         return
-    young = not all(everywhere(x.acts_on_old_sites) for x in rates.gains)
+    young = not all(everywhere(x.acts_on_old_sites & x.lasts) for x in rates.gains)
     if young or (rates.ages and loss != 0 and tail != POWER_LAW):
         return  # the sites of large degree need not be old
     covered = S.false
@@ -117,9 +148,8 @@ def _essence(relation: Basic, points: Points) -> Basic:
     return relation.func(sympy.Mul(*(x for x in parts if not (values(x, points) > 0).all())), 0)
 
 
-def _of_old_sites(weight: Expr) -> Expr:
-    """Return a weight without its age factor, which is 1 for the oldest sites."""
-    return factors(weight).degree * factors(weight).fitness if weight.has(AGE) else weight
+def _only_adds(gain: Gain) -> bool:
+    return gain.weight.has(FITNESS) and not gain.weight.has(K) and gain.spread.power == 0
 
 
 def _equalities(regime: Basic, rates: SiteRates) -> list[tuple[Symbol, Expr]]:
@@ -138,17 +168,17 @@ def _equalities(regime: Basic, rates: SiteRates) -> list[tuple[Symbol, Expr]]:
 def _shortest(
     gain: Expr, loss: Expr, renewal: Expr, rates: SiteRates, points: Points
 ) -> tuple[Expr, set[Basic]] | None:
-    """Return the form of fewest terms among those at a few of the points, with its assumptions."""
-    exponents = {x for power in gain.atoms(sympy.Pow) for x in power.exp.free_symbols} - {FITNESS}
-    found = []
-    for index in range(min(_TRIED if exponents else 1, len(points[LOG_K]))):
+    """Return the form at one point, with its assumptions; a short one if the powers are free."""
+    free = any(x.exp.free_symbols and x.base.has(K) for x in gain.atoms(sympy.Pow))
+    tried = range(min(_TRIED if free else 1, len(points[LOG_K])))
+    for order, index, depth in product(_FEW_TERMS if free else [Expansion.order], tried, (1, 2)):
         point = {symbol: float(column[index]) for symbol, column in points.items()}
-        for depth in (1, 2):
-            with suppress(NoSeries):
-                expansion = Expansion(point, depth)
-                found.append((_logarithm(gain, loss, renewal, rates, expansion), expansion.assumed))
-                break
-    return min(found, key=lambda case: sympy.count_ops(case[0]), default=None)
+        with suppress(NoSeries):
+            expansion = Expansion(point, depth, order)
+            logarithm = _logarithm(gain, loss, renewal, rates, expansion)
+            if S.false not in expansion.assumed:
+                return logarithm, expansion.assumed - {S.true}
+    return None
 
 
 def _wkb(gain: Expr, loss: Expr, renewal: Expr) -> tuple[Expr, Expr]:
@@ -213,7 +243,7 @@ def _lasting(series: Series, expansion: Expansion) -> Series:
     kept = {power: x for power, x in series.items() if expansion.sign(power + 1) >= 0}
     if any(x is S.NaN for x in kept.values()):
         raise NoSeries
-    return kept
+    return {power: y for power, x in kept.items() if (y := factored(x)) != 0}
 
 
 def _integral(power: Expr, coefficient: Expr, expansion: Expansion) -> Expr:
@@ -246,18 +276,18 @@ def _written(logarithm: Expr, constants: dict[Symbol, Expr]) -> Expr:
     if logarithm == S.NegativeInfinity:
         return S.Zero
     bases = {LOG_K: K, sympy.log(LOG_K): sympy.log(K)}
-    powers, rest, product = dict.fromkeys(bases, S.Zero), S.Zero, S.One
+    powers, rest, form = dict.fromkeys(bases, S.Zero), S.Zero, S.One
     terms = (x * outer for outer, inner in _by_power(logarithm) for x in sympy.Add.make_args(inner))
     for term in terms:
         scale, variable = term.as_independent(K, LOG_K, as_Add=False)
         if variable in bases:
             powers[variable] += scale
         elif variable == K and isinstance((parts := scale.as_coeff_Mul())[1], sympy.log):
-            product *= tidy(parts[1].args[0].xreplace(constants) ** parts[0]) ** K
+            form *= tidy(parts[1].args[0].xreplace(constants) ** parts[0]) ** K
         elif variable != 1:
             rest += scale.xreplace(constants) * variable
-    product *= sympy.Mul(*(bases[x] ** tidy(n.xreplace(constants)) for x, n in powers.items()))
-    return product * sympy.exp(rest.xreplace({LOG_K: sympy.log(K)}))
+    form *= sympy.Mul(*(bases[x] ** tidy(n.xreplace(constants)) for x, n in powers.items()))
+    return form * sympy.exp(rest.xreplace({LOG_K: sympy.log(K)}))
 
 
 def _by_power(logarithm: Expr) -> Iterator[Sequence[Expr]]:
@@ -278,7 +308,11 @@ def _unexpanded(
     if gain == 0 or not all(values(x, points).all() for x in expansion.assumed):
         return None
     (front, ratio), j = _wkb(gain, loss, renewal), rates.symbol("j")
-    if not (first := growth(front, K)).power.is_infinite and values(first.given, points).all():
-        front = K**first.power * sympy.log(K) ** first.logs
+    first = growth(gain, K)
+    if loss == 0 and not first.power.is_infinite and values(first.given, points).all():
+        leading = K**first.power * sympy.log(K) ** first.logs
+        grows = values(first.exceeds(CONSTANT), points)
+        front = 1 / leading if grows.all() else front if grows.any() else leading**-S.Half
+        front = sympy.powdenest(front, force=True)
     start = sympy.Max(1, *(birth.degree for birth in rates.births))
     return front * sympy.exp(-sympy.Integral(sympy.log(1 / ratio).xreplace({K: j}), (j, start, K)))

@@ -49,7 +49,9 @@ def by_radicals(polynomial: Poly, domain: Sequence[Basic] = ()) -> list[Expr]:
         return [factored(-coefficients[1] / coefficients[0])]
     if len(coefficients) == 3:
         a, b, c = coefficients
-        root = _square_root(b**2 - 4 * a * c, domain)
+        unexpanded = sympy.sqrt(factored(b) ** 2 - 4 * factored(a * c))
+        root = _square_root(b**2 - 4 * a * c)
+        root = unexpanded if 2 * sympy.count_ops(unexpanded) < sympy.count_ops(root) else root
         return [factored((side * root - b) / (2 * a)) for side in (1, -1)]
     if len(coefficients) != 4:
         return []
@@ -208,7 +210,7 @@ def tidy(value: Expr) -> Expr:
     return compact if sympy.count_ops(compact) <= sympy.count_ops(value) + 2 else value
 
 
-def _square_root(value: Expr, domain: Sequence[Basic]) -> Expr:
+def _square_root(value: Expr) -> Expr:
     """Return a square root up to its sign, with the squares taken out."""
     outside, inside = S.One, S.One
     for base, power in (part.as_base_exp() for part in sympy.Mul.make_args(factored(value))):

@@ -5,6 +5,7 @@ such cell. This is exact for rational functions, and much faster than SymPy's in
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 import sympy
@@ -51,18 +52,15 @@ def boundaries(conditions: Sequence[Basic], x: Symbol) -> set[Expr]:
 
 def sign_of(value: Expr, domain: Sequence[Basic]) -> int:
     """Return 1 or −1 if a value provably never has the other sign in the domain, and else 0."""
-    signed = {
-        x: sympy.Dummy(positive=True) * side
-        for x in value.free_symbols
-        for side in (1, -1)
-        if x.is_nonnegative is None and as_ranges(side * x < 0, domain) == S.false
-    }
+    signed = {x: _within(x, tuple(domain)) for x in value.free_symbols if not x.is_nonnegative}
     sign = 1
     for part in sympy.Mul.make_args(factored(value)):
         base, power = part.as_base_exp()
         if power.is_even or (plain := part.xreplace(signed)).is_nonnegative:
             continue
         base = base if power.is_Integer else part
+        if len(base.atoms(sympy.Min, sympy.Max)) > 2 and not plain.is_nonpositive:
+            return 0  # its branches multiply
         if plain.is_nonpositive or (is_solvable(base > 0) and not _can(base > 0, domain)):
             sign = -sign
         elif not is_solvable(base < 0) or _can(base < 0, domain):
@@ -97,6 +95,15 @@ def settled(formula: Basic, domain: Sequence[Basic]) -> Basic:
 
     kinds = sympy.Min | sympy.Max | sympy.Abs | sympy.sign | sympy.Pow
     return formula.replace(lambda node: isinstance(node, kinds), branch)
+
+
+@lru_cache(maxsize=256)
+def _within(x: Symbol, domain: tuple[Basic, ...]) -> Expr:
+    """Return a symbol as its bound plus or minus a positive one, if the domain bounds it."""
+    edges, step = sorted({S.Zero, *boundaries(domain, x)}), sympy.Dummy(positive=True)
+    above = [edge + step for edge in edges if not _can(x < edge, domain)]
+    below = [edge - step for edge in edges if not _can(x > edge, domain)]
+    return below[0] if below and (not above or below[0].is_negative) else above[-1] if above else x
 
 
 def _can(relation: Basic, domain: Sequence[Basic]) -> bool:

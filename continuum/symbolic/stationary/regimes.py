@@ -17,7 +17,7 @@ from continuum.symbolic.stationary.site import Gain, SiteRates
 
 POWER_LAW, LOGNORMAL, STRETCHED = "power law", "lognormal", "stretched exponential"
 EXPONENTIAL, CUT_OFF, CONDENSATE = "exponential", "cut off", "condensate"
-_TAILS = (POWER_LAW, LOGNORMAL, STRETCHED, EXPONENTIAL, CUT_OFF)
+TAILS = (POWER_LAW, LOGNORMAL, STRETCHED, EXPONENTIAL, CUT_OFF)
 
 
 def tail_conditions(
@@ -34,11 +34,11 @@ def tail_conditions(
         *(slow_tails(gain, rates) for gain in rates.gains),
     ]
     conditions, lighter = {}, S.true
-    for tail in (CONDENSATE, *_TAILS):  # each hides those that follow it
+    for tail in (CONDENSATE, *TAILS):  # each hides those that follow it
         condition = Or(*(cause.get(tail, S.false) for cause in causes))
         conditions[tail] = as_ranges(And(lighter, condition), domain)
         lighter = And(lighter, Not(condition))
-    return {x: conditions[x] for x in (*_TAILS, CONDENSATE) if conditions[x] != S.false}
+    return {x: conditions[x] for x in (*TAILS, CONDENSATE) if conditions[x] != S.false}
 
 
 def runs_away(rates: SiteRates) -> Basic:

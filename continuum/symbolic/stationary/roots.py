@@ -15,6 +15,7 @@ from sympy.core.relational import Relational
 
 from continuum.model import FITNESS, K
 from continuum.symbolic.algebra import factored, is_zero
+from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.stationary.averages import crowding, summits
 from continuum.symbolic.stationary.balance import delivered, no_negative_weight
 from continuum.symbolic.stationary.limit import LongTime, of_the_fittest
@@ -24,7 +25,7 @@ from continuum.symbolic.stationary.ranges import as_ranges, is_solvable, settled
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
 from continuum.symbolic.stationary.site import Gain, SiteRates
 
-_AGREEMENT = 1e-7
+_AGREEMENT, _SECONDS = 1e-7, 3
 
 
 def solved(rates: SiteRates, limit: LongTime) -> LongTime:
@@ -39,7 +40,14 @@ def solved(rates: SiteRates, limit: LongTime) -> LongTime:
     """
     if not rates.unknown or rates.stuck:
         return limit
-    domain = [*rates.model.constraints, *limit.given]
+    try:
+        return within(_SECONDS, lambda: _solved(rates, limit))
+    except TooLong:
+        return limit
+
+
+def _solved(rates: SiteRates, limit: LongTime) -> LongTime:
+    domain = _domain(rates, limit)
     signs = no_negative_weight(rates, domain) if rates.model.parameters else []
     domain, limit = [*domain, *signs], replace(limit, given=(*limit.given, *signs))
     roots: dict[Expr, Expr] = {}
@@ -69,11 +77,17 @@ def share_where(gap: Expr, rates: SiteRates, limit: LongTime) -> Expr | None:
     constants = {gain.constant for gain in rates.unknown}
     if len(constants) != 1 or not (constant := constants.pop()).is_Symbol:
         return None
-    domain = [*rates.model.constraints, *limit.given]
+    domain = _domain(rates, limit)
     lines = cleared(settled(gap, domain), constant)
     if len(lines) != 1 or lines[0].degree() != 1:
         return None
     return delivered(rates.unknown[0], rates, domain, by_radicals(lines[0])[0])
+
+
+def _domain(rates: SiteRates, limit: LongTime) -> list[Basic]:
+    """Return what holds of the parameters. A fixed number of links is whole."""
+    whole = [x.degree >= 1 for x in rates.births if not x.law and (x.degree > 0) in limit.given]
+    return [*rates.model.constraints, *limit.given, *whole]
 
 
 def _summed(share: Expr, gain: Gain, limit: LongTime) -> Iterator[tuple[str, Basic]]:

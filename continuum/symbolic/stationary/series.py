@@ -8,7 +8,7 @@ terms whose exponents are symbolic.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 
 import sympy
 from sympy import Basic, Expr, S, Symbol
@@ -21,7 +21,7 @@ from continuum.symbolic.stationary.points import values
 Series = dict[Expr, Expr]
 
 LOG_K = sympy.Dummy("ln_k", positive=True)
-_MAX_ORDER = 12
+_MAX_ORDER = 11
 _FAR = 1e9
 
 
@@ -31,10 +31,15 @@ class NoSeries(Exception):
 
 @dataclass
 class Expansion:
-    """Expands down to k^−depth times each leading term, and collects what that `assumed`."""
+    """Expands down to k^−depth times each leading term, and collects what that `assumed`.
+
+    No function is taken beyond its term of the `order`. Coefficients are simplified only as they
+    come to lead, since most never do.
+    """
 
     point: Mapping[Symbol, float]
     depth: int = 1
+    order: int = _MAX_ORDER
     assumed: set[Basic] = field(default_factory=set)
 
     def series(self, node: Expr) -> Series:
@@ -47,7 +52,10 @@ class Expansion:
             return {S.Zero: node} if node != 0 else {}
         if node == K:
             return {S.One: S.One}
-        if node.has(sympy.exp) and growth(node, K).power == S.NegativeInfinity:
+        if (
+            any(x.has(K) for x in node.atoms(sympy.exp))
+            and growth(node, K).power == S.NegativeInfinity
+        ):
             return {S(-_MAX_ORDER): S.NaN}
         if node.is_Pow and node.exp.has(K):
             return self._exp(self.series(node.exp * sympy.log(node.base)))
@@ -86,12 +94,15 @@ class Expansion:
 
     def leading(self, series: Series) -> tuple[Expr, Expr]:
         """Return the exponent and the coefficient of the first term."""
-        power = max(series, key=self.number, default=None)
-        if power is None or series[power] is S.NaN:
-            raise NoSeries
-        for other in series:
-            self.sign(power - other)
-        return power, series[power]
+        for power in sorted(series, key=self.number, reverse=True):
+            if series[power] is S.NaN:
+                break
+            if (coefficient := factored(series[power])) != 0:
+                for other in series:
+                    if not (power - other).is_Number and self.number(other) <= self.number(power):
+                        self.sign(power - other)
+                return power, coefficient
+        raise NoSeries
 
     def sign(self, value: Expr) -> int:
         """Return the sign of a value at the point, and assume it."""
@@ -103,17 +114,18 @@ class Expansion:
 
     def number(self, value: Expr) -> float:
         """Return a value at the point."""
-        return float(value if value.is_Number else values(value, {**self.point, LOG_K: _FAR}))
+        return float(value) if value.is_Number else _number(value, tuple(self.point.items()))
 
     def _split(self, series: Series) -> tuple[Expr, Expr, Series]:
         """Write a series as scale · k^power · (1 + rest)."""
         power, scale = self.leading(series)
-        rest = {(p - power).expand(): x / scale for p, x in series.items() if p != power}
+        lower = (p for p in series if p != power and self.number(p) <= self.number(power))
+        rest = {p - power: series[p] / scale for p in lower}
         return power, scale, rest
 
     def _power(self, series: Series, exponent: Expr) -> Series:
         power, scale, rest = self._split(series)
-        parts = (part.as_base_exp() for part in sympy.Mul.make_args(factored(scale)))
+        parts = (part.as_base_exp() for part in sympy.Mul.make_args(scale))
         if not exponent.is_Integer:  # a root of a square is the base with the sign that it has
             scale = sympy.Mul(*((self.sign(x) * x) ** (n * exponent) for x, n in parts))
         first = {(power * exponent).expand(): scale**exponent if exponent.is_Integer else scale}
@@ -134,7 +146,9 @@ class Expansion:
         """Return Σ coefficient(n) · small^n."""
         total: Series = {}
         power = {S.Zero: S.One}
-        for n in range(_MAX_ORDER):
+        if max(map(self.number, small), default=-self.depth) * self.order >= -self.depth:
+            raise NoSeries
+        for n in range(self.order + 1):
             total = _sum(total, {p: x * coefficient(n) for p, x in power.items()})
             if all(x is S.NaN for x in power.values()):
                 return total
@@ -154,6 +168,11 @@ class Expansion:
         )
 
 
+@lru_cache(maxsize=1024)
+def _number(value: Expr, point: tuple[tuple[Symbol, float], ...]) -> float:
+    return float(values(value, {**dict(point), LOG_K: _FAR}))
+
+
 def _sum(*parts: Series) -> Series:
     """Return the sum, without the terms that vanish or lie below an end of the known ones."""
     total: Series = {}
@@ -162,5 +181,4 @@ def _sum(*parts: Series) -> Series:
             total[power] = total.get(power, S.Zero) + coefficient
     ends = [power for power, coefficient in total.items() if coefficient is S.NaN]
     kept = (p for p in total if not any((end - p).is_Number and end - p > 0 for end in ends))
-    tidy = {p: total[p] if total[p] is S.NaN else factored(total[p]) for p in kept}
-    return {power: coefficient for power, coefficient in tidy.items() if coefficient != 0}
+    return {power: total[power] for power in kept if total[power] != 0}
