@@ -21,6 +21,8 @@ _COMMANDS = {
     "validate": "continuum_validation.commands:validate",
     "check": "continuum_validation.commands:check",
     "fit": "continuum_validation.commands:fit",
+    "measure": "continuum_validation.commands:measure",
+    "compare": "continuum_validation.commands:compare",
     "paper": "continuum_validation.commands:paper",
     "models": "continuum.cli.theory:models",
 }

@@ -29,13 +29,23 @@ def model_command(function: Callable[..., "Result | None"]) -> click.Command:
     """Make a command of a function that takes a model and returns a result to show."""
 
     @wraps(function)
-    def run(model: str, values: list[str], as_json: bool, plot: str | None, **options: Any) -> None:
-        stated = load_model(model, values)
+    def run(model: str, values: list[str], **options: Any) -> "Result | None":
+        return function(load_model(model, values), **options)
+
+    values = click.argument("values", metavar="[NAME=VALUE]...", nargs=-1)
+    return result_command(click.argument("model")(values(run)))
+
+
+def result_command(function: Callable[..., "Result | None"]) -> click.Command:
+    """Make a command of a function that returns a result to show."""
+
+    @wraps(function)
+    def run(as_json: bool, plot: str | None, **options: Any) -> None:
         with ExitStack() as stack:
             # The picture's file is tried first, so that no long job ends in a wrong path.
             draw = None if plot is None else stack.enter_context(_picture(plot))
             with progress_bars():
-                result = function(stated, **options)
+                result = function(**options)
             if result is None:
                 return
             if draw is not None:
@@ -43,11 +53,8 @@ def model_command(function: Callable[..., "Result | None"]) -> click.Command:
         show(result, as_json=as_json)
         click.get_current_context().exit(_STATUS.get(getattr(result, "verdict", ""), 0))
 
-    command = click.argument("model")(
-        click.argument("values", metavar="[NAME=VALUE]...", nargs=-1)(run)
-    )
     plot_option = click.option("--plot", metavar="FILE", help="Draw it as PNG, PDF or SVG.")
-    return json_option(plot_option(click.command()(command)))
+    return json_option(plot_option(click.command()(run)))
 
 
 def show(result: "Result", *, as_json: bool) -> None:

@@ -6,12 +6,25 @@ from continuum.support.imports import lazy_names
 
 if TYPE_CHECKING:
     from continuum_validation.checking import Cause, CheckReport, Fit, assert_follows, check, fit
+    from continuum_validation.histories import (
+        EventRates,
+        History,
+        HistoryFit,
+        Kernel,
+        Ranking,
+        compare,
+        history,
+    )
     from continuum_validation.paper import Reproduction
     from continuum_validation.sampling import Batches, Clusters, Ensemble, Network, sample, simulate
     from continuum_validation.validating import Exponent, Report, validate
 else:
     _NAMES = {
         "checking": ("Cause", "CheckReport", "Fit", "assert_follows", "check", "fit"),
+        "histories": (
+            *("EventRates", "History", "HistoryFit", "Kernel", "Ranking"),
+            *("compare", "history"),
+        ),
         "paper": ("Reproduction",),
         "sampling": ("Batches", "Clusters", "Ensemble", "Network", "sample", "simulate"),
         "validating": ("Exponent", "Report", "validate"),
@@ -26,14 +39,21 @@ __all__ = [
     "CheckReport",
     "Clusters",
     "Ensemble",
+    "EventRates",
     "Exponent",
     "Fit",
+    "History",
+    "HistoryFit",
+    "Kernel",
     "Network",
+    "Ranking",
     "Report",
     "Reproduction",
     "assert_follows",
     "check",
+    "compare",
     "fit",
+    "history",
     "sample",
     "simulate",
     "validate",

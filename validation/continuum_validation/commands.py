@@ -1,4 +1,4 @@
-"""The commands of the validator: simulate, validate, check, fit and paper."""
+"""The commands of the validator: simulate, validate, check, fit, measure, compare and paper."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ import click
 
 import continuum_validation as evidence
 from continuum.cli.options import count, load_model, sites_option
-from continuum.cli.output import json_option, model_command, progress_bars, show
+from continuum.cli.output import json_option, model_command, progress_bars, result_command, show
 from continuum.support.errors import ModelError
 from continuum.support.imports import optional
 
@@ -121,9 +121,9 @@ def _data_options(command: click.Command) -> click.Command:
         click.option("--kind", type=kinds, help="What the file holds, where that is ambiguous."),
         click.option(
             "--columns",
-            metavar="A,B",
+            metavar="A,B[,TIME]",
             type=_columns,
-            help="The columns to read, by name or by position from 0.",
+            help="The columns to read, by name or by position from 0. A third holds the times.",
         ),
         click.option("--births", is_flag=True, default=None, help="Labels are in order of birth."),
         click.option("--merge", is_flag=True, default=None, help="Merge repeated links."),
@@ -148,6 +148,48 @@ def check(model: "Model", data: tuple[str, ...], **options: Any) -> "Result":
 def fit(model: "Model", data: tuple[str, ...], **options: Any) -> "Result":
     """Estimate the model's free parameters from networks in files."""
     return evidence.fit(data[0] if len(data) == 1 else list(data), model, **options)
+
+
+def _history_options(command: click.Command) -> click.Command:
+    """Add the options of `history`."""
+    click.option(
+        "--columns",
+        metavar="A,B,TIME",
+        type=_columns,
+        help="The two ends, the time, and any column of ±1; by name or by position from 0.",
+    )(command)
+    return click.option("--merge", is_flag=True, help="Drop a link that is there already.")(command)
+
+
+@_history_options
+@click.option("--directed", is_flag=True, help="Links run from the first end to the second.")
+@result_command
+@click.argument("file")
+def measure(file: str, **options: Any) -> "Result":
+    """Measure the rates and the attachment kernels of links with times."""
+    from continuum_validation.histories.survey import Survey
+
+    return Survey.of(evidence.history(file, **options))
+
+
+@_history_options
+@click.option("--data", metavar="FILE", help="The links with their times; or give FILE first.")
+@result_command
+@click.argument("words", metavar="MODEL [NAME=VALUE]... [MODEL [NAME=VALUE]...]...", nargs=-1)
+def compare(words: tuple[str, ...], data: str | None, **options: Any) -> "Result":
+    """Rank models by AIC on links with times."""
+    names = list(words)
+    data = data or (names.pop(0) if names else None)
+    stated: list[list[str]] = []
+    for word in names:
+        if "=" in word and stated:
+            stated[-1].append(word)
+        else:
+            stated.append([word])
+    if not stated:
+        raise click.UsageError("give a file and models, as in: nonlinear m=2 aging m=2 --data FILE")
+    models = [load_model(name, values) for name, *values in stated]
+    return evidence.compare(evidence.history(data, directed=models[0].directed, **options), models)
 
 
 @click.command()

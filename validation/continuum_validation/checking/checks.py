@@ -37,6 +37,7 @@ from continuum_validation.checking.power import POWER, least_fault, power_agains
 from continuum_validation.checking.report import CheckReport, measures_of
 from continuum_validation.checking.snapshots import later_states
 from continuum_validation.checking.starts import conventions
+from continuum_validation.checking.timed import as_history, check_history
 from continuum_validation.checking.variants import weight_text
 from continuum_validation.reading import read_networks
 from continuum_validation.sampling import Network
@@ -70,6 +71,7 @@ def check(
     data : graph, array-like, path, or a list of these
         A `Network`, a graph of networkx, igraph, NetworKit or rustworkx, a sparse adjacency
         matrix, an (n, 2) array of links, a 1-D array of degrees, or a file that holds one.
+        A `History` is tested on the order of its events as well.
     model : Model
         With a value for each parameter. Unless it declares `initial`, the data may have started
         from any ring, star, path or clique of up to 20 sites, with growth first or last in a step.
@@ -89,6 +91,7 @@ def check(
         Whether to keep only one of each repeated link, as when a file lists both directions.
     columns : names, or positions from 0, optional
         The columns of a table or a frame that hold the two ends of a link, or the degrees.
+        A third column holds the times, and makes the data a history, as in `history`.
     of : {"k_in", "k_out", "k"}, optional
         Under a directed model, the degree that a list of degrees holds; by default the first. Links
         run from source to target and are tested whole, but "k" ignores their directions.
@@ -118,8 +121,14 @@ def check(
     """
     model, alpha = require_numbers(model), require_alpha(alpha)
     reading = {"sites": sites, "births": births, "kind": kind, "merge": merge, "columns": columns}
-    evidence = gather(data, model, reading, of, rng, workers, executor)
-    return report_on(evidence, model, alpha, [rival_weight(model)])
+    history = as_history(data, model, reading, of)
+
+    def judged(networks: Any, level: float) -> CheckReport:
+        options = reading if history is None else {"sites": sites}
+        evidence = gather(networks, model, options, of, rng, workers, executor)
+        return report_on(evidence, model, level, [rival_weight(model)])
+
+    return judged(data, alpha) if history is None else check_history(history, model, alpha, judged)
 
 
 def assert_follows(data: Any, model: Model, **options: Any) -> CheckReport:

@@ -26,7 +26,7 @@ def read_file(
     path: Path, kind: str | None, sites: int | None, columns: Columns, directed: bool, of: str
 ) -> Network:
     """Return the network in a file."""
-    text = _text(path)
+    text = file_text(path)
     stamp, form = Stamp.find(text), graph_format(text, path.name, kind)
     if (stamp or form) and kind not in (None, "links"):
         raise ModelError(f"the file holds links, not kind={kind!r}")
@@ -51,7 +51,8 @@ def _links(text: str, columns: Columns) -> Integers:
     return np.column_stack([sheet.whole("label", column) for column in sheet.read(chosen)])
 
 
-def _text(path: Path) -> str:
+def file_text(path: Path) -> str:
+    """Return the text of a file, plain or compressed."""
     too_long = ModelError(f"the text is past the limit of {MAX_CHARACTERS:,} characters")
     blocks, length = [], 0
     try:

@@ -34,11 +34,12 @@ _NOT_READ = {
     "LEDA": r"\A\s*LEDA\.GRAPH",
     "XML of another kind than GraphML and GEXF": r"\A\s*<[?!]",
 }
+DYNAMIC = r"\A\s*%\s*(?!bip\b)\w+\s+dynamic\b"
 _SHEET_OPENINGS = {
     r"\A\s*%\s*bip\b": "KONECT's '% bip' says that the two columns number two separate sets of "
     "sites; give each set its own labels, and remove that line",
-    r"\A\s*%\s*\w+\s+dynamic\b": "KONECT's '% dynamic' says that a row with -1 removes a link; "
-    "keep only the links that remain, and remove that line",
+    DYNAMIC: "KONECT's '% dynamic' says that a row with -1 removes a link; read it with history(), "
+    "or give columns=(0, 1, 3, 2) (--columns 0,1,3,2) for the ends, the time and the change",
 }
 _LGL = re.compile(r"\A\s*# \S++ *\n++(\w\S*+( \S++)? *\n++)++# \S+ *\n+\w")
 _PAJEK_LINKS = re.compile(rb"(?im)^[ \t]*\*(arcs|edges).*(\s*^[ \t]*%.*)*\s*(?P<link>\d)?")

@@ -54,7 +54,7 @@ class Sheet:
 
         def read(positions: Sequence[int]) -> list[NDArray[Any]]:
             chosen = (arrays[position] for position in positions)
-            return [a if a.dtype.kind in "iuf" else a.astype(object) for a in chosen]
+            return [a if a.dtype.kind in "iufM" else a.astype(object) for a in chosen]
 
         first = tuple(str(array[0]) for array in arrays)
         return cls(tuple(names), first, tuple(range(len(arrays))), read)
@@ -111,11 +111,12 @@ class Sheet:
             )
 
 
-def checked_columns(columns: Any) -> Columns:
-    """Return the argument `columns` as one or two names or positions, or none."""
+def checked_columns(columns: Any, most: int = 2) -> Columns:
+    """Return the argument `columns` as up to `most` names or positions."""
     if columns is None:
         return ()
     given = tuple(columns) if np.ndim(np.asarray(columns, object)) else (columns,)
-    if not 1 <= len(given) <= 2:
-        raise ModelError(f"columns must be one or two names or positions, not {shown(columns)}")
+    if not 1 <= len(given) <= most:
+        number = "one or two" if most == 2 else f"up to {most}"
+        raise ModelError(f"columns must be {number} names or positions, not {shown(columns)}")
     return tuple(c if isinstance(c, str) else whole_number("columns", c) for c in given)

@@ -135,7 +135,7 @@ def _read(
     if isinstance(data, str | os.PathLike):
         network = read_file(as_path(data), kind, sites, columns, directed, of)
     elif not is_graph(data) and not _view(data):
-        network = interpret(*_sheet(data, kind, columns), sites, columns, directed, of)
+        network = interpret(*as_sheet(data, kind, columns), sites, columns, directed, of)
     elif columns:
         raise ModelError("a graph has no columns to choose from; leave out columns")
     elif _view(data):
@@ -167,7 +167,7 @@ def _is_frame(data: Any) -> bool:
     return hasattr(type(data), "columns") and hasattr(data, "__array__")
 
 
-def _sheet(data: Any, kind: str | None, columns: Columns) -> tuple[Sheet, str | None]:
+def as_sheet(data: Any, kind: str | None, columns: Columns) -> tuple[Sheet, str | None]:
     """Return a frame, a mapping or an array-like as a table, and its kind if that is known."""
     if _is_frame(data):
         names = ["" if str(name) == "Unnamed: 0" else str(name) for name in data.columns]

@@ -16,6 +16,7 @@ from continuum_validation.reading.directions import as_listed
 from continuum_validation.reading.headers import degree_named, named_columns, role
 from continuum_validation.reading.labels import numbered_sites
 from continuum_validation.reading.sheets import NUMBER, Columns, Sheet
+from continuum_validation.reading.times import unused_times
 from continuum_validation.sampling.network import Network
 
 KINDS = ("links", "degrees", "histogram")
@@ -60,6 +61,8 @@ def interpret(
     notes = sheet.notes
     if len(sheet.filled) > len(chosen):
         notes += (f"used column {' and '.join(map(str, chosen))}, counting from 0",)
+        if network.edges is not None:
+            notes += unused_times(sheet, chosen)
     return replace(network, notes=notes + network.notes)
 
 

@@ -20,6 +20,8 @@ from continuum_validation.simulation.results import Runs
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from continuum_validation.histories import History
+
 Source = Literal["simulation", "graph", "array", "file", "degrees", "histogram"]
 
 
@@ -70,6 +72,7 @@ class Network(Result):
     directed: bool = False
     of: str = "k"
     _births: Integers | range | None = None  # a range takes no memory until it is asked for
+    _journal: NDArray[np.int32] | None = None
 
     @cached_property
     def births(self) -> Integers | None:
@@ -80,6 +83,18 @@ class Network(Result):
         """
         births = self._births
         return np.arange(births.start, births.stop) if isinstance(births, range) else births
+
+    @cached_property
+    def history(self) -> "History":
+        """Every event that made the network, if it comes from `sample(..., record=True)`."""
+        if self._journal is None or self.model is None:
+            raise ModelError(
+                "this network has no record of its events; use sample(..., record=True), or read "
+                "links with their times by history(data)"
+            )
+        from continuum_validation.histories.source import recorded
+
+        return recorded(self.model, self._journal)
 
     @property
     def sites(self) -> int:

@@ -4,20 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from continuum.model import Model
+from continuum.model import Grow, Model
+from continuum.support.arguments import flag
 from continuum.support.progress import tracking
 from continuum_validation.sampling.dispatch import interruptibly
 from continuum_validation.sampling.network import Network
 from continuum_validation.sampling.requests import checked_plan, fitting_threads, key_of
 from continuum_validation.simulation.engine import Engine, Key
+from continuum_validation.simulation.journal import ADD
 from continuum_validation.simulation.plan import Plan
 from continuum_validation.simulation.results import Runs
 from continuum_validation.simulation.state import Indexes
 
 _PIECE = 2**16  # large arrays are converted in pieces, to save memory and to let Ctrl-C through
+_ENTRY_BYTES = 64  # in the journal, and in the history that is made of it
 
 
-def sample(model: Model, t: float, *, of: str | None = None, rng: Any = None) -> Network:
+def sample(
+    model: Model, t: float, *, of: str | None = None, rng: Any = None, record: bool = False
+) -> Network:
     """Simulate one network: the first run of `simulate` with the same seed.
 
     Parameters
@@ -30,6 +35,8 @@ def sample(model: Model, t: float, *, of: str | None = None, rng: Any = None) ->
         The degree that `.degrees` holds in a directed model, by default `k_in`.
     rng : None, int, SeedSequence or Generator
         The source of randomness, as in SciPy.
+    record : bool
+        Whether to keep every event, as the network's `.history`. The network is the same.
 
     Raises
     ------
@@ -45,9 +52,15 @@ def sample(model: Model, t: float, *, of: str | None = None, rng: Any = None) ->
     """
     plan = checked_plan(model, t)
     of = model.degree_name(of)
-    fitting_threads(plan, 1, plan.run_bytes + 4 * plan.t)
+    # Growth alone leaves its links in order, and may have a tight loop that keeps no journal.
+    in_order = len(plan.rules) == 1 and all(
+        rule.least_links(model.schedule) for rule in plan.rules if isinstance(rule, Grow)
+    )
+    entries = int(1.1 * plan.events) + 100 if flag("record", record) else 0
+    fitting_threads(plan, 1, plan.run_bytes + 4 * plan.t + _ENTRY_BYTES * entries)
     degrees = np.empty(plan.t, np.int64)
-    block = _run(plan, key_of(rng), degrees.view(np.int32)[None, : plan.t])
+    narrow = degrees.view(np.int32)[None, : plan.t]
+    block, journal = _run(plan, key_of(rng), narrow, 0 if in_order else entries)
     # Squares of 32-bit degrees would overflow in a user's hands. They widen in place, last first.
     counted = block.degrees_of(of)[0]
     for start in reversed(range(0, plan.t, _PIECE)):
@@ -56,6 +69,9 @@ def sample(model: Model, t: float, *, of: str | None = None, rng: Any = None) ->
     edges = block.edges[0, : block.links[0]]
     fitness = None if block.fitness is None else block.fitness[0]
     survivors = None
+    if record and in_order:
+        made = edges[len(model.start.links) :]
+        journal = np.column_stack([np.full(len(made), ADD, np.int32), made, made.max(axis=1)])
     if plan.mortal:
         living = degrees >= 0
         survivors, label = np.flatnonzero(living), np.cumsum(living, dtype=np.int32) - 1
@@ -75,13 +91,14 @@ def sample(model: Model, t: float, *, of: str | None = None, rng: Any = None) ->
         directed=model.directed,
         of=of,
         _births=births,
+        _journal=journal,
     )
 
 
-def _run(plan: Plan, key: Key, degrees: Indexes) -> Runs:
-    plan.prepare()
+def _run(plan: Plan, key: Key, degrees: Indexes, entries: int) -> tuple[Runs, Indexes | None]:
     stop = np.zeros(1, np.int64)
-    engine = Engine(plan, key, stop)
+    engine = Engine(plan, key, stop, entries)
+    plan.prepare(engine.kernel)
     with tracking("Simulating", plan.t) as advance:
         reported = 0
 
@@ -91,4 +108,8 @@ def _run(plan: Plan, key: Key, degrees: Indexes) -> Runs:
             advance(born - reported)
             reported = born
 
-        return interruptibly(lambda: engine.run(0, degrees, edges=True), stop, report)
+        block = interruptibly(lambda: engine.run(0, degrees, edges=True), stop, report)
+    if not entries:
+        return block, None
+    journal, needed = engine.journal
+    return (block, journal) if needed <= entries else _run(plan, key, degrees, needed)

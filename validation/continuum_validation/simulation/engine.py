@@ -44,10 +44,11 @@ def blocks(plan: Plan, key: Key, runs: range, stop: Integers, edges: bool) -> It
 
 
 class Engine:
-    """The working memory of one thread."""
+    """The working memory of one thread, with room to record so many `entries` of a run."""
 
-    def __init__(self, plan: Plan, key: Key, stop: Integers) -> None:
+    def __init__(self, plan: Plan, key: Key, stop: Integers, entries: int = 0) -> None:
         self._plan, self._key, self._stop = plan, key, stop
+        self.kernel = run_tracked if entries else plan.kernel
         t, capacity, model = plan.t, plan.capacity, plan.model
         self._ends = np.empty(2 * capacity, np.int32)
         self._pools = {weight: _pool(fields, t) for weight, fields in plan.site_pools.items()}
@@ -70,7 +71,7 @@ class Engine:
             counts = {name: Count(**fields[name]) for name in ("events", "links")}
             parts = counts | dict(zip(("pool", "second"), pools, strict=False))
             moves.append(Move(**fields | parts | rosters))
-        self._state = (TrackedState if plan.kernel is run_tracked else State)(
+        self._state = (TrackedState if self.kernel is run_tracked else State)(
             t=t,
             capacity=capacity,
             moves=moves,
@@ -95,7 +96,8 @@ class Engine:
         if plan.listed:
             self._reserve(first_end=t, next_end=2 * capacity, previous_end=2 * capacity)
             self._reserve(survivors=t * plan.mortal, anchor=t * plan.anchored)
-        if plan.kernel is run_tracked:
+        if self.kernel is run_tracked:
+            self._reserve(journal=4 * entries)
             self._state.write(site_pools=_trees(self._pools), link_pools=_trees(link_pools))
             self._state.write(rosters=list(rosters.values()))
 
@@ -103,6 +105,12 @@ class Engine:
     def born(self) -> int:
         """The births of the run under way."""
         return int(self._state.read("born"))
+
+    @property
+    def journal(self) -> tuple[Indexes, int]:
+        """The entries that had room, in rows of four, and the number of all."""
+        entries = self._state.read("entries")
+        return self._state.read("journal").reshape(-1, 4)[:entries], entries
 
     def run(self, first_run: int, degrees: Indexes, edges: bool) -> Runs:
         """Make a run for each row of `degrees`, and keep the links if `edges` says so."""
@@ -121,7 +129,7 @@ class Engine:
             all_skipped=skipped,
         )
         try:
-            plan.kernel(self._state.address)
+            self.kernel(self._state.address)
         except (state.BadWeight, state.Underflow, state.Overfull) as fault:
             raise self._explained(fault) from None
         return Runs(

@@ -7,6 +7,7 @@ from continuum_validation.simulation.choices import (
     choose_site,
     open_pairs,
 )
+from continuum_validation.simulation.journal import ADD, ALONE, BORN, DIED, REMOVE, note
 from continuum_validation.simulation.links import add_link, may_link, remove_link
 from continuum_validation.simulation.rosters import free_neighbour
 from continuum_validation.simulation.runs import begin_run, end_run, give_birth
@@ -49,6 +50,7 @@ def _grow(net: State, move: Move) -> None:
     if target >= 0 and net.links < net.capacity:
         site = give_birth(net)
         add_link(net, site if move.outward else target, target if move.outward else site)
+        note(net, ADD, net.links - 1, site)
     else:
         _grow_links(net, move, due)
 
@@ -81,8 +83,10 @@ def _grow_links(net: State, move: Move, due: int) -> None:
         target = net.ends[2 * link]
         net.degree[target] = max(net.degree[target], ~net.degree[target])
         add_link(net, site if move.outward else target, target if move.outward else site)
+        note(net, ADD, net.links - 1, site)
     if links == 0:
         weigh_site(net, site)
+        note(net, BORN, site, site)
 
 
 @spliced
@@ -93,6 +97,7 @@ def _add_links(net: State, move: Move, count: int) -> int:
         if u < 0 or v < 0 or not may_link(net, u, v):
             u, v = choose_pair(net, move, dense)
         add_link(net, u, v)
+        note(net, ADD, net.links - 1, ALONE)
     return possible
 
 
@@ -101,7 +106,9 @@ def _remove_links(net: State, move: Move, count: int) -> int:
     possible = min(count, net.links)
     for _ in range(possible):
         weighted = move.pool.kind == TREE
-        remove_link(net, choose_link(net, move.pool) if weighted else below(net, net.links))
+        link = choose_link(net, move.pool) if weighted else below(net, net.links)
+        note(net, REMOVE, link, ALONE)
+        remove_link(net, link)
     return possible
 
 
@@ -112,7 +119,9 @@ def _remove_sites(net: TrackedState, count: int) -> int:
         place = below(net, net.living)
         site = net.survivors[place]
         while net.first_end[site] != NONE:
+            note(net, REMOVE, net.first_end[site] >> 1, ALONE - 1 - site)
             remove_link(net, net.first_end[site] >> 1)
+        note(net, DIED, site, ALONE - 1 - site)
         net.living -= 1
         net.survivors[place] = net.survivors[net.living]
         net.degree[site] = NONE
@@ -136,8 +145,10 @@ def _rewire(net: TrackedState, move: Move, count: int) -> int:
         staying = net.ends[end ^ 1]
         target = choose_site(net, move.pool, staying)
         if target != NONE:
+            note(net, REMOVE, end >> 1, ALONE)
             remove_link(net, end >> 1)
             add_link(net, staying, target)
+            note(net, ADD, net.links - 1, ALONE)
             done += 1
     return done
 

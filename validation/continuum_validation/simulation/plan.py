@@ -206,9 +206,9 @@ class Plan:
         inward = weight.variable.name == "k_in" and "slope" in line and "per_mean" not in line
         return inward and 1 <= links <= min(int(targets), MOST_LINKS)
 
-    def prepare(self) -> None:
+    def prepare(self, kernel: Any = None) -> None:
         """Build the tables and compile the kernel now, in a thread that Ctrl-C can interrupt."""
-        kernel: Any = self.kernel
+        kernel = kernel or self.kernel
         if self.moves and not kernel.signatures:
             kernel.compile((numba.int64,))
 

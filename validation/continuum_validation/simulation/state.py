@@ -184,6 +184,8 @@ class TrackedState(State):
     previous_end: Indexes
     anchor: Indexes  # a degree near the site's own, by which the weights of its links are bounded
     rosters: list[Roster]
+    journal: Indexes  # empty unless the run is recorded
+    entries: int
 
 
 inline = helper(inline=True)

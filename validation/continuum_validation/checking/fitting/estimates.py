@@ -45,6 +45,8 @@ from continuum_validation.checking.growth import (
 from continuum_validation.checking.invariants import possible_models
 from continuum_validation.checking.judging import NEAR_SIGMAS, pilot
 from continuum_validation.checking.report import CheckReport
+from continuum_validation.checking.timed import as_history
+from continuum_validation.histories import HistoryFit, fit_history
 
 MAX_PARAMETERS = 4
 # Its events scatter most, so an interval that holds under it holds under the others.
@@ -70,16 +72,19 @@ def fit(
     rng: Any = SEED,
     workers: int | None = None,
     executor: Executor | None = None,
-) -> Fit:
+) -> Fit | HistoryFit:
     """Estimate a model's free parameters from one network or an ensemble.
 
     The arguments are those of `check`, except that `model` has one to four free parameters.
     Unless it declares a `schedule`, the intervals and the verdict allow for any. If the rates of
     single events are all free, they are taken for chances that add up to 1: one parameter less.
 
+    A `History`, or data with a time among their `columns`, is fitted by maximum likelihood over its
+    events, with up to twelve free parameters or none.
+
     Returns
     -------
-    Fit
+    Fit or HistoryFit
         With `.values`, `.interval(name)`, `.undetermined`, and the `.verdict` on the fitted model.
 
     Examples
@@ -90,9 +95,11 @@ def fit(
     >>> round(result.values["c"], 1), result.verdict
     (0.5, 'agrees')
     """
-    _require_free(require_model(model))
-    alpha = require_alpha(alpha)
+    model, alpha = require_model(model), require_alpha(alpha)
     reading = {"sites": sites, "births": births, "kind": kind, "merge": merge, "columns": columns}
+    if (history := as_history(data, model, reading, of)) is not None:
+        return fit_history(history, model, alpha)
+    _require_free(model)
     evidence = gather(data, model, reading, of, rng, workers, executor)
     result = _fitted(evidence, model, alpha)
     # A schedule that shapes the births moves the estimates too, so each needs a fit of its own.

@@ -1,0 +1,19 @@
+"""Links with their times: the rates, the attachment kernel and the likelihood of a model."""
+
+from continuum_validation.histories.fitting import HistoryFit, fit_history
+from continuum_validation.histories.kernel import Kernel
+from continuum_validation.histories.ranking import Ranking, compare
+from continuum_validation.histories.rates import EventRates
+from continuum_validation.histories.record import History
+from continuum_validation.histories.source import history
+
+__all__ = [
+    "EventRates",
+    "History",
+    "HistoryFit",
+    "Kernel",
+    "Ranking",
+    "compare",
+    "fit_history",
+    "history",
+]

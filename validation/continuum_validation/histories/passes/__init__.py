@@ -1,0 +1,1 @@
+"""The compiled passes over the rows of a history."""

@@ -1,0 +1,104 @@
+"""Columns of times: numbers, or dates as ISO 8601 writes them."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from continuum.support.errors import ModelError
+from continuum_validation.reading.headers import role
+from continuum_validation.reading.sheets import NUMBER, Sheet
+
+_DATE = re.compile(r"\d{4}([-/])\d\d(\1\d\d([T ]\d\d.*)?)?")
+_CLOCK = re.compile(r"\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+][\d:]+)?")
+_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+_MISSING = np.iinfo(np.int64).min  # NumPy's NaT
+_YEARS, _LEAST_SECONDS = (1600, 2200), 1e7
+_MOST_COLUMNS = 6
+
+
+def as_date(cell: object) -> np.datetime64:
+    """Return a date or its text as an instant, in UTC unless it has a zone; or else NaT."""
+    return np.datetime64(_microseconds(cell), "us")
+
+
+def _microseconds(cell: object) -> int:
+    if isinstance(cell, np.datetime64):
+        return int(cell.astype("datetime64[us]").astype(np.int64))
+    if isinstance(cell, date):
+        cell = cell.isoformat()
+    if not isinstance(cell, str) or not _DATE.fullmatch(text := cell.strip().removesuffix(" UTC")):
+        return _MISSING
+    try:
+        instant = datetime.fromisoformat(text.replace("/", "-") + "-01" * (len(text) == 7))
+    except ValueError:
+        return _MISSING
+    return (instant.replace(tzinfo=instant.tzinfo or UTC) - _EPOCH) // _TICK
+
+
+def is_date(sheet: Sheet, at: int) -> bool:
+    """Whether a column starts with a date."""
+    return bool(_DATE.fullmatch(sheet.first[at].strip()))
+
+
+def as_times(sheet: Sheet, at: int, cells: NDArray[Any]) -> NDArray[Any]:
+    """Return the cells of a column as numbers or as instants."""
+    if cells.dtype == object and not NUMBER.fullmatch(sheet.first[at].strip()):
+        if at + 1 in sheet.filled and _CLOCK.fullmatch(sheet.first[at + 1]):  # split at its space
+            cells = cells + " " + sheet.read([at + 1])[0].astype(str).astype(object)
+        instants = {cell: _microseconds(cell) for cell in set(cells)}
+        times = np.fromiter(map(instants.get, cells), np.int64, len(cells)).view("datetime64[us]")
+    elif cells.dtype.kind == "M":
+        times = cells
+    else:
+        if cells.dtype == object:
+            with suppress(ValueError, TypeError, OverflowError):  # a float would round nanoseconds
+                return np.array([int(str(cell)) for cell in cells], np.int64)
+        return sheet.numbers("time", cells)
+    sheet.require(~np.isnat(times), "time", cells, "a number or a date such as 2004-04-15T14:56")
+    return times
+
+
+def unused_times(sheet: Sheet, ends: Sequence[int]) -> tuple[str, ...]:
+    """Return a note on how to use a column that looks like times, if there is one."""
+    others = [at for at in sheet.filled if at not in ends and sheet.names[at:][:1] != ("",)]
+    with suppress(ModelError):
+        for at in time_columns(sheet, others):
+            columns = ",".join(map(str, (*ends, at)))
+            return (
+                f"column {at} looks like times, which tell far more than the last network does: "
+                f"use them with columns=({columns.replace(',', ', ')}) (--columns {columns})",
+            )
+    return ()
+
+
+def time_columns(sheet: Sheet, columns: Sequence[int], lenient: bool = False) -> list[int]:
+    """Return those of some columns that look most like times.
+
+    A name tells best; then dates; then numbers that are years or seconds, or that only rise or only
+    fall. Being `lenient`, any numbers will do that are not few and small, as weights are.
+    """
+    names = sheet.names or ("",) * len(sheet.first)
+    named = [at for at in columns if role(names[at]) == "time"]
+    if len(named) == 2 and is_date(sheet, named[0]) and _CLOCK.fullmatch(sheet.first[named[1]]):
+        return named[:1]
+    if found := named or [at for at in columns if is_date(sheet, at)]:
+        return found
+    numeric = [at for at in columns if NUMBER.fullmatch(sheet.first[at].strip())]
+    numeric = [at for at in numeric if role(names[at]) not in ("weight", "site")][:_MOST_COLUMNS]
+    for at, cells in zip(numeric, sheet.read(numeric) if numeric else (), strict=True):
+        values = cells
+        if cells.dtype == object:  # a damaged cell is reported once the column is read as times
+            values = np.array([float(c) for c in map(str, cells) if NUMBER.fullmatch(c.strip())])
+        low, high = np.nanmin(values), np.nanmax(values)
+        on_calendar = low >= _LEAST_SECONDS or _YEARS[0] <= low <= high <= _YEARS[1]
+        in_order = (values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all()
+        varied = lenient and low >= 0 and len(np.unique(values[:10_000])) > 12
+        varied = varied and 5 * np.count_nonzero(values == low) < len(values)
+        if low < high and (on_calendar or varied or (in_order and (lenient or high - low > 2))):
+            found.append(at)
+    return found
