@@ -26,6 +26,7 @@ class Rows:
     bounds: Indexes
     directed: bool
     recorded: bool = False
+    timed: bool = True  # or else only their order is known
 
     def born_before(self, bounds: Indexes) -> Indexes:
         """Return the births before each of some rising rows, of which the first is 0."""

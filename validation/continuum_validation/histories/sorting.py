@@ -111,7 +111,7 @@ class Habits:
             return Sorting(1, ANY, int(rows.bounds[1]))
         stated = {_links_stated(model) for model in models}
         links = stated.pop() if len(stated) == 1 else None
-        run = self.run if self.telling or links is None else links
+        run = self.run if self.telling or links is None or links == ANY else links
         own = self.own_links if run == self.run else _OwnLinks(rows, run)
         most = own.most
         if links is not None and all(model.rules_of(AddLinks) for model in models):
@@ -131,6 +131,8 @@ class Habits:
     @cached_property
     def run(self) -> int:
         """Where each row has its own time, the rows that nearly every newcomer has in a row."""
+        if self.rows.timed and not self.telling:
+            return 1
         places, is_birth = _places_in_runs(self.rows)
         births, continuing = count(is_birth), count(places)
         if not continuing or 2 * births < self.rows.sites - SMALL_START:

@@ -102,4 +102,5 @@ def _arranged(links: TimedLinks, merge: bool, directed: bool) -> History:
     bounds = run_bounds(times)
     edges, former = by_birth(edges, bounds, directed)
     notes = links.notes + (f"merged {counted(merged, 'repeated link')}",) * bool(merged)
-    return History(Rows(edges, changes, bounds, directed), times, links.labels[former], notes, void)
+    rows = Rows(edges, changes, bounds, directed, timed=links.times is not None)
+    return History(rows, times, links.labels[former], notes, void)
