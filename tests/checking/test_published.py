@@ -113,6 +113,7 @@ def test_a_generator_may_count_time_from_zero():
     data, model = [made.accelerated(40, s, 0.5, lag=1) for s in range(40)], models.accelerated(0.5)
     assert "with t counted from 0" in assert_follows(data, model).start
     assert not check(data, model.replace(initial=made.LINK), alpha=0.01)
+    assert not check(made.accelerated(200, 1, 0.25), models.accelerated(0.2), alpha=0.01)
 
 
 @pytest.mark.parametrize("name", ["Price", "Bollobás", "Holme–Kim", "mean of links", "accelerated"])

@@ -34,7 +34,8 @@ class Comparison:
 
     All rows are totals over the ensemble. The `wiring` is measured only on request. The runs of an
     `earlier` comparison with the same model, and at least these measures, are used again. Given the
-    model from its `usual` start, the data must also bear the marks of this model's start.
+    model from its `usual` start, the data must also bear the marks of this model's start. The
+    measures are those that suit the model, or the one that it is `like`.
     """
 
     def __init__(
@@ -45,12 +46,13 @@ class Comparison:
         wiring: bool = False,
         earlier: "Comparison | None" = None,
         usual: Model | None = None,
+        like: Model | None = None,
     ) -> None:
         self.evidence, self.model, self.usual = evidence, model, usual
         self._draws = max(runs, _LEAST_CHOICES)
         # For an ensemble a smaller pool already offers that many choices.
         runs = min(runs, max(_AMPLE_POOL, math.ceil(10 * runs ** (1 / len(evidence.networks)))))
-        self.measures = replace(evidence.measures(model, wiring), hubs=usual is not None)
+        self.measures = replace(evidence.measures(like or model, wiring), hubs=usual is not None)
         self._data = evidence.measured(self.measures)
         kept = [rows[:, : self._data[0].shape[1]] for rows in earlier._runs] if earlier else None
         self._runs: list[Floats] = evidence.simulated(model, self.measures, runs, kept)

@@ -104,7 +104,8 @@ def _nearest(scale: Comparison, models: list[Model], stated: Model) -> list[Mode
 
     wiring = scale.measures.wiring is not None
     means = (
-        Comparison(scale.evidence, model, MEAN_RUNS, wiring, usual=scale.usual) for model in models
+        Comparison(scale.evidence, model, MEAN_RUNS, wiring, usual=scale.usual, like=scale.model)
+        for model in models
     )
     possible = (found for found in means if not unexplained_links(found, stated))
     return [found.model for found in sorted(possible, key=misfit)[:_PILOTS]]

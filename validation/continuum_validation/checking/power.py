@@ -53,7 +53,9 @@ def power_against(passed: Comparison, weight: Expr, usual: Model, alpha: float) 
     reference = Comparison(evidence, passed.model, 2 * full_runs(reached), earlier=passed)
     threshold = np.quantile(reference.scores.distances(reference.totals), 1 - reached)
     threshold *= _usual_threshold(alpha) / _usual_threshold(reached)
-    faulty = (Comparison(evidence, rival, _RIVAL_RUNS).totals for rival in rivals)
+    faulty = (
+        Comparison(evidence, rival, _RIVAL_RUNS, like=passed.model).totals for rival in rivals
+    )
     return min(float(np.mean(reference.scores.distances(rows) > threshold)) for rows in faulty)
 
 
@@ -91,7 +93,7 @@ def _means_from_other_starts(passed: Comparison, stated: Model) -> Floats:
 def _few_runs(passed: Comparison, model: Model) -> Comparison:
     """A fault of several standard deviations shows in the mean of a few runs."""
     runs = min(max(_SIMULATED_SITES // passed.evidence.sites, MEAN_RUNS), SCREEN_RUNS)
-    return Comparison(passed.evidence, model, runs)
+    return Comparison(passed.evidence, model, runs, like=passed.model)
 
 
 def _shifted(model: Model, shift: float) -> Model:

@@ -54,6 +54,7 @@ class Family:
     model: Model
     wiring: bool = False  # whether its costly measures count too
     chances: tuple[str, ...] = ()
+    like: Model | None = None  # whose measures it takes, if not its own
     _members: dict[tuple[float, ...], Model | None] = field(default_factory=dict, init=False)
 
     @property
@@ -63,7 +64,7 @@ class Family:
 
     @cached_property
     def measures(self) -> Measures:
-        return self.evidence.measures(self.model, self.wiring)
+        return self.evidence.measures(self.like or self.model, self.wiring)
 
     @cached_property
     def observed(self) -> Floats:
@@ -73,7 +74,7 @@ class Family:
 
     def of(self, model: Model) -> "Family":
         """Return the family of another model, for the same data and measures."""
-        return replace(self, model=model)
+        return replace(self, model=model, like=self.like or self.model)
 
     def named(self, values: Floats) -> dict[str, float]:
         """Return the values by the names of their parameters."""
