@@ -1,20 +1,20 @@
 """A finished derivation: its exponents, its steps, and the ways to show them."""
 
-import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import sympy
 from sympy import Basic, Expr
 
-from continuum.derivation import diagrams, inversion, phases, tails
-from continuum.model import Model
+from continuum.derivation import diagrams, inversion, layout, phases, tails
+from continuum.model import Model, RateEquation
 from continuum.model.expressions import Quantity
+from continuum.support.arguments import shown
+from continuum.support.errors import ModelError
 from continuum.support.results import Result, Table
-from continuum.symbolic.derivation.latex import latex_phrase, latex_text
-from continuum.symbolic.derivation.step import Step, condition_text, where
+from continuum.symbolic.derivation.step import Step, condition_text
+from continuum.symbolic.solving.exponents import Crossover
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,12 +26,25 @@ class Derivation(Result):
 
     Attributes
     ----------
-    beta : SymPy expression
-        The exponent of k(s,t) ∝ (s/t)^−β for the oldest sites.
+    model : Model or RateEquation
+    of : str
+        The degree or the field that the results are about.
+    equation : RateEquation or None
+        The model's equation at long times. A loss that depends on the neighbours has none.
+    k : SymPy expression or None
+        The solution in the symbols `s` and `t`, if it has a closed form.
+    beta, beta_t : SymPy expression or None
+        The exponents of k(s,t) ∝ s^−β t^β_t for the oldest sites. Only an equation, or a model
+        whose rates grow with t, can lack them.
     gamma : SymPy expression or None
         The exponent of P(k) ∝ k^−γ, or None where there is no power law.
+    stationary : bool or None
+        Whether P(k) tends to a limit. The two β are then equal.
+    crossover : Crossover or None
+        The exponents of the later sites, if they differ from those of the oldest.
     tail : str or None
-        The kind of tail of P(k), or None while that depends on a symbolic parameter.
+        The kind of tail of P(k), or None while that depends on a symbolic parameter, or if
+        a rate equation cannot tell it.
     regimes : tuple of (str, SymPy condition)
         Each kind of tail, with the parameters that give it.
     conditions : mapping
@@ -40,9 +53,15 @@ class Derivation(Result):
     notes : tuple of str
     """
 
-    model: Model
-    beta: Expr
+    model: Model | RateEquation
+    of: str
+    equation: RateEquation | None
+    k: Expr | None
+    beta: Expr | None
+    beta_t: Expr | None
     gamma: Expr | None
+    stationary: bool | None
+    crossover: Crossover | None
     tail: str | None
     regimes: tuple[tuple[str, Basic], ...]
     conditions: Mapping[str, Basic]
@@ -91,47 +110,50 @@ class Derivation(Result):
         """
         return diagrams.plot(self, ax, ranges)
 
-    def latex(self) -> str:
-        """Return the steps as LaTeX for the body of a document that loads amsmath."""
-        blocks = [
-            f"\\noindent ${latex_text(step.title + ':')}$\n"
-            f"\\begin{{equation*}}\n{step.latex()}\n\\end{{equation*}}"
-            for step in self.steps
-        ]
-        return "\n".join(["% needs \\usepackage{amsmath}", *blocks]) + "\n"
+    def step(self, label: int | str) -> Step:
+        """Return the first step with a number, as it is printed, or with a name.
 
-    @property
-    def _tails(self) -> tuple[tuple[str, Basic], ...]:
-        return self.regimes or ((str(self.tail), sympy.true),)
+        The equations that the paper has go by its numbers, and the others of such a derivation by
+        `"A1"`, `"A2"` and so on.
+
+        >>> from continuum import derive, models
+        >>> derive(models.developing()).step(5).equation
+        Eq(beta, (2*c + 1)/(2*(c + 1)))
+        """
+        for step in self.steps:
+            if str(label).lower() in (step.label.lower(), step.name):
+                return step
+        labels = ", ".join(dict.fromkeys(step.label for step in self.steps))
+        raise ModelError(f"this derivation has no step {shown(label)}; its steps are {labels}")
+
+    def latex(self) -> str:
+        """Return the steps and the result as LaTeX, for a document that loads amsmath."""
+        return layout.document(self)
 
     def _sections(self) -> list[str | Table]:
-        rows = [
-            (
-                symbol,
-                _with_decimal(value),
-                where(self.conditions[name]) if value is not None else "",
-            )
-            for name, symbol, value in (("beta", "β", self.beta), ("gamma", "γ", self.gamma))
-        ]
-        rows += [("tail", tail, where(condition)) for tail, condition in self._tails]
-        if not self.model.parameters:
-            rows = [(label, value, "") for label, value, _ in rows]
-        return [f"Derivation for {self.model}", *map(repr, self.steps), Table(rows), *self.notes]
+        return layout.sections(self)
 
     def _data(self) -> Mapping[str, object]:
         exponents = {"beta": self.beta, "gamma": self.gamma}
         return {
             "model": self.model,
+            "of": self.of,
+            "k": self.k,
             **exponents,
             "values": {
                 name: float(value) if value is not None and value.is_number else None
                 for name, value in exponents.items()
             },
+            "beta_t": self.beta_t,
+            "stationary": self.stationary,
+            "crossover": self.crossover,
             "tail": self.tail,
             "regimes": [{"tail": tail, "condition": condition_text(c)} for tail, c in self.regimes],
+            "asymptote": self.asymptote,
+            "boundaries": self.boundaries if phases.is_closed(self) else None,
             "conditions": {name: condition_text(c) for name, c in self.conditions.items()},
             "steps": self.steps,
-            "notes": self.notes,
+            "notes": [str(note) for note in self.notes],
         }
 
     def _draw(self, ax: "Axes") -> None:
@@ -141,17 +163,4 @@ class Derivation(Result):
         """Leave the display to `_repr_latex_`, because not every notebook typesets HTML."""
 
     def _repr_latex_(self) -> str:
-        rows = [rf"&{latex_text(step.title + ':')} \\ &\quad {step.latex()}" for step in self.steps]
-        rows += ["&" + latex_phrase(f"Tail: {tail}", condition) for tail, condition in self._tails]
-        rows += [f"&{latex_text(line)}" for note in self.notes for line in textwrap.wrap(note, 80)]
-        return "$$\\begin{aligned}\n" + " \\\\[1ex]\n".join(rows) + "\n\\end{aligned}$$"
-
-
-def _with_decimal(value: Expr | None) -> str:
-    if value is None:
-        return "none"
-    if value.is_Float:
-        return f"{float(value):.10g}"
-    return (
-        f"{value} = {float(value):.6g}" if value.is_number and not value.is_Integer else str(value)
-    )
+        return layout.notebook(self)

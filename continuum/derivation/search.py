@@ -38,7 +38,7 @@ def bound(d: "Derivation", values: Mapping[str, Quantity]) -> "Derivation":
     """Return the derivation with values for some of its parameters."""
     from continuum.derivation import derive
 
-    return derive(d.model.bind(**values))
+    return derive(d.model.bind(**values), of=d.of)
 
 
 def member(d: "Derivation", point: Mapping[str, float]) -> "LongTime | Derivation | None":

@@ -3,27 +3,19 @@
 from collections.abc import Collection
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Symbol
 
-from continuum.model import AGE, FITNESS, K
-
-S, T = sympy.symbols("s t")
 DEGREE, LINKS, SCALED_LINKS = sympy.symbols("k n N", cls=sympy.Function)
-SURVIVAL, SITE_FITNESS = sympy.symbols("D eta", cls=sympy.Function)
 
 
 class Notation:
-    """Hands out symbols by their usual names, with a suffix where a parameter has that name."""
+    """Hands out symbols by their usual names, or with a suffix if parameters have all of those."""
 
     def __init__(self, parameters: Collection[str]) -> None:
         self._taken = set(parameters)
 
-    def __call__(self, name: str) -> Symbol:
+    def __call__(self, name: str, *others: str) -> Symbol:
+        name = next((x for x in (name, *others) if x not in self._taken), name)
         while name in self._taken:
             name += "_0"
         return Symbol(name)
-
-
-def at_site(weight: Expr, site: Expr) -> Expr:
-    """Return the weight of the site born at `site`, at time t."""
-    return weight.xreplace({K: DEGREE(site, T), AGE: T - site, FITNESS: SITE_FITNESS(site)})

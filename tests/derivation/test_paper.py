@@ -35,7 +35,6 @@ BOTH = [
     (6, beta * (gamma - 1), 1),
     (7, gamma, 2 + 1 / (1 + 2 * c)),
     (8, k(s, t), degree),
-    (10, n(s, t, t), degree / Integral(degree, (s, 0, t))),
     (11, Integral(n(s, s2, s2), (s, 0, s2)), 1),
     (None, all_links, (1 + c) * t),
     (12, n(s, s2, t), N(s / t, s2 / t) / t),
@@ -50,6 +49,7 @@ BOTH = [
     (None, k(s, t), (s / t) ** -a),
 ]
 DECAYING = [
+    (10, n(s, t, t), degree / Integral(degree, (s, 0, t))),
     (10, Derivative(n(s, s2, t), t), c * n(s, s2, t) / all_links),
     (14, -(N(xi, xi2) + dilation), c * N(xi, xi2) / scaled_links),  # with the sign corrected
 ]

@@ -1,97 +1,112 @@
-"""The rate equation of the mean degree k(s,t) and its sum rule (Eqs. 1–3).
+"""The rate equation of a model, term by term from its rules, and at long times (Eqs. 1 and 2).
 
 ∂k/∂t = Σ ± rate · w(s) / ∫₀ᵗ w(u) du,     k(t,t) = m
 """
 
 import sympy
-from sympy import Derivative, Expr, Integral
+from sympy import Expr, Integral, Symbol
 
-from continuum.model import K1, K2, MEAN_K, K
+from continuum.model import K1, K2, K_OUT, MEAN_K, K, S, T
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.step import Step, equation, prove
-from continuum.symbolic.notation import DEGREE, LINKS, SURVIVAL, Notation, S, T, at_site
+from continuum.symbolic.derivation.printing import InOrder
+from continuum.symbolic.derivation.prose import joined, listed, say
+from continuum.symbolic.derivation.site_notation import SiteNotation, at_birth
+from continuum.symbolic.derivation.step import Step, prove
+from continuum.symbolic.equation import share
+from continuum.symbolic.notation import LINKS
 from continuum.symbolic.rates import Channel, Flow, RateTerms
+from continuum.symbolic.solving.sum_rules import SumRule
 
-GROWTH = Derivative(DEGREE(S, T), T)
-
-
-def rate_equation_steps(terms: RateTerms, notation: Notation, *, loops: bool) -> list[Step]:
-    """Return the rate equation, its long-time form and the sum of all degrees."""
-    full = _right_side(terms, notation, distinct_ends=not loops)
-    simple = _right_side(terms, notation, distinct_ends=False)
-    boundary = Step("boundary condition", equation(DEGREE(T, T), terms.birth_degree), 1)
-    steps = [*_survival_steps(terms), Step("rate equation", equation(GROWTH, full), 1), boundary]
-    if full != simple or terms.losses:
-        steps.append(Step("long-time form", equation(GROWTH, simple), 2))
-    if full == simple and terms.losses:  # the paper's Eq. 1 has no losses, but its Eq. 2 does
-        steps[-3:] = [Step("rate equation", equation(GROWTH, full), 2), boundary]
-    total = _over_sites(terms, DEGREE(S, T), S)
-    living = (1 - terms.deaths) * T
-    flux = sympy.expand(terms.net_ends - terms.birth_degree)
-    solved = factored(terms.mean_degree * living)
-    prove("sum rule", (solved.diff(T) - terms.net_ends).subs(MEAN_K, solved / living))
-    return [
-        *steps,
-        Step("sum rule", equation(Derivative(total, T) - DEGREE(T, T), _tidy(flux)), 3),
-        Step("sum of the degrees", equation(total, solved), proved=True),
-    ]
+_CAUSES = {
+    (1, Channel.BIRTH): "the gain from the links of the new site",
+    (1, Channel.PAIR): "the gain from new links between old sites",
+    (1, Channel.MOVE): "the gain from rewired links",
+    (-1, Channel.PAIR): "the loss by the removal of links",
+    (-1, Channel.MOVE): "the loss by rewiring",
+    (-1, Channel.DEATH): "the loss by the removal of neighbours",
+}
 
 
-def survival(terms: RateTerms) -> Expr:
-    """Return the chance that the site born at s still lives at t."""
-    return (S / T) ** factored(terms.deaths / (1 - terms.deaths))
+def rate_equation_steps(
+    terms: RateTerms, fields: list[Symbol], written: SiteNotation, *, loops: bool
+) -> dict[Symbol, Step]:
+    """Write the equation of each field, and return the steps that give their simplest forms."""
+    script, last = written.script, {}
+    script.define(
+        {LINKS: say("Two sites share {} links on average.", LINKS(S, written.other_site(), T))}
+    )
+    for field in fields:
+        flows = [(1, x) for x in terms.gains] + [(-1, x) for x in terms.losses]
+        flows = [(sign, flow) for sign, flow in flows if flow.field == field]
+        flows.sort(key=lambda item: list(_CAUSES).index((item[0], item[1].channel)))
+        full = _rates(flows, written, distinct=not loops)
+        simple: dict[Expr, Expr] = {}
+        for (_, part), rate in _rates(flows, written, distinct=False).items():
+            simple[part] = simple.get(part, 0) + rate
+        distinct = any(part not in simple for _, part in full)
+        merges = distinct or len(simple) < len(full)
+        causes = listed(list(dict.fromkeys(cause for cause, _ in full)))
+        reason = say(
+            "Each rule shares its link ends among the sites in proportion to its weight. The "
+            f"{'terms are' if len(full) > 1 else 'only term is'} {{}}{{}}:",
+            causes,
+            "; a site cannot link to itself, so it is left out of its partners" * distinct,
+        )
+        change = written.change(field)
+        right = InOrder.of([_tidy(rate) * part for (_, part), rate in full.items()])
+        number = 1 if distinct else None if merges else 2
+        reason = reason if full else "No rule changes the degree of an old site:"
+        last[field] = script.add("rate equation", change, right, reason, number)
+        born = at_birth(written(field)), _tidy(terms.at_birth(field))
+        script.add("boundary condition", *born, "A new site starts with", 1)
+        if merges:
+            why = (
+                "At long times one site holds a vanishing share of the weight, so leaving it out "
+                "of its own partners changes nothing."
+            )
+            merged = "Terms of the same form add up, and" if len(simple) < len(full) else "So"
+            reason = joined([why * distinct, say("{} {} becomes", merged, last[field])])
+            right = InOrder.of(
+                [x * part for part, rate in simple.items() if (x := _tidy(rate)) != 0]
+            )
+            last[field] = script.add(
+                "long-time form" if distinct else "net rate", change, right, reason, 2
+            )
+    return last
 
 
-def _survival_steps(terms: RateTerms) -> list[Step]:
-    if terms.deaths == 0:
-        return []
-    hazard = factored(terms.deaths / (1 - terms.deaths)) / T
-    prove("survival equation", survival(terms).diff(T) + hazard * survival(terms))
-    alive = SURVIVAL(S, T)
-    return [
-        Step("survival of a site", equation(Derivative(alive, T), -hazard * alive)),
-        Step("chance to survive", equation(alive, survival(terms)), proved=True),
-    ]
+def sum_rules_of(terms: RateTerms, fields: list[Symbol]) -> list[SumRule]:
+    """Return the sums of the degrees, which the counts of links give whatever the weights are."""
+    living, rules = (1 - terms.deaths) * T, []
+    ends = factored(terms.mean_degree * living)
+    prove("sum rule", (ends.diff(T) - terms.net_ends).subs(MEAN_K, ends / living))
+    for field in fields:
+        gained, lost = (
+            sum(x.rate for x in xs if x.field == field) for xs in (terms.gains, terms.losses)
+        )
+        rules.append(SumRule(field, sympy.S(gained - lost), ends / len(terms.fields), False))
+    return rules
 
 
-def _right_side(terms: RateTerms, notation: Notation, *, distinct_ends: bool) -> Expr:
-    """Return the sum over the flows, with those of equal form taken together."""
-    rates: dict[Expr, Expr] = {}
-    for sign, flows in ((1, terms.gains), (-1, terms.losses)):
-        for flow in flows:
-            paired = distinct_ends and sign == 1 and flow.channel is Channel.PAIR
-            share = _share(terms, flow, notation("u"), paired=paired)
-            rates[share] = rates.get(share, 0) + sign * flow.rate
-    return sympy.Add(*(_tidy(rate) * share for share, rate in rates.items()))
+def _rates(
+    flows: list[tuple[int, Flow]], written: SiteNotation, *, distinct: bool
+) -> dict[tuple[str, Expr], Expr]:
+    """Return the link ends of each cause, by the part of them that falls to one site."""
+    rates: dict[tuple[str, Expr], Expr] = {}
+    for sign, flow in flows:
+        by_link = flow.link_weight != 1
+        part = _by_link(flow, written) if by_link else written(share(flow, distinct and sign > 0))
+        key = _CAUSES[sign, flow.channel], part
+        rates[key] = rates.get(key, 0) + sign * flow.rate
+    return rates
 
 
-def _share(terms: RateTerms, flow: Flow, u: Expr, *, paired: bool) -> Expr:
-    """Return the part of a flow that falls to the site born at s."""
-
-    def total(weight: Expr) -> Expr:
-        return _over_sites(terms, at_site(weight, u), u)
-
-    if flow.link_weight != 1:
-        weight = flow.link_weight.xreplace({K1: DEGREE(S, T), K2: DEGREE(u, T)})
-        at_risk = Integral(LINKS(S, u, T) * weight, (u, 0, T))
-        return at_risk / Integral(at_risk, (S, 0, T))
-    own, other = (_without_scale(weight) for weight in (flow.weight, flow.partner))
-    if not paired:
-        return at_site(own, S) / total(own)
-    # A site cannot be its own partner, so it is left out of both sums.
-    partners = total(other) - at_site(other, S)
-    return at_site(own, S) * partners / (total(own) * total(other) - total(own * other))
-
-
-def _over_sites(terms: RateTerms, quantity: Expr, site: Expr) -> Expr:
-    if quantity == 1:
-        return (1 - terms.deaths) * T
-    return Integral(quantity * (SURVIVAL(site, T) if terms.deaths != 0 else 1), (site, 0, T))
-
-
-def _without_scale(weight: Expr) -> Expr:
-    """Drop a factor that is the same for all sites, and so cancels."""
-    return weight.as_independent(K, *sympy.symbols("age fitness"), as_Add=False)[1]
+def _by_link(flow: Flow, written: SiteNotation) -> Expr:
+    """Return the part of a loss that falls to one site, if it depends on its neighbours."""
+    u = written.other_site()
+    ends = {K1: written(K), K2: written(K, u), K_OUT: written(K_OUT, u)}
+    at_risk = Integral(LINKS(S, u, T) * flow.link_weight.xreplace(ends), (u, 0, T))
+    return at_risk / Integral(at_risk, (S, 0, T))
 
 
 def _tidy(rate: Expr) -> Expr:

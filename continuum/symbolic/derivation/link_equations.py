@@ -8,23 +8,23 @@ from collections.abc import Mapping
 import sympy
 from sympy import Basic, Derivative, Expr, Integral, Symbol
 
+from continuum.model import S, T
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.derivation.powers import coefficients, integrated, logarithmic_slope
-from continuum.symbolic.derivation.step import Step, equation, prove
-from continuum.symbolic.notation import DEGREE, LINKS, SCALED_LINKS, Notation, S, T
+from continuum.symbolic.derivation.prose import say
+from continuum.symbolic.derivation.step import Script, Step, prove
+from continuum.symbolic.notation import DEGREE, LINKS, SCALED_LINKS
 from continuum.symbolic.rates import Channel, Flow, RateTerms
 
 
-def link_steps(terms: RateTerms, notation: Notation, valid: Basic) -> list[Step]:
-    """Return the steps for a model in which every weight is the degree."""
+def link_steps(terms: RateTerms, script: Script, valid: Basic) -> None:
+    """Write the steps for a model in which every weight is the degree."""
+    notation = script.notation
     later, u, w = map(notation, ("sprime", "u", "w"))
     xi, xi2, zeta, zeta2 = map(notation, ("xi", "xiprime", "zeta", "zetaprime"))
 
     def degree(site: Expr) -> Expr:
         return Integral(LINKS(u, site, T), (u, 0, site)) + Integral(LINKS(site, w, T), (w, site, T))
-
-    def scaled(relation: Basic) -> Basic:
-        return _scaled_equation(relation, {S: xi, later: xi2, u: zeta, w: zeta2})
 
     born, added = _rate(terms.gains, Channel.BIRTH), _rate(terms.gains, Channel.PAIR)
     removed = _rate(terms.losses, Channel.PAIR) / 2
@@ -34,40 +34,116 @@ def link_steps(terms: RateTerms, notation: Notation, valid: Basic) -> list[Step]
     pairing = DEGREE(S, T) * DEGREE(later, T) / Integral(DEGREE(u, T), (u, 0, T)) ** 2
     change = added * pairing - removed * links / all_links
 
-    new_links = equation(LINKS(S, T, T), born * degree(S) / all_ends)
-    old_links = equation(Derivative(links, T), change)
-    newborn = equation(Integral(LINKS(S, T, T), (S, 0, T)), born)
-    link_count = equation(all_links, factored(born + added / 2 - removed) * T)
+    script.define(
+        {
+            LINKS: say(
+                "Let {} be the mean number of links between sites s and {}, the younger.",
+                links,
+                later,
+            ),
+            xi: say("Write {} for s/t.", xi),
+            xi2: say("Write {} for {}.", xi2, later / T),
+            SCALED_LINKS: say(
+                "Let {} be a function of two ratios.", SCALED_LINKS(S / T, later / T)
+            ),
+        }
+    )
+    # The paper has the links of its decaying network, to which none are added between old sites.
+    decays = added == 0
+    reason = "A site's links lead to older sites and to younger ones:"
+    from_links = script.add("degree from the links", DEGREE(S, T), degree(S), reason, 8)
+    reason = say("The new site chooses by the degree, which {} gives:", from_links)
+    new_links = script.add(
+        "links of the new site",
+        LINKS(S, T, T),
+        born * degree(S) / all_ends,
+        reason,
+        10 if decays else None,
+    )
+    causes = ["are added by the product of the degrees"] * (added != 0) + [
+        "are removed with equal chances"
+    ] * (removed != 0)
+    reason = f"Links between old sites {' and '.join(causes) or 'never change'}:"
+    old_links = script.add(
+        "links between old sites", Derivative(links, T), change, reason, 10 if decays else None
+    )
+    reason = say(
+        "Integrate the equation of the new site over s, at the time {} of its birth:", later
+    )
+    newborn = script.add(
+        "sum rule of the new site",
+        Integral(LINKS(S, later, later), (S, 0, later)),
+        born,
+        reason,
+        11,
+    )
+    reason = say(
+        "Integrate the equation of the old links over both sites and over t, with {}:", newborn
+    )
+    count = script.add(
+        "number of links", all_links, factored(born + added / 2 - removed) * T, reason
+    )
+    reason = say(
+        "By {} the links grow as t, and the pairs as {}. So look for the form", count, T**2
+    )
+    form = script.add("scaling form", links, SCALED_LINKS(S / T, later / T) / T, reason, 12)
+
+    def in_scaling_form(name: str, relation: Basic, reason: str, number: int | None) -> Step:
+        return script.add(
+            name, *_scaled_sides(relation, {S: xi, later: xi2, u: zeta, w: zeta2}), reason, number
+        )
+
+    erratum = (
+        " The factor 1/t makes the first term negative. That sign is corrected here: Eq. 14 of the "
+        "paper prints a plus, with which its own solution fails."
+    )
+    changing = say(
+        "Differentiate {} by t, and put it into the equation of the old links.{} The result is",
+        form,
+        erratum * (decays and script.of_the_paper),
+    )
     scaling = [
-        Step("new links in scaling form", scaled(new_links), 13),
-        Step("old links in scaling form", scaled(old_links), 14),
-        Step("links of a new site in scaling form", scaled(newborn), 15),
-        Step("sum of the scaled degrees", scaled(equation(all_ends, 2 * link_count.rhs)), 16),
-        Step("sum of the scaled links", scaled(link_count), 17),
+        in_scaling_form(
+            "new links in scaling form",
+            new_links.equation,
+            say("Put {} into the equation of the new site:", form),
+            13,
+        ),
+        in_scaling_form(
+            "old links in scaling form", old_links.equation, changing, 14 if decays else None
+        ),
+        in_scaling_form(
+            "links of a new site in scaling form",
+            newborn.equation.xreplace({later: T}),
+            say("Likewise, {} becomes", newborn),
+            15,
+        ),
+        in_scaling_form(
+            "sum of the scaled degrees",
+            sympy.Eq(all_ends, 2 * count.equation.rhs, evaluate=False),
+            say("Each link of {} has two ends:", count),
+            16,
+        ),
+        in_scaling_form(
+            "sum of the scaled links", count.equation, say("And {} itself becomes", count), 17
+        ),
     ]
-    return [
-        Step("degree from the links", equation(DEGREE(S, T), degree(S)), 8),
-        Step("links of the new site", new_links, 10),
-        Step("links between old sites", old_links, 10),
-        Step("sum rule of the new site", newborn.xreplace({T: later}), 11),
-        Step("number of links", link_count),
-        Step("scaling form", equation(links, SCALED_LINKS(S / T, later / T) / T), 12),
-        *scaling,
-        *_ansatz_steps(scaling, _scaled(degree(S), {S: xi, u: zeta, w: zeta2}), notation, valid),
-    ]
+    _ansatz_steps(
+        scaling, _scaled(degree(S), {S: xi, u: zeta, w: zeta2}), from_links, script, valid
+    )
 
 
 def _rate(flows: tuple[Flow, ...], channel: Channel) -> Expr:
     return sympy.Add(*(flow.rate for flow in flows if flow.channel is channel))
 
 
-def _scaled_equation(relation: Basic, ratios: Mapping[Symbol, Symbol]) -> Basic:
+def _scaled_sides(relation: Basic, ratios: Mapping[Symbol, Symbol]) -> tuple[Expr, Expr]:
     """Put Eq. 12 into an equation, and divide out the power of t."""
     left, right = (_scaled(side, ratios) for side in relation.args)
     scale = T ** logarithmic_slope(left, T)
     left, right = (sympy.Add(*(x / scale for x in sympy.Add.make_args(y))) for y in (left, right))
     prove("scaling form", (left - right).xreplace({T: 2 * T}) - (left - right))
-    return equation(left, right)
+    return left, right
 
 
 def _scaled(expression: Expr, ratios: Mapping[Symbol, Symbol]) -> Expr:
@@ -94,10 +170,10 @@ def _scaled(expression: Expr, ratios: Mapping[Symbol, Symbol]) -> Expr:
 
 
 def _ansatz_steps(
-    scaling: list[Step], degree: Expr, notation: Notation, valid: Basic
-) -> list[Step]:
+    scaling: list[Step], degree: Expr, from_links: Step, script: Script, valid: Basic
+) -> None:
     """Solve for the constants of Eq. 18, and prove that it satisfies every scaled equation."""
-    a, b, amplitude, xi, xi2 = map(notation, ("a", "b", "B", "xi", "xiprime"))
+    a, b, amplitude, xi, xi2 = map(script.notation, ("a", "b", "B", "xi", "xiprime"))
     ansatz = sympy.Lambda((xi, xi2), amplitude * xi**-a * xi2**-b)
     new_links, _, newborn, all_ends, _ = (step.equation for step in scaling)
 
@@ -118,14 +194,41 @@ def _ansatz_steps(
             prove(step.name, coefficient.xreplace(values))
     (((power,), height),) = coefficients(mean_degree.xreplace({b: a}), xi).items()
     prove("boundary condition", height.xreplace(values) - newborn.rhs)
-    return [
-        Step("ansatz", equation(SCALED_LINKS(xi, xi2), ansatz(xi, xi2)), 18, valid, proved=True),
-        *(Step(f"constant {x} of the ansatz", equation(x, values[x])) for x in (a, b, amplitude)),
-        Step(
-            "mean degree from the links",
-            equation(DEGREE(S, T), factored(height.xreplace(values)) * (S / T) ** power),
+    script.define(
+        dict.fromkeys((a, b, amplitude), say("Let {}, {} and {} be constants.", a, b, amplitude))
+    )
+    reason = "The scaled equations have no scale of their own, so try a product of powers:"
+    trial = script.add(
+        "ansatz", SCALED_LINKS(xi, xi2), ansatz(xi, xi2), reason, 18, condition=valid, proved=True
+    )
+    reasons = {
+        a: say(
+            "Put {} into {}, with {} for its denominator. Two powers of {} appear, and each must "
+            "balance by itself. That fixes",
+            trial,
+            scaling[0],
+            scaling[3],
+            xi,
         ),
-    ]
+        b: say("The same two conditions fix"),
+        amplitude: say(
+            "The factor drops out of {}, and {} fixes it. Substitution proves that {} and {} then"
+            " hold too:",
+            scaling[0],
+            scaling[2],
+            scaling[1],
+            scaling[4],
+        ),
+    }
+    for x, reason in reasons.items():
+        script.add(f"constant {x} of the ansatz", x, values[x], reason)
+    reason = say("Put {} back into {}. The mean degree is the one found above:", trial, from_links)
+    script.add(
+        "mean degree from the links",
+        DEGREE(S, T),
+        factored(height.xreplace(values)) * (S / T) ** power,
+        reason,
+    )
 
 
 def _solve_in_turn(residuals: list[Expr], unknowns: list[Symbol]) -> dict[Symbol, Expr]:

@@ -40,7 +40,7 @@ class Growth:
 CONSTANT, PROPORTIONAL = Growth(S.One), Growth(S.One, S.One)
 
 
-class _Cancellation(Exception):
+class Cancellation(Exception):
     """The leading terms of the parts do not give that of the whole."""
 
 
@@ -56,7 +56,7 @@ def growth(expression: Expr, x: Symbol) -> Growth:
     >>> growth(k / (1 + a * k), k).given
     a > 0
     """
-    reader = _Reader(x)
+    reader = GrowthReader(x)
     term = reader.leading(expression)
     reader.sign(term.coefficient)
     return replace(term, given=sympy.And(*reader.assumed))
@@ -64,12 +64,12 @@ def growth(expression: Expr, x: Symbol) -> Growth:
 
 def nonzero(value: Expr) -> Basic:
     """Return a condition under which a value is not zero: that each factor keeps one sign."""
-    reader = _Reader(sympy.Dummy())
+    reader = GrowthReader(sympy.Dummy())
     return sympy.And(reader.sign(value) != 0, *reader.assumed)
 
 
 @dataclass
-class _Reader:
+class GrowthReader:
     """Reads leading terms in x, and records each sign that it had to assume."""
 
     x: Symbol
@@ -82,7 +82,7 @@ class _Reader:
             return PROPORTIONAL
         try:
             return self._of_node(expression)
-        except _Cancellation:
+        except Cancellation:
             return self._by_limits(expression)
 
     def sign(self, value: Expr) -> int:
@@ -121,7 +121,7 @@ class _Reader:
             if inner.power != 0 and not inner.power.is_infinite:
                 return Growth(inner.power, S.Zero, S.One)
             if trend != 0 or inner.coefficient == 1:
-                raise _Cancellation
+                raise Cancellation
         # What is left, tanh and atan, is linear at zero and level at infinity.
         if trend < 0:
             return inner
@@ -146,7 +146,7 @@ class _Reader:
         top = max(terms, key=cmp_to_key(self._by_order))
         coefficient = sympy.Add(*(x.coefficient for x in terms if self._by_order(x, top) == 0))
         if self.sign(coefficient) == 0 and top.coefficient != 0:
-            raise _Cancellation
+            raise Cancellation
         return Growth(coefficient, top.power, top.logs)
 
     def _extreme(self, function: type[sympy.Min | sympy.Max], terms: list[Growth]) -> Growth:
@@ -179,7 +179,7 @@ class _Reader:
         if trend <= 0:
             return Growth(S.One if trend else sympy.exp(exponent.coefficient))
         if exponent.power == 0:
-            raise _Cancellation
+            raise Cancellation
         return Growth(S.One, self.sign(exponent.coefficient) * S.Infinity)
 
     def _by_limits(self, expression: Expr) -> Growth:
@@ -237,6 +237,6 @@ def _product(terms: list[Growth]) -> Growth:
         return Growth(S.Zero, S.NegativeInfinity)
     infinite = {term.power for term in terms if term.power.is_infinite}
     if len(infinite) > 1:
-        raise _Cancellation
+        raise Cancellation
     power = infinite.pop() if infinite else sympy.Add(*(term.power for term in terms))
     return Growth(coefficient, power, sympy.Add(*(term.logs for term in terms)))

@@ -59,7 +59,7 @@ def _developing_claims(derivation: Derivation, experiments: Experiments) -> Iter
         _equal(derivation.gamma, _EQ_7) and _none_disagrees(reports),
         f"derived γ = {derivation.gamma} for {condition_text(derivation.conditions['gamma'])}",
     )
-    general = derive(models.developing(m="m")).beta
+    general = sympy.S(derive(models.developing(m="m")).beta)
     per_link = sympy.factor(general.subs(c, m * c))
     yield Claim(
         "The exponents do not depend on the number of links of a new site",

@@ -1,0 +1,182 @@
+"""The derivation of a model: by its rate equation if that is linear, or by its stationary limit."""
+
+import sympy
+from sympy import Expr, Symbol
+
+from continuum.derivation.constants import consistent_root
+from continuum.derivation.of_equations import concluded, solved_steps
+from continuum.derivation.result import Derivation
+from continuum.derivation.tails import closed_limit
+from continuum.model import AGE, FITNESS, K_IN, K_OUT, K, Model, RateEquation, S, T
+from continuum.support.errors import Unsupported
+from continuum.symbolic.algebra import factored, is_zero
+from continuum.symbolic.derivation.conditions import all_of, model_conditions
+from continuum.symbolic.derivation.degree_equations import rate_equation_steps, sum_rules_of
+from continuum.symbolic.derivation.exponent_steps import ExponentNames, gamma_steps
+from continuum.symbolic.derivation.link_equations import link_steps
+from continuum.symbolic.derivation.prose import say
+from continuum.symbolic.derivation.site_notation import SiteNotation
+from continuum.symbolic.derivation.solutions import sum_rule_steps
+from continuum.symbolic.derivation.stationary_steps import (
+    define_stationary,
+    distribution_steps,
+    self_consistent_steps,
+)
+from continuum.symbolic.derivation.step import Script
+from continuum.symbolic.equation import rate_equation
+from continuum.symbolic.notation import Notation
+from continuum.symbolic.rates import Channel, RateTerms, rate_terms
+from continuum.symbolic.solving import Solution, solve_equation
+from continuum.symbolic.solving.sites import linear_parts
+from continuum.symbolic.stationary.joint import limit_rates
+from continuum.symbolic.stationary.limit import LongTime
+from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
+from continuum.symbolic.stationary.settled import settles
+
+_DEGREES = (K, K_IN, K_OUT)
+
+
+def derive_model(model: Model, of: str) -> Derivation:
+    """Return the derivation of one degree of a model."""
+    terms, notation = rate_terms(model), Notation(model.parameters)
+    limit = closed_limit(model, of) if settles(model) else None
+    valid = all_of([*model_conditions(model), *(limit.given if limit else ())])
+    script = Script(notation, _is_of_the_paper(terms), section="The mean degree")
+    written = SiteNotation(script, terms.fields, terms.deaths)
+    equation = _equation(model) if limit else rate_equation(model)
+    solution = None
+    if equation is not None and (limit is None or _is_linear(terms, bound=not model.parameters)):
+        solution = solve_equation(
+            equation,
+            Symbol(of) if Symbol(of) in terms.fields else K_IN + K_OUT,
+            consistent_root,
+            given=sympy.And.make_args(valid),
+            isolated=notation("P_0")
+            if any(x.weight.has(sympy.Min) for x in terms.losses)
+            else None,
+            first=sympy.S.One,
+        )
+    fields = list(solution.rates) if solution and solution.rates else list(terms.fields)
+    last = rate_equation_steps(terms, fields, written, loops=model.loops)
+    if limit is None:
+        assert solution is not None
+        return concluded(model, of, solution, last, written)
+
+    regimes = {limit.tail: sympy.true} if limit.tail else dict(limit.regimes)
+    conditions = {"beta": valid, "gamma": all_of([valid, regimes.get(POWER_LAW, False)])}
+    names = ExponentNames.of(of, notation)
+    solution = solution if solution and _agrees(solution, limit) else None
+    roots = {Symbol(name): root for name, root in limit.constants.items()}
+    if solution and (found := solution.exponents) and not solution.unknowns:
+        beta = found.beta
+        drained = regimes.get(CONDENSATE, False) if solution.isolated else False
+        leads = [
+            x.gts > x.lts if solution.isolated and x.is_Relational else x
+            for x in solution.signs.leads
+        ]
+        conditions["beta"] = all_of([valid, sympy.Not(drained), *leads])
+        script.define(
+            {
+                notation("P_0"): say(
+                    "The share {} of the sites has no link, and so loses none.", notation("P_0")
+                )
+            }
+        )
+        solved_steps(solution, found, last, written, names, of, conditions["beta"])
+        gamma = _same_form(found.gamma(beta), limit.gamma)
+        if gamma is not None:
+            gamma_steps(found, gamma, names, conditions["gamma"], script)
+        if _has_plain_links(terms):
+            script.section = "The links"
+            link_steps(terms, script, conditions["beta"])
+        script.section = "The degree distribution"
+        define_stationary(script)
+        distribution_steps(limit_rates(model, of), limit, names, valid, script)
+    else:
+        beta, gamma = sympy.piecewise_fold(limit.beta), limit.gamma
+        if not terms.varies:
+            hazard = factored(terms.deaths / (1 - terms.deaths))
+            sum_rule_steps(
+                sum_rules_of(terms, fields), hazard / T, (S / T) ** hazard, last, written
+            )
+        script.section = "The infinite network"
+        names.define(script, written(Symbol(of)), stationary=True)
+        define_stationary(script)
+        self_consistent_steps(limit, names, conditions, script)
+    return Derivation(
+        model=model,
+        of=of,
+        equation=equation,
+        k=solution.value.xreplace(roots) if solution and solution.value is not None else None,
+        beta=beta,
+        beta_t=beta,
+        gamma=gamma,
+        stationary=True,
+        crossover=None,
+        tail=limit.tail,
+        regimes=tuple(
+            (tail, all_of([valid, when]))
+            for tail, when in regimes.items()
+            if model.parameters or not limit.tail
+        ),
+        conditions=conditions,
+        steps=tuple(script.steps),
+        notes=tuple(limit.notes),
+    )
+
+
+def _equation(model: Model) -> RateEquation | None:
+    try:
+        return rate_equation(model)
+    except Unsupported:  # a loss that depends on the neighbours
+        return None
+
+
+def _is_linear(terms: RateTerms, *, bound: bool) -> bool:
+    """Whether the mean degree obeys the rate equation, and that may have a closed solution."""
+    weights = [x.weight for x in terms.gains]
+    slopes = [linear_parts(weight, x) for weight in weights for x in _DEGREES]
+    return all(
+        x is not None and not x[0].has(AGE, *_DEGREES) and (bound or not x[0].has(FITNESS))
+        for x in slopes
+    ) and not any(x.has(AGE) for x in weights)
+
+
+def _agrees(solution: Solution, limit: LongTime) -> bool:
+    """Whether the equation holds: rewiring can strip the oldest sites, and hubs can condense."""
+    if solution.exponents is None or limit.tail == CONDENSATE:
+        return False
+    if not limit.beta.is_number:
+        return True
+    gap = solution.exponents.beta - limit.beta
+    return bool(abs(gap) < 1e-8) if gap.is_number else is_zero(gap)
+
+
+def _same_form(own: Expr | None, stationary: Expr | None) -> Expr | None:
+    """Return γ of the equation, unless the stationary theory knows of a heavier tail, or none."""
+    if own is None or stationary is None:
+        return stationary
+    gap = own - stationary
+    return own if (abs(gap) < 1e-8 if gap.is_number else is_zero(gap)) else stationary
+
+
+def _has_plain_links(terms: RateTerms) -> bool:
+    """Whether links come and go in proportion to degree alone, as in the paper's two models."""
+    flows = (*terms.gains, *terms.losses)
+    channels = {flow.channel for flow in flows}
+    return (
+        not terms.varies
+        and all(
+            flow.link_weight == 1 and not factored(flow.weight / K).has(*_DEGREES, AGE, FITNESS)
+            for flow in flows
+        )
+        and Channel.BIRTH in channels
+        and channels <= {Channel.BIRTH, Channel.PAIR}
+    )
+
+
+def _is_of_the_paper(terms: RateTerms) -> bool:
+    """Whether a new site has one link, and links between old sites are only added or removed."""
+    added = any(flow.channel is Channel.PAIR for flow in terms.gains)
+    single = all(birth.degree == 1 and birth.law is None for birth in terms.births)
+    return _has_plain_links(terms) and single and not (added and terms.losses)

@@ -1,0 +1,101 @@
+"""Exponents from an integration, where the algebra finds none.
+
+The slopes of ln k against ln s and ln t are taken at s = t^p, for three p and four t up to 1e30.
+They count as exponents only if they converge, and to the same value for every p. The error is what
+a slope would still have to go if it approached its limit as slowly as 1/ln t, and twice that.
+"""
+
+import math
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from continuum.model import RateEquation, evaluate
+from continuum.numeric.mean_degree.solution import integrate
+from continuum.support.arguments import Floats
+from continuum.support.errors import ModelError, SolverError, Unsupported
+from continuum.symbolic.solving.exponents import Exponents
+from continuum.symbolic.solving.powers import NoClosedForm
+
+_LAST = 1e30
+_RTOL = 1e-8
+# The times and the sites, as shares of the way in ln t from the start.
+_STAGES = np.array([0.4, 0.6, 0.8, 1.0])
+_SITES = np.array([1 / 2, 1 / 3, 2 / 3])
+_TOLERANCE = 1e-4
+
+
+def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents, float]:
+    """Return the exponents of a field or a sum of fields, and a bound on their error."""
+    try:
+        solution = integrate(equation, _LAST, rtol=_RTOL)
+    except (ModelError, SolverError, Unsupported) as cause:
+        raise NoClosedForm(f"it cannot be followed to long times: {cause}") from None
+
+    def log_k(s: Floats, t: float) -> Floats:
+        fields = (solution.k(s, t, of=x.name) for x in target.free_symbols)
+        with np.errstate(all="ignore"):
+            return np.log(sum(fields, np.zeros_like(s)))
+
+    start, in_s, in_t, bulk = float(equation.start), [], [], []
+    for t in np.minimum(start * (_LAST / start) ** _STAGES, _LAST):
+        s = start * (t / start) ** _SITES
+        older, younger, late = np.split(log_k(np.r_[s / 3, s * 3, s], t), 3)
+        with np.errstate(invalid="ignore"):
+            in_s.append((older - younger) / math.log(9))
+            in_t.append((late - log_k(s, t / 9)) / math.log(9))
+        bulk.append(log_k(np.array([t / 2]), t)[0])
+    (beta, first), (beta_t, second) = _limit(np.array(in_s), "s"), _limit(np.array(in_t), "t")
+    error = max(first, second)
+    stationary = abs(beta - beta_t) <= 2 * error and abs(bulk[-1] - bulk[-2]) < 10 * _TOLERANCE
+    found = Exponents(
+        beta=_rounded(beta, error),
+        beta_t=_rounded(beta if stationary else beta_t, error),
+        logs=sympy.S.Zero,
+        slow=False,
+        stationary=bool(stationary),
+        renewal=_renewal(equation, error),
+    )
+    return found, error
+
+
+def _limit(slopes: Floats, variable: str) -> tuple[float, float]:
+    """Return the limit of slopes of the shape (time, site), and its error."""
+    if not np.isfinite(slopes).all():
+        raise NoClosedForm("the field is zero, or falls faster than any power")
+    steps = np.diff(slopes, axis=0)
+    with np.errstate(all="ignore"):
+        # A correction that fades as a power of t is a geometric series, which can be summed.
+        ratios = steps[1:] / steps[:-1]
+        summed = slopes[2:] + steps[1:] * ratios / (1 - ratios)
+        geometric = ((ratios > 0) & (ratios < 1)).all(axis=0)
+        drifts = np.array([steps[-1], np.where(geometric, summed[1] - summed[0], np.inf)])
+    errors = 2 * _STAGES[-2] / (_STAGES[-1] - _STAGES[-2]) * np.abs(drifts).min(axis=0) + _RTOL
+    limits = np.where(np.abs(drifts).argmin(axis=0), summed[1], slopes[-1])
+    best = errors.argmin()
+    agree = (np.abs(limits - limits[best]) <= errors + errors[best]).all()
+    if not (agree and errors[best] <= _TOLERANCE and errors.max() <= 100 * _TOLERANCE):
+        raise NoClosedForm(
+            f"its slope against {variable} does not settle: it goes from {slopes[0, 0]:.3g} to "
+            f"{slopes[-1, 0]:.3g} as t grows to {_LAST:.0e}. Either it does not scale, or its "
+            "corrections fade too slowly to tell, as logarithms do"
+        )
+    return float(limits[best]), float(errors[best])
+
+
+def _renewal(equation: RateEquation, error: float) -> Expr | None:
+    """Return ν of the share (s/t)^ν of the older sites, if the deaths settle below the births."""
+    if equation.deaths.is_number:
+        return 1 / (1 - equation.deaths)
+    with np.errstate(divide="ignore"):
+        before, last = 1 / (1 - evaluate(equation.deaths, t=[math.sqrt(_LAST), _LAST]))
+    return _rounded(last, error) if last < 1 / error and abs(last - before) < error else None
+
+
+def _rounded(value: float, error: float) -> Expr:
+    """Return a number with the digits that its error leaves, and 0 if it may be that."""
+    if abs(value) <= error:
+        return sympy.S.Zero
+    digits = max(1, math.floor(math.log10(abs(value))) + 1 - math.ceil(math.log10(error)))
+    return sympy.Float(f"{value:.{digits}g}", digits)
