@@ -1,4 +1,4 @@
-"""A derivation as a whole, with the result first: for a terminal, a notebook and a document."""
+"""A derivation as a whole: for a terminal and a notebook with the result first, and as LaTeX."""
 
 import zlib
 from dataclasses import dataclass, replace
@@ -6,22 +6,22 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 import sympy
-from sympy import Basic, Expr, Symbol
+from sympy import And, Basic, Expr, Symbol
 
-from continuum.derivation import tails
+from continuum.derivation import phases, tails
 from continuum.model import FITNESS, K, S, T
-from continuum.support.results import Table
-from continuum.symbolic.derivation.conditions import cases
+from continuum.support.results import TEXT_WIDTH, Table
+from continuum.symbolic.derivation.conditions import all_of, cases
 from continuum.symbolic.derivation.exponent_steps import PMF, ExponentNames
 from continuum.symbolic.derivation.printing import as_text, whole_part_first
-from continuum.symbolic.derivation.prose import joined, listed, paragraph, rows, say
-from continuum.symbolic.derivation.step import in_rows, where, wrapped
+from continuum.symbolic.derivation.prose import listed, paragraph, rows, say
+from continuum.symbolic.derivation.step import Script, Step, in_rows, where, wrapped
 from continuum.symbolic.notation import Notation
 
 if TYPE_CHECKING:
     from continuum.derivation.result import Derivation
 
-# In characters: a longer solution or exponent is left to its step.
+# In characters: a longer solution is left to its step.
 _SHORT = 60
 _PAPER = "Dorogovtsev and Mendes, Europhys. Lett. 52, 33 (2000)"
 
@@ -36,146 +36,132 @@ class Finding:
 
 def sections(d: "Derivation") -> list[str | Table]:
     """Return the title, the result, the notes and the steps, for a terminal."""
-    result = [
-        (x.statement, "" if x.condition is sympy.true else where(x.condition)) for x in _findings(d)
-    ]
-    parts: list[str | Table] = [
-        _title(d),
-        *([Table(result)] if result else []),
-        *map(wrapped, d.notes),
-    ]
+    field = f" of {d.of}" if d.of != "k" or getattr(d.model, "directed", False) else ""
+    result = [(x.statement, where(x.condition).removesuffix("always")) for x in _findings(d)]
+    column = max((len(text) for text, limits in result if limits), default=0)
+    column *= all(column + len(limits) + 3 <= TEXT_WIDTH for _, limits in result)
+    lines = (wrapped(f"{text:{column}}   {limits}", 2, 6) for text, limits in result)
+    parts: list[str | Table] = [f"Derivation{field} for {d.model}", "\n".join(lines)]
+    parts += map(wrapped, d.notes)
     if any(step.number for step in d.steps):
         parts.append(wrapped(f"A number after Eq. is that of {_PAPER}."))
-    for section, steps in groupby(d.steps, key=lambda step: step.section):
-        parts += [
-            f"{section or 'The steps'}\n{'─' * len(section or 'The steps')}",
-            *map(repr, steps),
-        ]
-    return parts
+    for section, steps in groupby(_with_tails(d), key=lambda step: step.section):
+        parts += [f"{section}\n{'─' * len(section)}", *map(repr, steps)]
+    return [part for part in parts if part]
 
 
 def notebook(d: "Derivation") -> str:
     """Return the derivation as one display of math mode."""
     lines = [line for text in (*map(_sentence, _findings(d)), *d.notes) for line in rows(text)]
-    return in_rows([*lines, *(line for step in d.steps for line in ["", *step.rows()])])
+    return in_rows([*lines, *(line for step in _with_tails(d) for line in ["", *step.rows()])])
 
 
 def document(d: "Derivation") -> str:
     """Return the derivation for the body of a LaTeX document."""
     # Two derivations in one document must not share their labels.
     prefix = f"eq:{zlib.crc32(repr((d.model, d.of)).encode()) & 0xFFFF:04x}:"
-    blocks = [r"% needs \usepackage{amsmath}"]
-    for section, group in groupby(d.steps, key=lambda step: step.section):
-        blocks += ["", rf"\paragraph{{{section or 'Derivation'}.}}"]
-        for step in group:
-            blocks += [paragraph(step.reason, prefix)]
-            blocks += [
-                r"\begin{equation}",
-                f"{step.latex(end='.')}",
-                rf"\label{{{prefix}{step.key}}}",
-                r"\end{equation}",
+    lines = [r"% needs \usepackage{amsmath}", r"\begin{sloppypar}"]
+    for section, steps in groupby(_with_tails(d), key=lambda step: step.section):
+        lines += ["", rf"\paragraph{{{section}.}}"]
+        for step in steps:
+            lines += [
+                paragraph(step.reason, prefix),
+                rf"\begin{{equation}}\label{{{prefix}{step.key}}}",
             ]
-    items = [rf"\item {paragraph(_sentence(x), prefix)}" for x in _findings(d)]
-    blocks += ["", r"\paragraph{Result.}"]
-    blocks += (
-        ["In summary:", r"\begin{itemize}\raggedright", *items, r"\end{itemize}"] if items else []
+            lines += [step.latex(end="."), r"\end{equation}"]
+    lines += ["", r"\paragraph{Result.}"]
+    if items := [rf"\item {paragraph(_sentence(x), prefix)}" for x in _findings(d)]:
+        lines += ["In summary:", r"\begin{itemize}\raggedright", *items, r"\end{itemize}"]
+    lines += [paragraph(note, prefix) for note in d.notes]
+    if numbered := [step for step in d.steps if step.number]:
+        ours = ", ".join(rf"\eqref{{{prefix}{step.key}}}" for step in numbered)
+        theirs = ", ".join(str(step.number) for step in numbered)
+        lines += ["", f"Equations {ours} are, in this order, those numbered {theirs} in {_PAPER}."]
+    return "\n".join([*lines, r"\end{sloppypar}", ""])
+
+
+def _with_tails(d: "Derivation") -> list[Step]:
+    """Return the steps, and after them the tails that are not plain powers. Those take a while."""
+    script = Script(Notation(d.model.parameters), any(step.number for step in d.steps), "The tail")
+    script.steps, reason = (
+        list(d.steps),
+        (
+            "At large k the master equation varies slowly. Its WKB solution, with every term that"
+            " does "
+            "not vanish, is"
+        ),
     )
-    blocks += [paragraph(note, prefix) for note in d.notes]
-    if pairs := [rf"\eqref{{{prefix}{x.key}}}~is~{x.number}" for x in d.steps if x.number]:
-        blocks += ["", f"In the numbering of {_PAPER}, {', '.join(pairs)}."]
-    return "\n".join([*blocks[:1], r"\begin{sloppypar}", *blocks[1:], r"\end{sloppypar}"]) + "\n"
-
-
-def _title(d: "Derivation") -> str:
-    field = "" if d.of == "k" and not getattr(d.model, "directed", False) else f" of {d.of}"
-    return f"Derivation{field} for {d.model}"
+    for form, when in tails.cases(d):
+        if not (form.is_Pow and form.base == K):
+            holds = all_of([phases.possible(d), when])
+            script.add("asymptote", PMF(K), form, reason, condition=holds, proportional=True)
+            reason = "In the next range it is"
+    return script.steps
 
 
 def _sentence(finding: Finding) -> str:
-    limits = "" if finding.condition is sympy.true else say(", for {}", finding.condition)
+    limits = "" if finding.condition is sympy.true else say(" for {}", finding.condition)
     return say("{}{}.", finding.statement, limits)
 
 
 def _findings(d: "Derivation") -> list[Finding]:
     names = ExponentNames.of(d.of, Notation([*d.model.parameters, *getattr(d.model, "fields", ())]))
-    found = _exponent(d, names.beta, d.beta, d.conditions["beta"])
-    if d.stationary is False:
-        found += _exponent(d, names.beta_t, d.beta_t, d.conditions["beta"])
-    found += _exponent(d, names.gamma, d.gamma, d.conditions["gamma"])
-    if d.crossover is not None:
-        later = [
-            sympy.Eq(x, y, evaluate=False)
-            for x, y in ((names.beta, d.crossover.beta), (names.gamma, d.crossover.gamma))
-            if y is not None
-        ]
-        found.append(
-            Finding(
-                say("{} for the sites born long after {}", listed(later), d.crossover.s),
-                d.conditions["beta"],
-            )
-        )
-    solutions = [
-        x
-        for x in d.steps
-        if x.name.endswith(("solution", "solutions")) and x.equation.lhs.func.name == d.of
-    ]
-    if d.k is not None:
-        field = sympy.Function(d.of)(S, T)
-        value = solutions[0].equation.rhs if solutions else d.k
-        plain = value.free_symbols <= {S, T, FITNESS, names.beta, *map(Symbol, d.model.parameters)}
-        value = value if plain else d.k
-        if len(as_text(value)) <= _SHORT or not solutions:
-            found.append(Finding(say("{}", sympy.Eq(field, value, evaluate=False))))
-        else:
-            found.append(Finding(say("{} is given by {}", field, solutions[0])))
+    found = _exponent(d, names.beta, d.beta, "beta")
+    found += _exponent(d, names.beta_t, d.beta_t, "beta") if d.stationary is False else []
+    found += _exponent(d, names.gamma, d.gamma, "gamma")
+    if (later := d.crossover) is not None:
+        pairs = (names.beta, later.beta), (names.gamma, later.gamma)
+        values = listed(_equal(*pair) for pair in pairs if pair[1] is not None)
+        statement = say("Sites born long after {} have {}", later.s, values)
+        found.append(Finding(statement, d.conditions["beta"]))
+    found += [Finding(_solution(d, names))] if d.k is not None else []
     regimes = d.regimes or (((d.tail, sympy.true),) if d.tail else ())
     found += [Finding(say("Tail of P(k): {}", tail), when) for tail, when in regimes]
-    found += [
-        Finding(say("At large k, {} is in proportion to {}", PMF(K), form), when)
-        for form, when in tails.cases(d)
-        if not (form.is_Pow and form.base == K)
-    ]
     # A long list of conditions that all lines share stands once.
-    lists = [set(sympy.And.make_args(x.condition)) for x in found if x.condition != sympy.true]
-    shared = set.intersection(*lists) if len(lists) > 1 else set()
-    if len(sympy.And(*shared).free_symbols) < 2:
-        return found
-    own = [
-        replace(x, condition=sympy.And(*set(sympy.And.make_args(x.condition)) - shared))
-        for x in found
-    ]
-    return [*own, Finding(say("All of this holds"), sympy.And(*shared))]
+    lists = [set(And.make_args(x.condition)) for x in found if x.condition != sympy.true]
+    if len(lists) > 1 and len((shared := And(*set.intersection(*lists))).free_symbols) > 1:
+        rests = (set(And.make_args(x.condition)) - set(And.make_args(shared)) for x in found)
+        found = [replace(x, condition=And(*rest)) for x, rest in zip(found, rests, strict=True)]
+        found.append(Finding("All of this holds", shared))
+    for boundary in d.boundaries if phases.is_closed(d) else ():
+        sides = boundary.tails[0], boundary.tails[-1]
+        found.append(Finding(say("Boundary, {} to {}: {}", *sides, boundary.equation)))
+    return found
 
 
-def _exponent(d: "Derivation", name: Symbol, value: Expr | None, valid: Basic) -> list[Finding]:
+def _solution(d: "Derivation", names: ExponentNames) -> str:
+    """Return the solution as its step has it, if that stands by itself and is short."""
+    field = sympy.Function(d.of)(S, T)
+    step = next((x for x in d.steps if x.equation.lhs == field and "solution" in x.name), None)
+    known = {S, T, FITNESS, names.beta, *map(Symbol, d.model.parameters)}
+    value = step.equation.rhs if step and step.equation.rhs.free_symbols <= known else d.k
+    if step and len(as_text(value)) > _SHORT:
+        return say("{} is given by {}", field, step)
+    return say("{}", _equal(field, value))
+
+
+def _exponent(d: "Derivation", name: Symbol, value: Expr | None, key: str) -> list[Finding]:
     """Return an exponent in each of its cases, with the equations that fix its unknowns."""
     found = []
-    for formula, condition in cases(value, valid):
+    for formula, condition in cases(value, d.conditions[key]):
         unknowns = sorted(formula.free_symbols - set(map(Symbol, d.model.parameters)), key=str)
-        fixing = {
-            x: step
-            for x in unknowns
-            for step in d.steps
-            if "consistency" in step.name and step.equation.has(x)
-        }
-        shown = whole_part_first(formula) if name.name.startswith("gamma") else formula
-        statement = say("{}", sympy.Eq(name, shown, evaluate=False))
-        if (
-            formula.is_number
-            and not formula.is_Float
-            and not formula.is_Integer
-            and not (formula.is_Rational and formula.q <= 2)
-        ):
-            statement = (
-                joined([statement, f"= {float(formula):.6g}"])
-                if as_text(shown) != f"{float(formula):.6g}"
-                else statement
-            )
+        equations = [step for step in d.steps if "consistency" in step.name]
+        fixing = {x: step for x in unknowns for step in equations if step.equation.has(x)}
+        statement = say(
+            "{}", _equal(name, whole_part_first(formula) if key == "gamma" else formula)
+        )
         if formula == name and fixing:
             statement = say("{} is the root of {}", name, fixing[name])
         elif fixing:
-            statement = say(
-                "{}, with {}", statement, listed([say("{} from {}", *x) for x in fixing.items()])
-            )
+            sources = listed(say("{} from {}", *pair) for pair in fixing.items())
+            statement = say("{}, with {}", statement, sources)
+        elif formula.is_number and not (
+            formula.is_Float or (formula.is_Rational and formula.q < 6)
+        ):
+            statement = say("{} = {}", statement, formula.evalf(8))
         found.append(Finding(statement, condition))
     return found
+
+
+def _equal(left: Expr, right: Expr) -> Basic:
+    return sympy.Eq(left, right, evaluate=False)

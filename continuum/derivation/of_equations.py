@@ -7,6 +7,7 @@ from continuum.derivation.constants import consistent_root
 from continuum.derivation.result import Derivation
 from continuum.derivation.slopes import measured_exponents
 from continuum.model import FITNESS, K, Model, RateEquation, S, T, Total
+from continuum.symbolic.algebra import factored
 from continuum.symbolic.derivation.conditions import all_of
 from continuum.symbolic.derivation.exponent_steps import (
     BETA,
@@ -43,13 +44,16 @@ def derive_equation(equation: RateEquation, of: str) -> Derivation:
 
 
 def concluded(
-    model: Model | RateEquation, of: str, solution: Solution, last: Equations, written: SiteNotation
+    model: Model | RateEquation,
+    of: str,
+    solution: Solution,
+    last: Equations,
+    written: SiteNotation,
+    given: Basic = sympy.true,
 ) -> Derivation:
     """Return a derivation that rests on the rate equation alone, whose `last` steps are written."""
     script, found = written.script, solution.exponents
-    valid = all_of(
-        [*(x for x in solution.signs.given if not x.has(S, T, FITNESS)), *solution.conditions]
-    )
+    valid = all_of([given, *solution.conditions])
     valid = all_of(
         x
         for x in sympy.And.make_args(valid)
@@ -85,8 +89,8 @@ def concluded(
         of=of,
         equation=solution.equation,
         k=solution.value,
-        beta=found and found.beta,
-        beta_t=found and found.beta_t,
+        beta=found and factored(found.beta),
+        beta_t=found and factored(found.beta_t),
         gamma=gamma,
         stationary=found.stationary if found else None,
         crossover=found.crossover if found else None,

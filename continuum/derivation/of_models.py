@@ -60,7 +60,7 @@ def derive_model(model: Model, of: str) -> Derivation:
     last = rate_equation_steps(terms, fields, written, loops=model.loops)
     if limit is None:
         assert solution is not None
-        return concluded(model, of, solution, last, written)
+        return concluded(model, of, solution, last, written, valid)
 
     regimes = {limit.tail: sympy.true} if limit.tail else dict(limit.regimes)
     conditions = {"beta": valid, "gamma": all_of([valid, regimes.get(POWER_LAW, False)])}
@@ -68,7 +68,7 @@ def derive_model(model: Model, of: str) -> Derivation:
     solution = solution if solution and _agrees(solution, limit) else None
     roots = {Symbol(name): root for name, root in limit.constants.items()}
     if solution and (found := solution.exponents) and not solution.unknowns:
-        beta = found.beta
+        beta = factored(found.beta)
         drained = regimes.get(CONDENSATE, False) if solution.isolated else False
         leads = [
             x.gts > x.lts if solution.isolated and x.is_Relational else x

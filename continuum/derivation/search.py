@@ -9,19 +9,21 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from sympy import Expr, Piecewise
 
-from continuum.model import Model
+from continuum.model import Model, RateEquation
 from continuum.model.expressions import Quantity
 from continuum.numeric.stationary import long_time
 from continuum.support.errors import ModelError, SolverError, Unsupported
 from continuum.symbolic.rates import rate_terms
+from continuum.symbolic.stationary.joint import limit_rates
 from continuum.symbolic.stationary.limit import LongTime, of_the_fittest
 from continuum.symbolic.stationary.regimes import CONDENSATE
 from continuum.symbolic.stationary.roots import share_where
-from continuum.symbolic.stationary.site import site_rates
+from continuum.symbolic.stationary.settled import settles
+from continuum.symbolic.stationary.site import SiteRates, site_rates
 
 if TYPE_CHECKING:
     from continuum.derivation.result import Derivation
@@ -41,6 +43,13 @@ def bound(d: "Derivation", values: Mapping[str, Quantity]) -> "Derivation":
     return derive(d.model.bind(**values), of=d.of)
 
 
+def has_own_rates(model: Model | RateEquation, of: str) -> TypeGuard[Model]:
+    """Whether a degree has a stationary limit in which it evolves by itself."""
+    if not isinstance(model, Model) or not settles(model):
+        return False
+    return isinstance(limit_rates(model, of), SiteRates)
+
+
 def member(d: "Derivation", point: Mapping[str, float]) -> "LongTime | Derivation | None":
     """Return the exponents and the tail at one point of the parameters, if there are any."""
     return _member(d, tuple(point.items()))
@@ -51,8 +60,9 @@ def _member(
     d: "Derivation", point: tuple[tuple[str, float], ...]
 ) -> "LongTime | Derivation | None":
     try:
-        if isinstance(d.model, Model):  # its steps are not needed
-            return long_time(d.model.bind(**dict(point)))
+        model = d.model.bind(**dict(point))
+        if isinstance(model, Model) and settles(model):  # its steps are not needed
+            return long_time(model, d.of)
         return bound(d, dict(point))
     except (ModelError, SolverError, Unsupported):
         return None
@@ -66,14 +76,16 @@ def exponent_at(d: "Derivation", name: str, point: Mapping[str, float]) -> float
 
 def share_at(d: "Derivation", name: str, wanted: Expr) -> Expr | None:
     """Return the left side of the self-consistency equation, at the constant of an exponent."""
-    if not isinstance(d.model, Model) or not (rates := site_rates(d.model)).unknown:
+    if not has_own_rates(d.model, d.of) or not (rates := site_rates(d.model, d.of)).unknown:
         return None
     hubs = of_the_fittest(rates.beta_by_fitness, rates, None)
     beta = wanted if name == "beta" else rates.renewal / (wanted - 1)
     if hubs.has(Piecewise) or not hubs.free_symbols.isdisjoint([rates.symbol("eta_max")]):
         return None
     return (
-        share_where(hubs - beta, rates, long_time(d.model)) if beta.is_finite is not False else None
+        share_where(hubs - beta, rates, long_time(d.model, d.of))
+        if beta.is_finite is not False
+        else None
     )
 
 

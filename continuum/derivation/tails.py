@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING
 import sympy
 from sympy import Expr
 
-from continuum.derivation.search import bound
+from continuum.derivation.search import bound, has_own_rates
 from continuum.model import K, Model
 from continuum.numeric.stationary import long_time
 from continuum.support.errors import ModelError, SolverError, Unsupported
 from continuum.symbolic.derivation.conditions import all_of, model_conditions
 from continuum.symbolic.stationary.asymptote import Case, asymptotes
-from continuum.symbolic.stationary.joint import limit_rates
 from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.roots import solved
-from continuum.symbolic.stationary.settled import settles
-from continuum.symbolic.stationary.site import SiteRates, site_rates
+from continuum.symbolic.stationary.site import site_rates
 
 if TYPE_CHECKING:
     from continuum.derivation.result import Derivation
@@ -27,18 +25,14 @@ if TYPE_CHECKING:
 def closed_limit(model: Model, of: str) -> LongTime:
     """Return the stationary limit of one degree, with the roots that have a closed form."""
     limit = long_time(model, of)
-    return solved(site_rates(model, of), limit) if _has_own_rates(model, of) else limit
-
-
-def _has_own_rates(model: Model, of: str) -> bool:
-    return settles(model) and isinstance(limit_rates(model, of), SiteRates)
+    return solved(site_rates(model, of), limit) if has_own_rates(model, of) else limit
 
 
 @lru_cache(maxsize=64)
 def cases(d: "Derivation") -> tuple[Case, ...]:
     """Return each form of the tail, with its condition among the possible parameters."""
     # A rate equation has no fluctuations to make another tail.
-    if not isinstance(d.model, Model) or not _has_own_rates(d.model, d.of):
+    if not has_own_rates(d.model, d.of):
         return () if d.gamma is None else ((K**-d.gamma, d.conditions["gamma"]),)
 
     def member(point: Mapping[str, Expr]) -> tuple[Case, ...]:

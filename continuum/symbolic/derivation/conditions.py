@@ -13,9 +13,10 @@ import sympy
 from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, Symbol
 from sympy.core.relational import Relational
 
-from continuum.model import Model, linear_form
+from continuum.model import AGE, FITNESS, K_IN, K_OUT, MEAN_K, K, Model, T
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.rates import rate_terms
+from continuum.symbolic.rates import RateTerms, rate_terms
+from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.ranges import as_ranges
 
 _INEQUALITIES = (Gt, Ge, Lt, Le)
@@ -121,6 +122,8 @@ def _sign_of_factor(base: Expr, facts: tuple[Basic, ...]) -> int | None:
     if base.is_number:
         number = base if base.is_Rational else base.evalf(30, chop=True)
         return int(sympy.sign(number)) if number.is_extended_real else None
+    if isinstance(base, sympy.Max) and any(sign_of(x, facts) == 1 for x in base.args):
+        return 1
     related = _related(base.free_symbols, facts)
     return next((side for side in (1, -1) if _contradict([*related, side * base <= 0])), None)
 
@@ -243,12 +246,19 @@ def model_conditions(model: Model) -> list[Basic]:
     """Return what makes the rates and the linear weights possible."""
     terms = rate_terms(model)
     conditions = list(model.constraints)
-    if terms.varies or model.directed:
-        return conditions
-    least = 0 if terms.losses else sympy.Min(*(birth.degree for birth in terms.births))
+    least = {field: _least_degree(terms, field) for field in (K, K_IN, K_OUT)}
     for flow in terms.gains:
-        form = linear_form(terms.in_the_long_run(flow.weight))
-        if form is not None and flow.weight.free_symbols & set(map(Symbol, model.parameters)):
-            slope, offset = form
-            conditions += [factored(slope) >= 0, factored(slope * least + offset) >= 0]
+        weight = flow.weight if terms.varies else terms.in_the_long_run(flow.weight)
+        if not weight.has(*map(Symbol, model.parameters)) or weight.has(AGE, FITNESS, MEAN_K):
+            continue
+        slopes = [weight.diff(field) for field in least]
+        if weight.is_polynomial(*least) and not any(slope.has(*least) for slope in slopes):
+            conditions += [factored(x) >= 0 for x in (*slopes, weight.xreplace(least))]
     return conditions
+
+
+def _least_degree(terms: RateTerms, field: Symbol) -> Expr:
+    """Return a degree below which no site falls."""
+    if terms.losses or any(birth.degree.has(T) for birth in terms.births):
+        return sympy.S.Zero
+    return sympy.Min(*(birth_support(x)[0] if field in (K, x.field) else 0 for x in terms.births))

@@ -135,7 +135,9 @@ class Printer:
 
     def scaled(self, constant: str, rest: str, has_fraction: bool) -> str:
         """Return a constant times the rest."""
-        return f"[{constant}] {rest}" if has_fraction else self.product([constant, rest])
+        if has_fraction:
+            constant = f"[{constant}]" if "(" in constant else f"({constant})"
+        return self.product([constant, rest])
 
     def power(self, base: str, exponent: Expr) -> str:
         text = self(exponent, tight=True)
@@ -322,14 +324,15 @@ def _number_and_factors(term: Expr) -> tuple[Expr, list[Expr]]:
             inner, more = _number_and_factors(factor)
             number, factors = number * inner, [*factors, *more]
         else:
-            number *= _content(factor)
-            factors.append(factor if _content(factor) == 1 else factor.primitive()[1])
+            base, power = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+            number *= _content(base) ** power
+            factors.append(factor if _content(base) == 1 else base.primitive()[1] ** power)
     return number, factors
 
 
 def _is_constant(factor: Expr) -> bool:
     names = {symbol.name for symbol in factor.free_symbols}
-    return not factor.has(AppliedUndef) and not names & {*_TIMES, *_OF_A_SITE, "u", "age"}
+    return not factor.has(AppliedUndef) and not names & {*_TIMES, *_OF_A_SITE, "age"}
 
 
 def _rank(term: Expr) -> int:

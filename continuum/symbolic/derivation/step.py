@@ -106,7 +106,7 @@ class Script:
 
     notation: Notation
     of_the_paper: bool = False
-    section: str = ""
+    section: str = "The steps"
     steps: list[Step] = field(default_factory=list)
     meanings: dict[Any, str] = field(default_factory=dict)
     _defined: set[Any] = field(default_factory=set)

@@ -70,7 +70,7 @@ class Exponents:
         if self.renewal is None or beta == 0:
             return None
         gamma = 1 + self.renewal / beta
-        return gamma if gamma.has(sympy.Float, sympy.Max) else simple(gamma)
+        return gamma if gamma.has(sympy.Float, sympy.Max) else factored(gamma)
 
 
 def exponents_of(value: Expr, totals: Totals, first: Expr) -> Exponents:

@@ -96,7 +96,8 @@ class _Reader(GrowthReader):
         power = sympy.Max(*{simple(term.power) for term in rivals})
         for term in terms:
             if term not in rivals and not _gap(top, term).is_infinite:
-                self.signs.leads.append(power - term.power >= 0)
+                if sign_of(power - term.power, self.signs.given) != 1:
+                    self.signs.leads.append(power - term.power >= 0)
                 self.sign(power - term.power)
         coefficient = sympy.Add(*(term.coefficient for term in rivals))
         if isinstance(power, sympy.Max):
