@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # In characters: a longer solution is left to its step.
 _SHORT = 60
+# A longer asymptote is not worth reading.
+_LONGEST = 120
 _PAPER = "Dorogovtsev and Mendes, Europhys. Lett. 52, 33 (2000)"
 
 
@@ -92,7 +94,7 @@ def _with_tails(d: "Derivation") -> list[Step]:
         ),
     )
     for form, when in tails.cases(d):
-        if not (form.is_Pow and form.base == K):
+        if not (form.is_Pow and form.base == K) and len(as_text(form)) <= _LONGEST:
             holds = all_of([phases.possible(d), when])
             script.add("asymptote", PMF(K), form, reason, condition=holds, proportional=True)
             reason = "In the next range it is"

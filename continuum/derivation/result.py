@@ -86,7 +86,7 @@ class Derivation(Result):
 
         >>> from continuum import derive, models
         >>> derive(models.decaying()).boundaries
-        (c = -1/2: exponential | stretched exponential | power law,)
+        (c = −1/2: exponential | stretched exponential | power law,)
         """
         return phases.boundaries(self)
 

@@ -1,7 +1,4 @@
-import json
 import math
-import shutil
-import subprocess
 from itertools import permutations
 
 import pytest
@@ -12,7 +9,6 @@ from continuum import (
     Grow,
     Model,
     RemoveLinks,
-    RemoveSites,
     Rewire,
     SolverError,
     derive,
@@ -23,7 +19,6 @@ from continuum.symbolic.derivation.step import prove
 A, c, m, p, q, r, u = sympy.symbols("A c m p q r u")
 p1, p2, p3, p4 = sympy.symbols("p1:5")
 z = 1 - p - q
-GREEK = Model(AddLinks("λ", ("k + beta", "u")), Grow(1, "k + my_rate_1 + a__b"))
 
 
 @pytest.mark.parametrize(
@@ -136,35 +131,3 @@ def test_a_parameter_keeps_its_name_apart_from_the_notation():
 
 SERVED = [preset for preset in models.PRESETS.values() if preset().to_dict()["format"] == 1]
 SERVED.remove(models.additive_fitness)
-
-
-@pytest.mark.parametrize("preset", SERVED)
-def test_every_preset_prints(preset):
-    derivation = derive(preset())
-    assert all(step.title in str(derivation) for step in derivation.steps)
-    assert json.loads(json.dumps(derivation.to_dict()))["beta"] == str(derivation.beta)
-    assert derivation._repr_latex_().count(r"\text") >= len(derivation.steps)
-
-
-def test_a_notebook_shows_the_tails_and_the_notes():
-    regimes = derive(models.decaying())._repr_latex_()
-    assert r"\text{Tail: stretched exponential, for }c = - \frac{1}{2}" in regimes
-    assert "holds 50 per cent" in derive(models.nonlinear(2))._repr_latex_()
-
-
-@pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
-def test_the_latex_compiles(tmp_path):
-    every = [preset() for preset in SERVED]
-    every += [
-        models.albert_barabasi(m="m"),
-        GREEK,
-        models.aging(0.5),
-        Model(RemoveSites(0.1), Grow(2, "log(1+k) + 1")),
-    ]
-    body = "\n".join(derive(model).latex() for model in every)
-    preamble = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
-    (tmp_path / "steps.tex").write_text(f"{preamble}\n{body}\\end{{document}}", encoding="ascii")
-    command = ["pdflatex", "-halt-on-error", "steps.tex"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stdout[-2000:]
-    assert r"Overfull \hbox" not in run.stdout

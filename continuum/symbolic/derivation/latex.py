@@ -53,7 +53,7 @@ class LatexPrinter(Printer):
 
     def product(self, texts: Sequence[str]) -> str:
         def joint(before: str, text: str) -> str:
-            wide = max(width(before), width(text)) > 2 and not text.startswith(r"\left")
+            wide = max(width(before), width(text)) > 2 and not text.startswith((r"\left", "("))
             return r" \cdot " if text[0].isdigit() else r"\," if wide else " "
 
         joined = [joint(before, text) + text for before, text in pairwise(texts)]
@@ -151,7 +151,7 @@ def width(tex: str) -> float:
     tex = re.sub(r"\\(begin|end)\{\w+\}(\[t\])?", lambda x: "{" if x[1] == "begin" else "}", tex)
     tex = tex.replace(r"\frac{", "{\0{").replace(r"\\", "\1")
     tex = re.sub(r"\\(left|right|bar|text|mathrm|[,!;])|[ &]", "", tex)
-    tex = re.sub(r"[-+=<>]|\\(times|[lgn]eq|int|sum|prod|exp|min|max)", "xxx", tex)
+    tex = re.sub(r"[-+=<>]|\\(times|[lgn]eq|int|sum|prod|exp|min|max)", "xx,", tex)
     stack: list[list[float]] = [[0.0]]
     marks: list[str] = []
     pending = ""

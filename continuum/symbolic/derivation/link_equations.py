@@ -94,8 +94,8 @@ def link_steps(terms: RateTerms, script: Script, valid: Basic) -> None:
         )
 
     erratum = (
-        " The factor 1/t makes the first term negative. That sign is corrected here: Eq. 14 of the "
-        "paper prints a plus, with which its own solution fails."
+        " The factor 1/t makes the first term negative. That sign is corrected here: Eq. 14 of "
+        "Dorogovtsev and Mendes has a plus, with which their own solution fails."
     )
     changing = say(
         "Differentiate {} by t, and put it into the equation of the old links.{} The result is",

@@ -10,6 +10,7 @@ from continuum.symbolic.algebra import factored
 from continuum.symbolic.derivation.printing import InOrder
 from continuum.symbolic.derivation.prose import say
 from continuum.symbolic.derivation.step import Script
+from continuum.symbolic.stationary.closed_forms import hyperu
 
 _DEGREES = {"k": "degree", "k_in": "in-degree", "k_out": "out-degree"}
 
@@ -29,6 +30,10 @@ class SiteNotation:
             {
                 T: "One site is born in each step, and s is the time of its birth.",
                 **{self(x).func: self._meaning(x) for x in (*self.fields, K) if self(x) != x},
+                sympy.KroneckerDelta: "The function δ is Kronecker's.",
+                sympy.hyper: "The function F is hypergeometric.",
+                hyperu: "The function U is Tricomi's.",
+                sympy.LambertW: "The function W is Lambert's.",
                 self.fitness: say("Site s has the fitness {}.", self.fitness(S)),
                 self.survival: say(
                     "Site s still lives at time t with the chance {}.", self.survival(S, T)
@@ -65,10 +70,11 @@ class SiteNotation:
         return Derivative(self(field), T)
 
     def _meaning(self, field: Symbol) -> str:
-        what = f"mean {_DEGREES[field.name]}" if field.name in _DEGREES else "field"
         if field not in self.fields:
             return say("The sum of the two degrees is {}.", self(field))
-        return say(f"The {what} of site s at time t is {{}}.", self(field))
+        if field.name not in _DEGREES:
+            return say("Site s holds the field {} at time t.", self(field))
+        return say("The mean {} of site s at time t is {}.", _DEGREES[field.name], self(field))
 
 
 def at_birth(value: Expr) -> Expr:

@@ -8,7 +8,7 @@ from continuum.symbolic.algebra import factored
 from continuum.symbolic.derivation.printing import InOrder
 from continuum.symbolic.derivation.prose import joined, listed, say
 from continuum.symbolic.derivation.site_notation import SiteNotation, at_birth
-from continuum.symbolic.derivation.step import MAX_INLINED, Step
+from continuum.symbolic.derivation.step import MAX_INLINED, Script, Step
 from continuum.symbolic.solving import Solution
 from continuum.symbolic.solving.consistency import Unknown
 from continuum.symbolic.solving.powers import as_ratios, simple, tidy
@@ -27,9 +27,7 @@ def stated_steps(solution: Solution, written: SiteNotation) -> Equations:
     last: Equations = {}
     for field, rate, birth in zip(equation.symbols, equation.rates, equation.births, strict=True):
         if field in solution.rates:
-            reason = (
-                "It changes at the rate" if not last else say("The rate of {} is", written(field))
-            )
+            reason = say("The rate of change of {} is", written(field))
             last[field] = script.add(
                 "rate equation",
                 written.change(field),
@@ -178,7 +176,8 @@ def shifted_power_step(
         )
         if sympy.count_ops(shift) > MAX_INLINED:
             source = solution.closed[solution.target].xreplace({solution.target: sympy.S.Zero})
-            shift = source.xreplace({T: sympy.S.One}) / beta
+            term = say("The term of {} without the degree is, times t,", closed)
+            shift = script.named(source.xreplace({T: 1}), "b", reason=term, name="source") / beta
         shift = script.named(shift, "k_0", "k_c", reason=reason, name="shift")
     shifted = (
         say("The sum {} is then a pure power. ", written(solution.target + shift))
@@ -223,7 +222,8 @@ def solution_steps(solution: Solution, closed: Equations, written: SiteNotation)
                 closed[field],
                 written(factor),
             )
-        value = script.shortened(as_ratios(solved.value, S, T), variables)
+        value = as_ratios(solved.value, S, T)
+        value = script.shortened(_with_named_roots(value, solved.modes, script), variables)
         reason = joined([put_in, how, f"{_PROVED}:"])
         found[field] = script.add("solution", written(field), written(value), reason, proved=True)
     if solution.quadrature is not None:
@@ -263,15 +263,23 @@ def _by_modes(
             "The system of {} is linear. Its matrix, per unit of ln t, has the eigenvalue", system
         )
         reason = reason if index == 1 else "The next eigenvalue is"
+        value = _with_named_roots(simple(T * mode), modes, written.script)
         names.append(
-            written.script.named(
-                simple(T * mode), f"lambda_{index}", reason=reason, name="eigenvalue"
-            )
+            written.script.named(value, f"lambda_{index}", reason=reason, name="eigenvalue")
         )
     return say(
         "Split the fields into the modes of {}, and integrate each from s to t.",
         listed(list(names)),
     )
+
+
+def _with_named_roots(value: Expr, modes: tuple[Expr, ...], script: Script) -> Expr:
+    """Return a formula with a symbol for each square root of parameters that the modes hold."""
+    powers = sympy.Tuple(*modes).atoms(sympy.Pow)
+    for root in sorted((x for x in powers if x.exp == sympy.S.Half and x.free_symbols), key=str):
+        name = script.named(root, "R")
+        value = value.xreplace({root: name, 1 / root: 1 / name})
+    return value
 
 
 def _consistency_steps(

@@ -89,15 +89,25 @@ def rate_steps(limit: LongTime, script: Script) -> list[Step]:
     """Write the long-time rates and the equations for their constants."""
     return [
         script.add(
-            name.removesuffix(", per unit of ln t"), x.lhs, x.rhs, _reason(name, x), relation=x.func
+            name.removesuffix(", per unit of ln t"),
+            x.lhs,
+            x.rhs,
+            _reason(name, x, script.notation("beta")),
+            relation=x.func,
         )
         for name, x in limit.equations
     ]
 
 
-def _reason(name: str, equation: Basic) -> str:
+def _reason(name: str, equation: Basic, beta: Symbol) -> str:
     if equation.lhs == PMF(0):
         return "The solution must return the share of the sites without links that was assumed:"
+    if name.startswith("long-time gain") and equation.has(beta):
+        return say(
+            "The sum of the weights is a power of t. As the oldest sites show, its factor is {}, "
+            "so",
+            1 / beta,
+        )
     return _REASONS.get(re.sub(" of k_(in|out)", "", name), "It follows that")
 
 

@@ -132,7 +132,7 @@ class Script:
         used = {
             x
             for y in formulas
-            for x in (*y.atoms(Symbol), *(z.func for z in y.atoms(AppliedUndef)))
+            for x in (*y.atoms(Symbol), *(z.func for z in y.atoms(sympy.Function)))
         }
         new = [x for x in self.meanings if x in used]
         sentences = dict.fromkeys(self.meanings[x] for x in new)
@@ -161,7 +161,7 @@ class Script:
         """Return a symbol for a constant, and define it in a step if it is new."""
         if value not in self._names:
             used = {x for step in self.steps for x in step.equation.atoms(Symbol)}
-            choices = (*names, *(f"{names[0]}_{n}" for n in range(1, 99)))
+            choices = (*names, *(f"{names[0].split('_')[0]}_{n}" for n in range(1, 99)))
             self._names[value] = next(x for x in map(self.notation, choices) if x not in used)
             self.meanings.pop(self._names[value], None)
             self.add(name, self._names[value], value, reason)
@@ -170,12 +170,10 @@ class Script:
     def shortened(self, formula: Expr, variables: Collection[Symbol]) -> Expr:
         """Return a formula with names for its long constants, and for those that have one."""
         if not formula.has(*variables, AppliedUndef):
-            if -formula in self._names or sympy.count_ops(formula) > MAX_INLINED:
-                negative = -formula in self._names or (
-                    formula not in self._names and formula.could_extract_minus_sign()
-                )
-                return -self.named(-formula, "a_1") if negative else self.named(formula, "a_1")
-            return self._names.get(formula, formula)
+            if formula in self._names or sympy.count_ops(formula) <= MAX_INLINED:
+                return self._names.get(formula, formula)
+            sign = -1 if -formula in self._names or formula.could_extract_minus_sign() else 1
+            return sign * self.named(sign * formula, "A_1")
         if formula.is_Mul:
             constant, rest = formula.as_independent(*variables, AppliedUndef, as_Add=False)
             parts = [constant, *sympy.Mul.make_args(rest)]
