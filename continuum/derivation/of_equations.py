@@ -204,7 +204,7 @@ def _start_notes(solution: Solution, written: SiteNotation) -> list[str]:
     equation, totals = solution.equation, solution.totals
     if solution.value is None or totals is None or solution.unknowns:
         return []
-    since = equation.start <= S
+    since = equation.start < S
     if solution.neglected:
         return [
             "This solves the long-time form. The terms that it leaves out fade as a power of t."

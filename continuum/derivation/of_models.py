@@ -51,9 +51,7 @@ def derive_model(model: Model, of: str) -> Derivation:
             Symbol(of) if Symbol(of) in terms.fields else K_IN + K_OUT,
             consistent_root,
             given=sympy.And.make_args(valid),
-            isolated=notation("P_0")
-            if any(x.weight.has(sympy.Min) for x in terms.losses)
-            else None,
+            isolated=notation("P_0") if _has_flat_loss(terms) else None,
             first=sympy.S.One,
         )
     fields = list(solution.rates) if solution and solution.rates else list(terms.fields)
@@ -134,12 +132,16 @@ def _equation(model: Model) -> RateEquation | None:
 
 def _is_linear(terms: RateTerms, *, bound: bool) -> bool:
     """Whether the mean degree obeys the rate equation, and that may have a closed solution."""
-    weights = [x.weight for x in terms.gains]
-    slopes = [linear_parts(weight, x) for weight in weights for x in _DEGREES]
+    parts = [linear_parts(flow.weight, x) for flow in terms.gains for x in _DEGREES]
+    # A fitness in a slope brings in a constant, which has a value only if nothing else is unknown.
+    others = () if bound and not _has_flat_loss(terms) else (FITNESS,)
     return all(
-        x is not None and not x[0].has(AGE, *_DEGREES) and (bound or not x[0].has(FITNESS))
-        for x in slopes
-    ) and not any(x.has(AGE) for x in weights)
+        x and not x[0].has(*_DEGREES, *others) and not sympy.Tuple(*x).has(AGE) for x in parts
+    )
+
+
+def _has_flat_loss(terms: RateTerms) -> bool:
+    return any(flow.weight.has(sympy.Min) for flow in terms.losses)
 
 
 def _agrees(solution: Solution, limit: LongTime) -> bool:

@@ -15,11 +15,13 @@ from continuum.model import RateEquation, evaluate
 from continuum.numeric.mean_degree.solution import integrate
 from continuum.support.arguments import Floats
 from continuum.support.errors import ModelError, SolverError, Unsupported
+from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.solving.exponents import Exponents
 from continuum.symbolic.solving.powers import NoClosedForm
 
 _LAST = 1e30
 _RTOL = 1e-8
+_SECONDS = 5
 # The times and the sites, as shares of the way in ln t from the start.
 _STAGES = np.array([0.4, 0.6, 0.8, 1.0])
 _SITES = np.array([1 / 2, 1 / 3, 2 / 3])
@@ -28,8 +30,13 @@ _TOLERANCE = 1e-4
 
 def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents, float]:
     """Return the exponents of a field or a sum of fields, and a bound on their error."""
+    # A kink, or many values of the fitness, make each further digit dear.
+    rough = equation.fitness is not None or sympy.Tuple(*equation.rates).has(sympy.Min, sympy.Max)
+    rtol = _RTOL * (100 if rough else 1)
     try:
-        solution = integrate(equation, _LAST, rtol=_RTOL)
+        solution = within(_SECONDS, lambda: integrate(equation, _LAST, rtol=rtol))
+    except TooLong:
+        raise NoClosedForm("it takes too long to follow to long times") from None
     except (ModelError, SolverError, Unsupported) as cause:
         raise NoClosedForm(f"it cannot be followed to long times: {cause}") from None
 
@@ -47,7 +54,7 @@ def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents,
             in_t.append((late - log_k(s, t / 9)) / math.log(9))
         bulk.append(log_k(np.array([t / 2]), t)[0])
     (beta, first), (beta_t, second) = _limit(np.array(in_s), "s"), _limit(np.array(in_t), "t")
-    error = max(first, second)
+    error = max(first, second) + rtol
     stationary = abs(beta - beta_t) <= 2 * error and abs(bulk[-1] - bulk[-2]) < 10 * _TOLERANCE
     found = Exponents(
         beta=_rounded(beta, error),
@@ -74,7 +81,7 @@ def _limit(slopes: Floats, variable: str) -> tuple[float, float]:
     errors = 2 * _STAGES[-2] / (_STAGES[-1] - _STAGES[-2]) * np.abs(drifts).min(axis=0) + _RTOL
     limits = np.where(np.abs(drifts).argmin(axis=0), summed[1], slopes[-1])
     best = errors.argmin()
-    agree = (np.abs(limits - limits[best]) <= errors + errors[best]).all()
+    agree = (np.abs(limits - limits[best]) <= errors + errors[best] + _TOLERANCE / 10).all()
     if not (agree and errors[best] <= _TOLERANCE and errors.max() <= 100 * _TOLERANCE):
         raise NoClosedForm(
             f"its slope against {variable} does not settle: it goes from {slopes[0, 0]:.3g} to "

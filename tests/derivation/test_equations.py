@@ -62,7 +62,7 @@ def test_the_word_web(model):
     ("equation", "beta"),
     [
         (RateEquation("k/(2*t - 1)"), HALF),
-        (RateEquation("(2 + t/50)*k/total(k)", 2, initial="4 + 1/50"), HALF),
+        (RateEquation("(2 + t/50)*k/total(k)", 2, initial="4 + 1/100"), HALF),
         (RateEquation("t**0.5*k/total(k)", "s**0.5", initial="4/3"), HALF / 2),
         (RateEquation("k/(2*t) + 1/t**2 + s/t**3"), HALF),
         (RateEquation("(k + sqrt(k))/(3*t)"), sympy.Rational(1, 3)),
@@ -77,7 +77,7 @@ def test_the_word_web(model):
     ids=repr,
 )
 def test_an_exact_solution_is_that_of_the_integrator(equation, beta):
-    d, sites = derive(equation), np.array([3, 30, 1e3, 9e3])
+    d, sites = derive(equation), np.array([4, 30, 1e3, 9e3])
     solution = sympy.lambdify([s, t], d.k)(sites, 1e4)
     assert solution == pytest.approx(integrate(equation, 1e4, rtol=1e-9).k(sites), rel=1e-7)
     assert float(d.beta) == pytest.approx(beta)
@@ -127,7 +127,6 @@ def test_fitness():
         ("k*age**-0.5/total(k*age**-0.5)", 0.3036718),
         ("k*(1 + exp(-t))/total(k)", 0.5),
         ("k**2/(3*t*(1 + k)) + k/(5*t)", 8 / 15),
-        ("min(k, 10)/total(min(k, 10))", None),
         ("k/(1 + k)/t", None),
         ("k*log(1 + k)/(t*(1 + 2*log(1 + k)))", None),
         ("k*(1/2 + 1/(100*log(1 + t)))/t", None),

@@ -1,5 +1,6 @@
 """What a reader sees: the prose, the notation, the numbers of the steps, and the LaTeX."""
 
+import itertools
 import json
 import re
 import shutil
@@ -51,12 +52,12 @@ def test_every_derivation_reads_as_prose(model):
 
 @pytest.mark.parametrize("model", SHOWN, ids=lambda model: str(model)[:60])
 def test_each_symbol_is_defined_before_its_use(model):
-    known = {*model.parameters, "k", "s", "t"}
+    known, said = {*model.parameters, "k", "s", "t"}, set()
     for step in derive(model).steps:
         known.add(str(step.equation.lhs))
+        said |= set(re.findall(r"[\w′⟨⟩₀-₉]+", step.reason))
         for symbol in step.equation.free_symbols:
-            assert symbol.name in known or as_text(symbol) in step.reason, step
-            known.add(symbol.name)
+            assert symbol.name in known or as_text(symbol) in said, step
 
 
 def test_forms_are_those_of_a_physicist():
@@ -132,13 +133,13 @@ relations = st.builds(
 )
 
 
-@given(st.lists(relations, min_size=1, max_size=3), st.randoms())
-def test_simplified_conditions_hold_where_the_given_ones_do(parts, random):
+@given(st.lists(relations, min_size=1, max_size=3))
+def test_simplified_conditions_hold_where_the_given_ones_do(parts):
     simplified = all_of(parts)
-    for _ in range(20):
-        point = {x: sympy.Rational(2 * random.randint(-9, 9) + 1, n) for x, n in ((p, 22), (q, 14))}
-        point = {x: value + sympy.Rational(1, 97) * (x == p) for x, value in point.items()}
-        assert simplified.subs(point) == sympy.And(*parts).subs(point)
+    for x, y in itertools.product(range(-2, 2), repeat=2):
+        # No line passes through such a point.
+        point = {p: x + sympy.Rational(3, 7), q: y + sympy.Rational(2, 11)}
+        assert simplified.xreplace(point) == sympy.And(*parts).xreplace(point)
 
 
 def test_latex_keeps_the_regimes_and_the_notes():
