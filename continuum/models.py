@@ -15,7 +15,8 @@ from continuum.model.expressions import Quantity
 from continuum.support.arguments import one_of
 
 _DIRECTED = {"directed": True}
-_WEB = {"directed": True, "multilinks": True, "loops": True, "schedule": "single"}
+_SINGLE = {"schedule": "single"}
+_WEB = _DIRECTED | _SINGLE | {"multilinks": True, "loops": True}
 _UNIFORM = {"fitness": {"distribution": "uniform"}}
 
 
@@ -114,18 +115,18 @@ def site_removal(r: Quantity = "r", m: Quantity = 1, **options: Any) -> Model:
 
 
 def albert_barabasi(
-    p: Quantity = "p", q: Quantity = "q", m: Quantity = 1, loser: str = "site", **options: Any
+    p: Quantity = "p", q: Quantity = "q", m: Quantity = 1, loser: str = "neighbour", **options: Any
 ) -> Model:
     """With probability p, m new links; with q, m rewirings; otherwise a new site. Weight k + 1.
 
     Albert and Barabási (2000)
     """
     rules = [
-        AddLinks("m * p / (1 - p - q)", (1, "k + 1")),
-        Rewire("m * q / (1 - p - q)", loser, "k + 1"),
-        Grow("m", "k + 1"),
+        AddLinks("p", (1, "k + 1"), links="m"),
+        Rewire("q", loser, "k + 1", links="m"),
+        Grow("m", "k + 1", rate="1 - p - q"),
     ]
-    return _preset(rules, options, p=p, q=q, m=m)
+    return _preset(rules, _SINGLE | options, p=p, q=q, m=m)
 
 
 def chung_lu(
@@ -136,12 +137,17 @@ def chung_lu(
     m: Quantity = 1,
     **options: Any,
 ) -> Model:
-    """A new site (p1), m new links (p2), a site removed (p3) or m links removed (p4).
+    """Each step a new site (p1), m new links (p2), a site removed (p3) or m links removed (p4).
 
     Chung and Lu (2004)
     """
-    rules = [AddLinks("m * p2 / p1"), RemoveSites("p3 / p1"), RemoveLinks("m * p4 / p1"), Grow("m")]
-    return _preset(rules, options, p1=p1, p2=p2, p3=p3, p4=p4, m=m)
+    rules = [
+        AddLinks("p2", links="m"),
+        RemoveSites("p3"),
+        RemoveLinks("p4", links="m"),
+        Grow("m", rate="p1"),
+    ]
+    return _preset(rules, _SINGLE | options, p1=p1, p2=p2, p3=p3, p4=p4, m=m)
 
 
 def callaway(delta: Quantity = "delta", **options: Any) -> Model:

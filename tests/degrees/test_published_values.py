@@ -56,7 +56,7 @@ def test_roots(model, name, expected):
     ("model", "gamma"),
     [
         (models.albert_barabasi(0.3, 0, 2), "3.35"),
-        (models.albert_barabasi(0, 0.4, 2), "2.5"),
+        (models.albert_barabasi(0, 0.4, 2, "site"), "2.5"),
         (models.albert_barabasi(0, 0.4, 2, "link"), "4"),
         (models.chung_lu(0.5, 0.3, 0.1, 0.1), "2.75"),
         (models.site_removal(0.5, 2), "5"),

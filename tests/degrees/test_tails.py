@@ -79,7 +79,7 @@ def test_regimes(model, regimes):
     ("model", "grid"),
     [
         (Model(Grow(1, "k**a * age**-alpha")), {"a": [-1, 0, 0.5, 1, 2], "alpha": [-1, 1, 3]}),
-        (models.albert_barabasi(0, m=2), {"q": [0.2, 0.6, 0.7]}),
+        (models.albert_barabasi(0, m=2, loser="site"), {"q": [0.2, 0.6, 0.7]}),
         (models.decaying(m="m"), {"c": [-0.5, -1, -1.5], "m": [2, 3]}),
         (Model(Grow(1, "k**a * fitness"), fitness=stats.pareto(2)), {"a": [0, 0.5, 1]}),
     ],
@@ -135,7 +135,7 @@ def test_the_distribution_has_the_tail_that_is_named(rules, tail):
         (models.fitness(fitness=stats.expon()), 1 / 2),
         (Model(Grow(1, "fitness"), fitness=stats.pareto(0.5)), 1 / 2),
         (Model(AddLinks(1), Grow(0)), 1),
-        (models.albert_barabasi(0, 0.7, 2), 1),
+        (models.albert_barabasi(0, 0.7, 2, "site"), 1),
         # The hub gets 0.1 ends a step, and its share of Grow: h = 0.1 + h/2.2, of 2.2 in all.
         (Model(AddLinks(0.1, ("k**2", 1)), Grow(1)), 1 / 12),
     ],

@@ -29,7 +29,11 @@ z = 1 - p - q
         (models.mixed(m="m"), (1 - u) / 2, 1 + 2 / (1 - u)),
         (models.site_removal(m="m"), sympy.S.Half, (3 - r) / (1 - r)),
         (models.uniform_addition(), 1 / (2 * (1 + c)), 3 + 2 * c),
-        (models.albert_barabasi(m="m"), m / (2 * m * (1 - q) + z), 1 + (2 * m * (1 - q) + z) / m),
+        (
+            models.albert_barabasi(m="m", loser="site"),
+            m / (2 * m * (1 - q) + z),
+            1 + (2 * m * (1 - q) + z) / m,
+        ),
         (
             models.albert_barabasi(m="m", loser="link"),
             m / (2 * m * (1 - q) + z) - q / (2 * (1 - q)),

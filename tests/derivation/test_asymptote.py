@@ -50,7 +50,7 @@ def test_the_term_that_turns_into_a_logarithm():
         (models.barabasi_albert(m=3), 1e-4),
         (models.decaying(c=-0.5), 0.01),
         (models.decaying(c=-0.75), 1e-4),
-        (models.albert_barabasi(p=0.1, q=0.3, m=2), 1e-4),
+        (models.albert_barabasi(p=0.1, q=0.3, m=2, loser="site"), 1e-4),
         (models.nonlinear(a=0.75), 0.02),
         (models.nonlinear(a=0.05), 0.15),
         (models.nonlinear(a=-0.5), 0.005),

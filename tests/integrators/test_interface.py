@@ -24,7 +24,7 @@ both = pytest.mark.parametrize("solver", [integrate, integrate_links])
         (models.developing(1, multilinks=True, loops=True), "asymptotic"),
         (models.developing(0), "asymptotic"),
         (models.decaying(-0.5), "asymptotic"),
-        (models.albert_barabasi(0, 0.7, 2), "exclusion"),
+        (models.albert_barabasi(0, 0.7, 2, "site"), "exclusion"),
         (models.albert_barabasi(0, 0.7, 2, "link"), "exclusion"),
         (models.product_removal(-0.5), "pairs"),
         (Model(AddLinks(2), RemoveLinks(0.5, "k1*k2"), Grow(1)), "pairs"),
@@ -148,7 +148,10 @@ def test_unsupported_views_say_why():
         integrate(selective, 100, closure="asymptotic")
     with pytest.raises(Unsupported, match="link weight"):
         integrate(BA, 100, closure="pairs")
-    for model in models.site_removal(0.5), *(models.albert_barabasi(p, 0.2) for p in (0, 0.2)):
+    for model in (
+        models.site_removal(0.5),
+        *(models.albert_barabasi(p, 0.2, loser="site") for p in (0, 0.2)),
+    ):
         with pytest.raises(Unsupported, match="site removal or rewiring"):
             integrate_links(model, 100)
 

@@ -130,7 +130,7 @@ def test_sites_born_without_links_gain_them_as_a_logarithm():
         (models.attractiveness(1, 2), 2 / 5),
         (models.mixed(0.5), 1 / 4),
         (models.site_removal(0.5, 2), 1 / 2),
-        (models.albert_barabasi(0.3, 0.2, 2), 1 / 1.85),
+        (models.albert_barabasi(0.3, 0.2, 2, "site"), 1 / 1.85),
         (models.albert_barabasi(0, 0.4, 2, "link"), 1 / 3),
         (models.chung_lu(0.5, 0.3, 0.1, 0.1), 1.25 / 1.75),
         (Model(Grow(1), Grow(3)), 1 / 2),

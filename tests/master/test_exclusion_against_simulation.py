@@ -26,7 +26,7 @@ ALLOWED = {"beta": 0.005, "gamma": 0.02, "bands": 0.04, "pmf": 0.002}
         ),
         (Model(AddLinks(2), RemoveLinks(1), Grow(1)), 1000, 1000),
         (Model(AddLinks(1), RemoveLinks(0.25, "k1*k2"), Grow(1)), 1000, 500),
-        (models.chung_lu(0.5, 0.3, 0.1, 0.1), 1000, 1000),
+        (models.chung_lu(1, 0.6, 0.2, 0.2, schedule="bernoulli"), 1000, 1000),
         (models.albert_barabasi(0.3, 0.3, m=2), 1000, 500),
         (Model(Rewire(2, "site"), Grow(2)), 2000, 300),
     ],

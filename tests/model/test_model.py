@@ -71,7 +71,7 @@ def test_fitness_compares_by_its_parameters():
         (lambda: models.developing(1, schedule="poison"), "did you mean 'poisson'"),
         (lambda: models.site_removal(1), "use a rate below 1"),
         (lambda: models.attractiveness(-2), "negative at k=1"),
-        (lambda: models.albert_barabasi(0.5, 0.5), "divides by zero"),
+        (lambda: models.albert_barabasi(0.5, 0.5), "time counts births"),
         (lambda: AddLinks(1, links=1.5), "not a whole number"),
         (lambda: models.nonlinear(1e6), "exponent"),
         (lambda: models.fitness(fitness=scipy.stats.norm()), "negative at fitness"),

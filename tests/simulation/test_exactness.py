@@ -127,7 +127,7 @@ CASES = [
     (models.site_removal("1/2"), 6),
     (models.site_removal("1/2", 2), 6),
     (models.site_removal("3/4", 2, initial=LONE, **MULTI), 5),
-    (models.chung_lu("1/2", "1/4", "1/8", "1/8"), 5),
+    (models.chung_lu(1, "1/2", "1/4", "1/4", schedule="bernoulli"), 5),
     (Model(Grow(1), RemoveSites("3/2"), Grow(1, "k + 1")), 6),
     (Model(RemoveSites("1/2"), AddLinks(2), Grow(1), initial=PAW, **LOOPS), 5),
     (Model(RemoveSites("1/2"), RemoveLinks("1/2", "k1*k2"), Grow(2), initial=PAW), 6),
@@ -143,7 +143,7 @@ CASES = [
     ),
     (Model(Rewire(3, "site"), Grow(0), initial=[(0, 0), (0, 1), (2, 1)], **MULTI, **LOOPS), 4),
     (Model(Rewire(2, "link"), Grow(2)), 5),
-    (models.albert_barabasi("1/4", "1/4"), 5),
+    (models.albert_barabasi("1/20", "1/20", initial=PAW), 5),
     (Model(Rewire("1/2", "site"), RemoveLinks("1/2", "k1*k2"), RemoveSites("1/2"), Grow(1)), 5),
     # schedules
     *((models.developing("4/3", schedule=schedule), 5) for schedule in SCHEDULES),

@@ -56,7 +56,7 @@ def main():
         ("aging(0.5)", models.aging(0.5)),
         ("fitness()", models.fitness()),
         ("site_removal(0.25, 2)", models.site_removal(0.25, 2)),
-        ("albert_barabasi(0, 0.4, 2)", models.albert_barabasi(0, 0.4, 2)),
+        ('albert_barabasi(0, 0.4, 2, "site")', models.albert_barabasi(0, 0.4, 2, "site")),
     ):
         simulated = by_band(simulate(model, BANDS[-1], runs=2000, rng=1).mean_degree)
         ratios = by_band(integrate(model, BANDS[-1], closure="asymptotic").k(s)) / simulated
