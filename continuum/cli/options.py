@@ -1,7 +1,8 @@
 """The arguments that commands share: a model with its values, and counts such as 1e6."""
 
 import inspect
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,12 +12,22 @@ import click
 from continuum.support.errors import ModelError, suggestion
 
 if TYPE_CHECKING:
-    from continuum.model import Model
+    from continuum.model import Model, RateEquation
 
 Command = TypeVar("Command", bound=click.Command)
 
 _SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MAX_COUNT_DIGITS = 300
+_FIELD = re.compile(r"\s*(?:[d∂](\w+)\s*/\s*[d∂]t|(\w+))\s*=(.*)", re.DOTALL)
+_EQUATION_OPTIONS = {
+    "equation": 'A rate equation, as "k/total(k)". For several fields repeat it, as "x = …".',
+    "birth": "Its k(s,s); by default 1. Repeat it as --equation.",
+    "initial": "What its first sites hold; by default the birth value. Repeat it as --equation.",
+    "start": "Its first time; by default 1.",
+    "deaths": "Its sites removed for each birth; by default 0.",
+}
+
+of_option = click.option("--of", metavar="NAME", help="k_in, k_out or k; or an equation's field.")
 
 
 def count(text: str) -> int:
@@ -52,19 +63,72 @@ def assignments(pairs: Sequence[str]) -> dict[str, str]:
     return values
 
 
-def load_model(name: str, pairs: Sequence[str]) -> "Model":
-    """Return the preset or the model file of that name, with the values that follow it."""
+def equation_options(command: Command) -> Command:
+    """Add the options that state a rate equation."""
+    for name, text in _EQUATION_OPTIONS.items():
+        click.option(f"--{name}", metavar="TEXT", multiple=True, help=text)(command)
+    return command
+
+
+def take_equation(options: dict[str, Any]) -> "RateEquation | None":
+    """Take the `equation_options` out of a command's options, and return what they state."""
+    given = {name: texts for name in _EQUATION_OPTIONS if (texts := options.pop(name, ()))}
+    if not given:
+        return None
+    if "equation" not in given:
+        raise click.UsageError(f"--{next(iter(given))} belongs to an --equation")
+    from continuum.model import RateEquation
+
+    arguments = {name: _by_field(name, texts) for name, texts in given.items()}
+    return RateEquation(arguments.pop("equation"), **arguments)
+
+
+def _by_field(option: str, texts: Sequence[str]) -> Any:
+    """Return one text, or those of several fields by name."""
+    matches = [_FIELD.fullmatch(text) for text in texts]
+    if matches == [None]:
+        return texts[0]
+    fields = {match[1] or match[2]: match[3] for match in matches if match}
+    if len(fields) < len(texts):
+        raise ModelError(f'each --{option} needs a field of its own, as in --{option} "x = 1"')
+    return fields
+
+
+def load_model(
+    name: str, pairs: Sequence[str], spare: Collection[str] = ()
+) -> "Model | RateEquation":
+    """Return the preset or the model file of that name, with the values that follow it.
+
+    It need not have a use for the values named in `spare`.
+    """
     from continuum.model import Model
+    from continuum.model.file import read_model
     from continuum.models import PRESETS
 
-    values: dict[str, Any] = assignments(pairs)
-    preset = PRESETS.get(name.lower().replace("-", "_"))
-    if preset is not None:
-        return preset(**_options(values, inspect.signature(preset).parameters), **values)
+    def usable(parameters: Collection[str]) -> dict[str, Any]:
+        return {k: v for k, v in assignments(pairs).items() if k in parameters or k not in spare}
+
+    if preset := PRESETS.get(name.lower().replace("-", "_")):
+        values = usable(parameters := inspect.signature(preset).parameters)
+        return preset(**_options(values, parameters), **values)
     if not Path(name).exists() and not Path(name).suffix:
         raise ModelError(f"{name!r} is neither a preset nor a file; {suggestion(name, PRESETS)}")
-    model = Model.load(name)
-    return model.replace(**_options(values, model.parameters)).bind(**values)
+    stated = read_model(name)
+    values = usable(stated.parameters)
+    if isinstance(stated, Model):
+        stated = stated.replace(**_options(values, stated.parameters))
+    return stated.bind(**values)
+
+
+def load_subject(
+    name: str | None, pairs: Sequence[str], equation: "RateEquation | None"
+) -> "Model | RateEquation":
+    """Return what a command is about: a model, or else the equation of its options."""
+    if equation is None and name is not None:
+        return load_model(name, pairs)
+    if equation is None or (name is not None and "=" not in name):
+        raise click.UsageError("give either a MODEL or an --equation")
+    return equation.bind(**assignments([*filter(None, [name]), *pairs]))
 
 
 def _options(values: dict[str, Any], parameters: Any) -> dict[str, Any]:
@@ -72,6 +136,7 @@ def _options(values: dict[str, Any], parameters: Any) -> dict[str, Any]:
     readers: dict[str, Callable[[str], object]] = {
         "multilinks": lambda word: _SWITCHES.get(word, word),
         "loops": lambda word: _SWITCHES.get(word, word),
+        "directed": lambda word: _SWITCHES.get(word, word),
         "schedule": str,
     }
     for name in {"initial", "fitness"} & set(values):

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from continuum.cli.options import load_model
+from continuum.cli.options import (
+    assignments,
+    equation_options,
+    load_model,
+    load_subject,
+    of_option,
+    take_equation,
+)
 from continuum.support.errors import ModelError
 from continuum.support.imports import optional
 
@@ -26,14 +33,44 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 
 def model_command(function: Callable[..., "Result | None"]) -> click.Command:
-    """Make a command of a function that takes a model and returns a result to show."""
+    """Make a command of a function that takes a model and returns a result to show.
 
+    If the command gets the `equation_options`, the function takes `equation` too.
+    """
+
+    def load(name: str, values: list[str], options: dict[str, Any]) -> Any:
+        from continuum.model import Model
+
+        equation = take_equation(options)
+        model = load_model(name, values, spare=equation.parameters if equation else ())
+        if not isinstance(model, Model):
+            raise ModelError(f"{name} holds a rate equation, and this command needs rules")
+        if equation:
+            own = {k: v for k, v in assignments(values).items() if k in equation.parameters}
+            options["equation"] = equation.bind(**own)
+        return model
+
+    return _command(function, load, required=True)
+
+
+def theory_command(function: Callable[..., "Result | None"]) -> click.Command:
+    """Make a command of a function that takes a model or a rate equation."""
+
+    def load(name: str | None, values: list[str], options: dict[str, Any]) -> Any:
+        return load_subject(name, values, take_equation(options))
+
+    return equation_options(_command(function, load, required=False))
+
+
+def _command(
+    function: Callable[..., "Result | None"], load: Callable[..., Any], required: bool
+) -> click.Command:
     @wraps(function)
     def run(model: str, values: list[str], **options: Any) -> "Result | None":
-        return function(load_model(model, values), **options)
+        return function(load(model, values, options), **options)
 
     values = click.argument("values", metavar="[NAME=VALUE]...", nargs=-1)
-    return result_command(click.argument("model")(values(run)))
+    return of_option(result_command(click.argument("model", required=required)(values(run))))
 
 
 def result_command(function: Callable[..., "Result | None"]) -> click.Command:

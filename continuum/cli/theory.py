@@ -7,23 +7,31 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import continuum
-from continuum.cli.options import assignments, load_model, sites_option
-from continuum.cli.output import json_option, model_command, print_json, print_text
+from continuum.cli.options import (
+    assignments,
+    equation_options,
+    load_subject,
+    sites_option,
+    take_equation,
+)
+from continuum.cli.output import json_option, model_command, print_json, print_text, theory_command
 
 if TYPE_CHECKING:
-    from continuum.model import Model
+    from continuum.model import Model, RateEquation
     from continuum.support.results import Result
 
 
 @click.option("--latex", is_flag=True, help="Print the steps as LaTeX.")
 @click.option("--solve", metavar="gamma=5/2", help="Find the parameter that gives an exponent.")
-@model_command
-def derive(model: "Model", latex: bool, solve: str | None) -> "Result | None":
+@theory_command
+def derive(
+    model: "Model | RateEquation", latex: bool, solve: str | None, of: str | None
+) -> "Result | None":
     """Derive the rate equations and the exponents.
 
     A parameter without a value stays symbolic.
     """
-    derivation = continuum.derive(model)
+    derivation = continuum.derive(model, of=of)
     if not latex and solve is None:
         return derivation
     shared = click.get_current_context().params
@@ -49,32 +57,36 @@ def _print_roots(roots: list[dict[str, Any]], *, as_json: bool) -> None:
 @click.option("--links", is_flag=True, help="Solve for n(s,s',t) instead of k(s,t).")
 @click.option("--closure", help="asymptotic, distinct, master or exact; by default the best.")
 @click.option("--rtol", type=float, help="The relative error allowed in solving the equation.")
-@model_command
-def solve(model: "Model", sites: int, links: bool, **options: Any) -> "Result":
+@theory_command
+def solve(model: Any, sites: int, links: bool, **options: Any) -> "Result":
     """Integrate the mean degree k(s,t), or the links."""
     given = {name: value for name, value in options.items() if value is not None}
-    solver = continuum.integrate_links if links else continuum.integrate
-    return solver(model, sites, **given)
+    if not links:
+        return continuum.integrate(model, sites, **given)
+    if "of" in given:
+        raise click.UsageError("use only one of --links and --of")
+    return continuum.integrate_links(model, sites, **given)
 
 
 @sites_option(None, "The number of births; by default the infinite network.")
 @model_command
-def degrees(model: "Model", sites: int | None) -> "Result":
+def degrees(model: "Model", sites: int | None, of: str | None) -> "Result":
     """Solve for the degree distribution P(k)."""
-    return continuum.degree_distribution(model, math.inf if sites is None else sites)
+    return continuum.degree_distribution(model, math.inf if sites is None else sites, of=of)
 
 
+@equation_options
 @click.command()
 @click.argument("model", required=False)
 @click.argument("values", metavar="[NAME=VALUE]...", nargs=-1)
 @json_option
-def models(model: str | None, values: list[str], as_json: bool) -> None:
-    """List the presets, or print one as a model file."""
+def models(model: str | None, values: list[str], as_json: bool, **options: Any) -> None:
+    """List the presets, or print one or an equation as a model file."""
     from continuum.model.file import to_text
     from continuum.models import PRESETS
 
-    if model is not None:
-        stated = load_model(model, values)
+    if (equation := take_equation(options)) or model is not None:
+        stated = load_subject(model, values, equation)
         return print_json(stated.to_dict()) if as_json else click.echo(to_text(stated), nl=False)
     entries = [_entry(name, preset) for name, preset in PRESETS.items()]
     if as_json:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import continuum_validation as evidence
-from continuum.cli.options import count, load_model, sites_option
+from continuum.cli.options import count, equation_options, load_model, sites_option
 from continuum.cli.output import json_option, model_command, progress_bars, result_command, show
 from continuum.support.errors import ModelError
 from continuum.support.imports import optional
@@ -79,7 +79,7 @@ def simulate(
     network_format(out)  # a wrong name is refused before the long work
     if open_descriptor(out) == 1 and out != os.devnull:  # the summary is not for that reader
         click.get_current_context().with_resource(redirect_stdout(sys.stderr))
-    network = evidence.sample(model, sites, rng=options.get("rng"))
+    network = evidence.sample(model, sites, rng=options.get("rng"), of=options.get("of"))
     write_network(network, out)
     return network
 
@@ -89,11 +89,16 @@ def simulate(
 @click.option("--theory", metavar='"MODEL NAME=VALUE..."', help="Take the theory of another model.")
 @click.option("--window", type=(float, float), help="The range of s/t for β; by default 0.01 1.")
 @click.option("--k-min", type=count, help="The least degree for γ; by default 10.")
+@equation_options
 @model_command
 @_random_options
 def validate(model: "Model", sites: int, theory: str | None = None, **options: Any) -> "Result":
     """Hold the theory against a simulation of the same size."""
-    if theory is not None:
+    if "equation" in options:
+        if theory is not None:
+            raise click.UsageError("use only one of --theory and --equation")
+        options["theory"] = options.pop("equation")
+    elif theory is not None:
         words = theory.split(" ")
         values = [word for word in words if "=" in word]
         name = " ".join(word for word in words if word not in values).strip()

@@ -77,6 +77,7 @@ def _draw_mean_degree(ax: "Axes", report: Report, **style: Any) -> None:
 
 
 def _draw_distribution(ax: "Axes", report: Report, degrees: int, **style: Any) -> None:
+    assert report.distribution
     report.distribution.draw(ax, **style)
     k = np.unique(np.rint(np.geomspace(1, degrees, 80)))
     ax.plot(k, degree_distribution(report.model).pmf(k), color=style["color"], **_LIMIT)

@@ -64,6 +64,7 @@ def _distributions(experiments: Experiments, claims: Sequence[Claim]) -> str:
     rows = (
         (*label, int(start), int(start + width - 1), *values)
         for label, report in _labelled(experiments)
+        if report.distribution
         for start, *values, _, width in zip(*astuple(report.distribution), strict=True)
     )
     return _csv((*_LABELS, "k_from", "k_to", "p_finite", "p_measured", "p_stderr"), rows)

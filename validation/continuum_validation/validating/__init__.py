@@ -1,13 +1,16 @@
 """A model's simulation against its theory, at the same size and through the same estimators."""
 
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
-from continuum.model import Model, require_numbers
+from continuum import integrate
+from continuum.model import Model, RateEquation, require_numbers
 from continuum.numeric.methods import finite_size
-from continuum.support.arguments import whole_number
+from continuum.support.arguments import one_of, whole_number
+from continuum.support.errors import ModelError
 from continuum_validation.sampling import age_bands, simulate
-from continuum_validation.validating.comparison import compare
+from continuum_validation.validating.comparison import compare, compare_equation
 from continuum_validation.validating.report import Exponent, Report
 
 __all__ = ["Exponent", "Report", "validate"]
@@ -18,7 +21,8 @@ def validate(
     t: float,
     *,
     runs: int = 1000,
-    theory: Model | None = None,
+    theory: Model | RateEquation | None = None,
+    of: str | None = None,
     window: tuple[float, float] = (0.01, 1),
     k_min: int = 10,
     rng: Any = None,
@@ -35,8 +39,12 @@ def validate(
         The number of births.
     runs : int
         The number of networks. Errors come from their spread.
-    theory : Model, optional
-        Another model, whose prediction is put against the simulation.
+    theory : Model or RateEquation, optional
+        Another model, whose prediction is put against the simulation. An equation is judged by β
+        and k(s) inside the window.
+    of : str, optional
+        The degree of a directed model, or the field of the equation that stands for the degree. By
+        default a field is that of the degree's name, or else the first.
     window : pair of float
         The range of s/t over which β is fitted.
     k_min : int
@@ -58,12 +66,24 @@ def validate(
     ('agrees', 0.5, 0.51)
     """
     model = require_numbers(model)
-    theory = model if theory is None else require_numbers(theory)
     runs, k_min = whole_number("runs", runs, low=1), whole_number("k_min", k_min, low=1)
     t = whole_number("t", t, low=1)
     bands = age_bands(t, window)
-    prediction = finite_size(theory, t)
-    ensemble = simulate(
-        model, t, runs=runs, rng=rng, workers=workers, executor=executor, bands=bands
-    )
-    return compare(ensemble, theory, prediction, window, k_min)
+    run = partial(simulate, model, t, runs=runs, rng=rng, workers=workers, executor=executor)
+    if isinstance(theory, RateEquation):
+        degree, field = _paired(model, theory, of)
+        solution = integrate(theory, t, of=field)
+        return compare_equation(run(bands=bands, of=degree), solution, window)
+    theory, of = model if theory is None else require_numbers(theory), model.degree_name(of)
+    if of not in theory.degree_names:
+        raise ModelError(f'the theory has no directions, so it has no {of}; use of="k"')
+    prediction = finite_size(theory, t, of)
+    return compare(run(bands=bands, of=of), theory, prediction, window, k_min)
+
+
+def _paired(model: Model, equation: RateEquation, of: str | None) -> tuple[str, str]:
+    """Return the degree to measure, and the field that predicts it."""
+    if of is not None:
+        one_of("degree or field", of, [*model.degree_names, *equation.fields])
+    degree = model.degree_name(of if of in model.degree_names else None)
+    return degree, next(x for x in (of, degree, *equation.fields) if x in equation.fields)

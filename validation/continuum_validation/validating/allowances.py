@@ -8,12 +8,16 @@ measures them on other parameters than those of the test suite and of the paper.
 """
 
 from dataclasses import astuple, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from continuum import Model, derive
+from continuum import Model
 from continuum.support.arguments import Floats
-from continuum.symbolic.rates import rate_terms
+from continuum.support.errors import Unsupported
 from continuum.symbolic.stationary.site import site_rates
+from continuum_validation.validating.scaling import Limit
+
+if TYPE_CHECKING:
+    from continuum_validation.sampling import Ensemble
 
 FEW_SITES = "few sites"
 # The share of the sites that shapes the tail of P(k), and the mean degree of a dense network.
@@ -38,24 +42,53 @@ _LASTING = {
     FEW_SITES: Errors(0.04, 0.12, 0.15, 0.035),
 }
 
+# Not a measured error, but what it means here that an equation describes the rules.
+_EQUATION = Errors(0.005, 0, 0.02, 0)
 
-def kind_of(model: Model, method: str) -> str:
+
+def kind_of(model: Model, method: str, of: str | None = None) -> str:
     """Return the method, or `FEW_SITES` where so few sites hold the weight that it errs more."""
-    fades_fast = any(gain.age_factor_summable for gain in site_rates(model).gains)
-    few = method.endswith(FEW_SITES) or fades_fast or derive(model).tail == "condensate"
+    of = model.degree_name(of)
+    try:
+        fades_fast = any(gain.age_factor_summable for gain in site_rates(model, of).gains)
+    except Unsupported:  # it has no infinite network
+        fades_fast = False
+    few = method.endswith(FEW_SITES) or fades_fast or Limit.of(model, of).tail == "condensate"
     return FEW_SITES if few and method != "exact" else method
 
 
 def allowance(
-    model: Model, method: str, t: int, window: tuple[float, float], births: Floats
+    model: Model, method: str, ensemble: "Ensemble", window: tuple[float, float], births: Floats
 ) -> Errors:
-    """Return the errors to allow at size t. That of k(s) is an array, for each of the births."""
-    kind, terms = kind_of(model, method), rate_terms(model)
-    if kind == "exact":
-        return Errors(0, 0, 0, 0)
-    living = float(1 - terms.deaths)
+    """Return the errors to allow a model's theory. That of k(s) is an array, for the births."""
+    kind = kind_of(model, method, ensemble.of)
+    return (
+        Errors(0, 0, 0, 0)
+        if kind == "exact"
+        else _at_size(_LASTING[kind], ensemble, window, births)
+    )
+
+
+def equation_allowance(ensemble: "Ensemble", window: tuple[float, float], births: Floats) -> Errors:
+    """Return the errors to allow a rate equation, which does not know the initial network."""
+    return _at_size(
+        _EQUATION, ensemble, window, births, unit=max(ensemble.model.start.sites / 2, 1)
+    )
+
+
+def _at_size(
+    lasting: Errors,
+    ensemble: "Ensemble",
+    window: tuple[float, float],
+    births: Floats,
+    unit: float = 1,
+) -> Errors:
+    """Add the errors of a small network, whose sites count in groups of `unit`."""
+    model, t = ensemble.model, ensemble.t
+    living = (t - model.total(model.deaths, t)) / t / unit
+    ends = 2 * (len(model.start.links) + model.total(model.links_made, t))
     # The hubs of a dense network crowd each other, as if it were smaller.
-    hubs = living * _HUBS * t / max(1, float(terms.mean_degree) / _DENSE) ** 2
+    hubs = living * _HUBS * t / max(1, ends / (t + model.total(model.deaths, t)) / _DENSE) ** 2
     sites: tuple[Any, ...] = (living * window[0] * t, hubs, living * births, hubs)
-    parts = zip(astuple(_LASTING[kind]), astuple(_SMALL_SIZE), sites, strict=True)
-    return Errors(*(lasting + small / (1 + count) for lasting, small, count in parts))
+    parts = zip(astuple(lasting), astuple(_SMALL_SIZE), sites, strict=True)
+    return Errors(*(least + small / (1 + count) for least, small, count in parts))

@@ -5,12 +5,13 @@
 The quantile keeps the chance of a false alarm, over all measurements together, below `ALPHA`.
 """
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import stdtrit
 
-from continuum import Model, derive
+from continuum import Model, Solution
 from continuum.numeric.prediction import (
     DEGREE_SHARE,
     DEGREE_SLACK,
@@ -22,14 +23,14 @@ from continuum.numeric.prediction import (
 )
 from continuum.support.arguments import Floats, Integers
 from continuum_validation.sampling.jackknife import jackknife, replicates
-from continuum_validation.validating.allowances import allowance
+from continuum_validation.validating.allowances import allowance, equation_allowance
 from continuum_validation.validating.estimators import (
     band_means,
     fit_beta,
     fit_gamma,
 )
 from continuum_validation.validating.report import Exponent, Profile, Report, Test
-from continuum_validation.validating.scaling import power_law_shift
+from continuum_validation.validating.scaling import Limit, power_law_shift
 from continuum_validation.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ ALPHA = 1e-3
 _LEAST_COUNT = 30
 _LEAST_BANDS = 3
 # A simulation that could not see differences of this size confirms nothing.
-_COARSEST_BETA, _COARSEST_PMF = 0.2, 0.02
+_COARSEST_BETA, _COARSEST_PMF, _COARSEST_DEGREE = 0.2, 0.02, 0.25
 _SINGLE_DEGREES = 10
 _ROUNDING = 1e-9
 
@@ -53,17 +54,16 @@ def compare(
     k_min: int,
 ) -> Report:
     """Hold an ensemble against a prediction for the same size."""
-    derivation, shift = derive(theory), power_law_shift(theory) or 0.0
+    limit, shift = Limit.of(theory, ensemble.of), power_law_shift(theory, ensemble.of) or 0.0
     counts = replicates(ensemble.batches.degree_counts)
     pmf = np.pad(prediction.pmf, (0, max(counts.shape[1] - len(prediction.pmf), 0)))
 
-    degrees, beta = _mean_degrees(ensemble, prediction, _number(derivation.beta), shift, window)
+    degrees, beta = _mean_degrees(ensemble, prediction.mean_degree, limit.beta, shift, window)
     distribution = _distribution(counts, pmf)
-    gamma = _gamma(counts, pmf, _number(derivation.gamma), k_min, shift)
+    gamma = _gamma(counts, pmf, limit.gamma, k_min, shift)
 
-    allowed = allowance(theory, prediction.method, ensemble.t, window, degrees.at)
-    measurements = 2 + len(degrees.at) + len(distribution.at)
-    quantile = float(-stdtrit(len(counts) - 2, ALPHA / (2 * measurements)))
+    allowed = allowance(theory, prediction.method, ensemble, window, degrees.at)
+    quantile = _quantile(ensemble, 2 + len(degrees.at) + len(distribution.at))
     steepness = ((gamma.finite or 1) - 1) ** 2
     beta_test = _exponent_test("β", beta, allowed.beta, quantile)
     pmf_tests = _tests(distribution, allowed.pmf, quantile)
@@ -73,12 +73,14 @@ def compare(
     gamma_test = _exponent_test("γ", gamma, allowed.gamma * steepness, quantile)
     groups = [beta_test, gamma_test, degree_tests, pmf_tests]
     tests = [max(group, key=lambda test: test.margin_used) for group in groups if group]
-    verdict, excuse = _verdict(tests, beta_test, pmf_tests), None
+    resolved = len(pmf_tests) > 1 and all(test.noise <= _COARSEST_PMF for test in pmf_tests)
+    verdict, excuse = _verdict(tests, beta_test, resolved), None
     if verdict == "disagrees":
         excuse = _excuse(prediction.doubts, ensemble.t, degrees.at, degree_tests, pmf_tests)
     return Report(
         model=ensemble.model,
         theory=theory,
+        of=ensemble.of,
         t=ensemble.t,
         runs=ensemble.runs,
         method=prediction.method,
@@ -87,7 +89,7 @@ def compare(
         beta=beta,
         gamma=gamma,
         shift=shift,
-        tail=derivation.tail,
+        tail=limit.tail,
         window=(float(window[0]), float(window[1])),
         tests=tuple(tests),
         mean_degree=degrees,
@@ -95,14 +97,47 @@ def compare(
     )
 
 
-def _number(exponent: Any) -> float | None:
-    """Return a derived exponent as a number, or None if it has none or rests on an unknown."""
-    return None if getattr(exponent, "free_symbols", exponent is None) else float(exponent)
+def compare_equation(
+    ensemble: "Ensemble", solution: Solution, window: tuple[float, float]
+) -> Report:
+    """Hold an ensemble against the solution of a rate equation, inside the window."""
+    limit = Limit.of(solution.model, solution.of)
+    degrees, beta = _mean_degrees(ensemble, solution.k, limit.beta, 0, window)
+    allowed = equation_allowance(ensemble, window, degrees.at)
+    quantile = _quantile(ensemble, 1 + len(degrees.at))
+    beta_test = _exponent_test("β", beta, allowed.beta, quantile)
+    hub = ensemble.batches.degree_counts.shape[1] - 1
+    degree_tests = _tests(degrees, allowed.degree * degrees.measured, quantile, hub)
+    tests = [max(x, key=lambda test: test.margin_used) for x in (beta_test, degree_tests) if x]
+    resolved = all(test.noise <= _COARSEST_DEGREE * test.measured for test in degree_tests)
+    return Report(
+        model=ensemble.model,
+        theory=solution.model,
+        of=ensemble.of,
+        t=ensemble.t,
+        runs=ensemble.runs,
+        method="rate equation",
+        verdict=_verdict(tests, beta_test, resolved),
+        excuse=None,
+        beta=beta,
+        gamma=Exponent(limit.gamma, None, None, None),
+        shift=0,
+        tail=limit.tail,
+        window=(float(window[0]), float(window[1])),
+        tests=tuple(tests),
+        mean_degree=degrees,
+        distribution=None,
+    )
+
+
+def _quantile(ensemble: "Ensemble", measurements: int) -> float:
+    groups = len(ensemble.batches.degree_counts)
+    return float(-stdtrit(groups - 1, ALPHA / (2 * measurements)))
 
 
 def _mean_degrees(
     ensemble: "Ensemble",
-    prediction: Prediction,
+    theory: Callable[[Floats], Floats],
     asymptotic: float | None,
     shift: float,
     window: tuple[float, float],
@@ -110,14 +145,14 @@ def _mean_degrees(
     """Return k(s) in the bands that hold enough link ends, and β from those in the window."""
     ends, sites = replicates(ensemble.batches.band_degrees), replicates(ensemble.batches.band_sites)
     births = band_means(np.asarray, ensemble.bands, ensemble.survivors)
-    predicted = band_means(prediction.mean_degree, ensemble.bands, ensemble.survivors)
+    predicted = band_means(theory, ensemble.bands, ensemble.survivors)
     means = ends / np.maximum(sites, 1)
     floor = max(0, -shift)
     rows = slice(None) if ensemble.runs > 1 else slice(1)  # without its one run, nothing is left
     gained = ends[0] - floor * sites[0]
-    used = (gained >= _LEAST_COUNT) & (means[rows] > floor).all(axis=0) & (predicted > floor)
+    used = (gained >= _LEAST_COUNT) & (means[rows] > floor).all(axis=0)
     profile = Profile(births[used], predicted[used], *jackknife(means[:, used]), sites[0, used])
-    used &= births > round(window[0] * ensemble.t)
+    used &= (births > round(window[0] * ensemble.t)) & (predicted > floor)
     if used.sum() < _LEAST_BANDS:
         return profile, Exponent(asymptotic, None, None, None)
     finite = fit_beta(births[used], predicted[used], shift)
@@ -203,11 +238,10 @@ def _excuse(
     return doubts.mean_degree or doubts.pmf or doubts.narrow_bands or doubts.strain
 
 
-def _verdict(tests: list[Test], beta_test: list[Test], pmf_tests: list[Test]) -> Verdict:
+def _verdict(tests: list[Test], beta_test: list[Test], resolved: bool) -> Verdict:
     if any(test.margin_used > 1 for test in tests):
         return "disagrees"
     resolves_beta = any(
         test.margin <= _COARSEST_BETA * max(1, abs(test.predicted)) for test in beta_test
     )
-    resolves_pmf = len(pmf_tests) > 1 and all(test.noise <= _COARSEST_PMF for test in pmf_tests)
-    return "agrees" if resolves_beta and resolves_pmf else "inconclusive"
+    return "agrees" if resolves_beta and resolved else "inconclusive"

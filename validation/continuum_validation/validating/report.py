@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from continuum.model import Model
+from continuum.model import Model, RateEquation
 from continuum.numeric.methods import continuum_is_close
 from continuum.support.arguments import Floats
 from continuum.support.results import Result, Table
@@ -117,6 +117,8 @@ class Report(Result):
     verdict : {"agrees", "disagrees", "inconclusive"}
     excuse : str or None
         Why the theory's own error may explain a difference, which is then inconclusive.
+    of : str
+        The degree that was measured.
     beta, gamma : Exponent
     method : str
         How the finite-size theory was found.
@@ -129,11 +131,12 @@ class Report(Result):
     tests : tuple of Test
         β, γ, and the worst point of k(s) and of P(k).
     mean_degree, distribution : Profile
-        k(s) by age band, and P(k) by cell of degrees.
+        k(s) by age band, and P(k) by cell of degrees. An equation has no P(k).
     """
 
     model: Model
-    theory: Model
+    theory: Model | RateEquation
+    of: str
     t: int
     runs: int
     method: str
@@ -146,7 +149,7 @@ class Report(Result):
     window: tuple[float, float]
     tests: tuple[Test, ...]
     mean_degree: Profile
-    distribution: Profile
+    distribution: Profile | None
 
     @cached_property
     def convergence(self) -> Convergence | None:
@@ -155,17 +158,20 @@ class Report(Result):
         It is None where k(s,t) is not a pure power, or there was no fit.
         """
         asymptotic, finite = self.beta.asymptotic, self.beta.finite
-        if asymptotic is None or finite is None or power_law_shift(self.theory) is None:
+        if asymptotic is None or finite is None or not isinstance(self.theory, Model):
+            return None
+        if power_law_shift(self.theory, self.of) is None:
             return None
         beyond = 1 if abs(finite - asymptotic) <= CLOSE_ENOUGH else self.t
-        return search(self.theory, asymptotic, self.shift, self.window, beyond)
+        return search(self.theory, self.of, asymptotic, self.shift, self.window, beyond)
 
     def _sections(self) -> list[str | Table]:
         against = "" if self.theory == self.model else f"\nagainst the theory of {self.theory}"
+        degree = f", {self.of}" if self.model.directed else ""
         exponents = Table(
             [
                 (name, _rounded(x.asymptotic), _rounded(x.finite), _with_error(x))
-                for name, x in (("β", self.beta), ("γ", self.gamma))
+                for name, x in (("β", self.beta), ("γ", self.gamma))[: 1 + bool(self.distribution)]
             ],
             header=("", "asymptotic", "finite-size", "measured"),
         )
@@ -182,7 +188,7 @@ class Report(Result):
             header=("worst points", "theory", "simulation", "allowance", "noise", ""),
         )
         return [
-            f"{self.model}{against}\n{self.runs:,} runs of {self.t:,} sites",
+            f"{self.model}{against}\n{self.runs:,} runs of {self.t:,} sites{degree}",
             exponents,
             *([tests] if self.tests else []),
             "\n".join(self._remarks()),
@@ -190,13 +196,26 @@ class Report(Result):
         ]
 
     def _remarks(self) -> list[str]:
-        curve = f"degree_distribution(model, {self.t})"
+        low, high = self.window
+        remarks = [f"Judged: β and k(s) of the equation, for {low:g} < s/t ≤ {high:g}."]
+        if isinstance(self.theory, Model):
+            remarks = self._on_the_theory(self.theory)
+        if self.excuse:
+            remarks.append(f"The theory itself may be at fault for what differs: {self.excuse}.")
+        elif self.verdict == "inconclusive":
+            remarks.append("There is too little data to confirm the theory: add runs or sites.")
+        return remarks
+
+    def _on_the_theory(self, theory: Model) -> list[str]:
+        of = f', of="{self.of}"' if theory.directed else ""
+        curve = f"degree_distribution(model, {self.t}{of})"
         remarks = [f"Judged: k(s) and P(k) of {curve}, method: {self.method}."]
-        if continuum_is_close(self.theory):
+        if continuum_is_close(theory):
             remarks.append("For this model integrate gives the continuum equation, which is close.")
         else:
-            remarks.append(f"integrate(model, {self.t}) gives the same k(s).")
-        remarks.append(f"Tail of P(k): {self.tail}.")
+            remarks.append(f"integrate(model, {self.t}{of}) gives the same k(s).")
+        if self.tail:
+            remarks.append(f"Tail of P(k): {self.tail}.")
         if self.shift:
             sign = "+" if self.shift > 0 else "−"
             remarks.append(f"A shifted power law: both fits are to k {sign} {abs(self.shift):.4g}.")
@@ -209,10 +228,6 @@ class Report(Result):
             )
         elif self.beta.finite is not None:
             remarks.append("k(s,t) is not a pure power, so a fit need not near the asymptotic β.")
-        if self.excuse:
-            remarks.append(f"The theory itself may be at fault for what differs: {self.excuse}.")
-        elif self.verdict == "inconclusive":
-            remarks.append("There is too little data to confirm the theory: add runs or sites.")
         return remarks
 
     def _data(self) -> Mapping[str, object]:
@@ -223,6 +238,8 @@ class Report(Result):
         self.mean_degree.draw(ax)
         ax.set(xlabel="$s$", ylabel="$k(s,t)$")
         ax.set_title(f"Simulation (points) and theory (lines): {self.verdict}")
+        if self.distribution is None:
+            return
         falls = (self.beta.measured or 0) >= 0
         inset = ax.inset_axes((0.62, 0.6 if falls else 0.13, 0.35, 0.36))
         self.distribution.draw(inset, color="C1")
