@@ -24,6 +24,9 @@ from continuum.support.imports import optional
 if TYPE_CHECKING:
     from continuum.support.results import Result, Table
 
+PLOT_OPTIONS = "continuum.plot"
+"""Where in its context a command leaves keywords for its result's `plot`."""
+
 _STATUS = {"disagrees": 1, "inconclusive": 3}
 _PLOT_FORMATS = (".png", ".pdf", ".svg", ".eps", ".jpg", ".jpeg")
 # Where no terminal sets a width, tables are not folded.
@@ -151,7 +154,7 @@ def _picture(path: str) -> Iterator[Callable[["Result"], None]]:
     with replacing(path) as draft:
 
         def draw(result: "Result") -> None:
-            result.plot(figure.subplots())
+            result.plot(figure.subplots(), **click.get_current_context().meta.get(PLOT_OPTIONS, {}))
             figure.savefig(draft, format=suffix[1:])
 
         yield draw

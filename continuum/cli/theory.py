@@ -14,7 +14,14 @@ from continuum.cli.options import (
     sites_option,
     take_equation,
 )
-from continuum.cli.output import json_option, model_command, print_json, print_text, theory_command
+from continuum.cli.output import (
+    PLOT_OPTIONS,
+    json_option,
+    model_command,
+    print_json,
+    print_text,
+    theory_command,
+)
 
 if TYPE_CHECKING:
     from continuum.model import Model, RateEquation
@@ -23,27 +30,48 @@ if TYPE_CHECKING:
 
 @click.option("--latex", is_flag=True, help="Print the steps as LaTeX.")
 @click.option("--solve", metavar="gamma=5/2", help="Find the parameter that gives an exponent.")
+@click.option("--for", "for_", metavar="NAME", help="The parameter to solve for, of several.")
+@click.option("--range", "ranges", metavar="r=0:1", multiple=True, help="An axis of the plot.")
 @theory_command
 def derive(
-    model: "Model | RateEquation", latex: bool, solve: str | None, of: str | None
+    model: "Model | RateEquation",
+    latex: bool,
+    solve: str | None,
+    for_: str | None,
+    ranges: tuple[str, ...],
+    of: str | None,
 ) -> "Result | None":
     """Derive the rate equations and the exponents.
 
     A parameter without a value stays symbolic.
     """
+    context = click.get_current_context()
+    if (for_ and solve is None) or (ranges and not context.params["plot"]):
+        raise click.UsageError("--for goes with --solve, and --range with --plot")
+    context.meta[PLOT_OPTIONS] = {name: _range(text) for name, text in assignments(ranges).items()}
     derivation = continuum.derive(model, of=of)
     if not latex and solve is None:
         return derivation
-    shared = click.get_current_context().params
+    shared = context.params
     if shared["plot"] or (latex and solve is not None):
         raise click.UsageError("use only one of --latex, --solve and --plot")
     if solve is not None:
-        _print_roots(derivation.solve(**assignments([solve])), as_json=shared["as_json"])
+        _print_roots(derivation.solve(for_=for_, **assignments([solve])), as_json=shared["as_json"])
     elif shared["as_json"]:
         print_json(derivation.to_dict() | {"latex": derivation.latex()})
     else:
         click.echo(derivation.latex().rstrip())
     return None
+
+
+def _range(text: str) -> tuple[float, float]:
+    from continuum.model import parse
+
+    try:
+        low, high = (float(parse(end)) for end in text.split(":"))
+    except (ValueError, TypeError):
+        raise click.UsageError(f"--range needs two numbers, as r=0:1, not {text!r}") from None
+    return low, high
 
 
 def _print_roots(roots: list[dict[str, Any]], *, as_json: bool) -> None:

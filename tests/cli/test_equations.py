@@ -52,6 +52,12 @@ def test_validate_shares_values_between_the_model_and_the_equation():
     run(f"{job} a=1.3", status=1)
 
 
+def test_phases(tmp_path):
+    assert run("derive decaying m=m --solve beta=0 --for c") == "c = -m/2\n"
+    run("derive decaying m=m --plot phases.png --range c=-2:0 --range m=1/2:3")
+    assert (tmp_path / "phases.png").stat().st_size
+
+
 def test_of_picks_a_degree():
     assert data("derive price A=1 m=3")["values"]["gamma"] == pytest.approx(7 / 3)
     assert data("solve price A=1 m=3 --sites 100 --of k_out")["k"][-1] == 3
@@ -64,6 +70,8 @@ def test_of_picks_a_degree():
         ("derive", "either a MODEL or an --equation"),
         (f"derive developing {EQ_2}", "either a MODEL or an --equation"),
         ("derive developing --birth 2", "--birth belongs to an --equation"),
+        ("derive decaying --plot x.png --range c=low", "two numbers"),
+        ("derive decaying --for c", "--for goes with --solve"),
         ("derive --equation k/t --equation y/t", "a field of its own"),
         ("derive --equation 'open(1)'", "unknown function"),
         (f"solve {EQ_2}", "c must have a value"),
