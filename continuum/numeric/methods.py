@@ -8,7 +8,6 @@ no method can vouch for, to within the accuracy that the manual promises, is `Un
 from typing import TYPE_CHECKING
 
 from continuum.model import Model, require_numbers, require_size
-from continuum.model.file import to_document
 from continuum.numeric.mean_degree.rules import solve_continuum
 from continuum.numeric.mean_degree.validity import continuum_is_close
 from continuum.numeric.prediction import MeanDegrees, Prediction
@@ -91,7 +90,7 @@ def mean_degrees(
     of, rates = model.degree_name(of), rates_of(model)
     if links and (cause := _without_links(model)):
         raise Unsupported(f"n(s,s′,t) is not available {cause}; integrate gives k(s,t)")
-    if closure is None and to_document(model)["format"] == 1 and continuum_is_close(model):
+    if closure is None and continuum_is_close(model):
         closure = "distinct" if rates.has(Kind.LINK) and not model.loops else "asymptotic"
     _check_fit(model, closure)
     if closure in ("asymptotic", "distinct"):

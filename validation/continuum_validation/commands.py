@@ -193,7 +193,9 @@ def compare(words: tuple[str, ...], data: str | None, **options: Any) -> "Result
             stated.append([word])
     if not stated:
         raise click.UsageError("give a file and models, as in: nonlinear m=2 aging m=2 --data FILE")
-    models = [load_model(name, values) for name, *values in stated]
+    from continuum.model import require_model
+
+    models = [require_model(load_model(name, values)) for name, *values in stated]
     return evidence.compare(evidence.history(data, directed=models[0].directed, **options), models)
 
 

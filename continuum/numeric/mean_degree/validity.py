@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.model import Model
+from continuum.model import Grow, Model
 from continuum.numeric.rates import Kind, Rates, rates_of
 
 _MOST_DISTINCT_LINKS = 10
@@ -28,8 +28,12 @@ def continuum_is_close(model: Model) -> bool:
     >>> continuum_is_close(models.decaying(-0.25)), continuum_is_close(models.developing(1))
     (True, False)
     """
-    rates = rates_of(model)
-    if rates.has(Kind.DEATH, Kind.MOVE) or rates.uses_link_weight or len(rates.birth_degrees) > 1:
+    rates, (grow, *others) = rates_of(model), model.rules_of(Grow)
+    if model.directed or model.depends_on_time or model.schedule == "single":
+        return False
+    if others or grow.rate != 1 or grow.triads != 0 or not grow.fixed_links:
+        return False
+    if rates.has(Kind.DEATH, Kind.MOVE) or rates.uses_link_weight:
         return False
     if not all(flow.weight.is_linear for flow in rates.flows) or not rates.mean_degree:
         return False
