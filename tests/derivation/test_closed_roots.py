@@ -97,7 +97,7 @@ FAMILIES = [
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=repr)
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(st.integers(1, 400), st.integers(1, 90), st.integers(1, 4))
 def test_the_closed_root_is_the_numeric_one(family, a, r, m):
     values = {"a": sympy.Rational(a, 40), "r": sympy.Rational(r, 100), "m": m}

@@ -3,7 +3,6 @@
 SymPy's own `solve` can run for minutes, and writes the real roots of a cubic with complex numbers.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
@@ -15,7 +14,7 @@ from sympy.core.relational import Relational
 
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.stationary.points import Points, unknowns, values
-from continuum.symbolic.stationary.ranges import boundaries, is_solvable, settled
+from continuum.symbolic.stationary.ranges import boundaries, is_solvable
 
 _DIGITS = 8
 _MAX_OPERATIONS = 400
@@ -37,7 +36,7 @@ def cleared(expression: Expr, x: Symbol) -> list[Poly]:
     return [-part if part.LC().could_extract_minus_sign() else part for part in found]
 
 
-def by_radicals(polynomial: Poly, domain: Sequence[Basic] = ()) -> list[Expr]:
+def by_radicals(polynomial: Poly) -> list[Expr]:
     """Return the roots up to the second degree, and forms of the largest real root of a cubic.
 
     >>> x, a = sympy.symbols("x a")
@@ -61,7 +60,7 @@ def by_radicals(polynomial: Poly, domain: Sequence[Basic] = ()) -> list[Expr]:
     three = 2 * sympy.sqrt(p) * sympy.cos(sympy.acos(q / p ** S("3/2")) / 3) if p != 0 else S.NaN
     gap = factored(q**2 - p**3)
     u = sympy.sign(q) * sympy.cbrt(abs(q) + sympy.sqrt(gap))
-    one = settled(u + p / u, domain)
+    one = u + p / u
     forms = [three, one, sympy.Piecewise((three, gap <= 0), (one, True))]
     return [form + factored(-b / 3) for form in forms[: 1 + 2 * ((gap <= 0) != S.true)]]
 

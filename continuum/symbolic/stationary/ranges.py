@@ -110,6 +110,7 @@ def _can(relation: Basic, domain: Sequence[Basic]) -> bool:
     return bool(as_ranges(relation, domain) != S.false)
 
 
+@lru_cache(maxsize=1024)
 def is_solvable(relation: Basic) -> bool:
     """Whether a relation is between rational functions of one parameter."""
     if not isinstance(relation, Relational) or len(relation.free_symbols) != 1:
@@ -153,6 +154,7 @@ def _branches(expression: Expr) -> list[Expr]:
     return [expression]
 
 
+@lru_cache(maxsize=1024)
 def _roots_and_poles(relation: Relational, x: Symbol) -> list[Expr]:
     sides = _branches(relation.lhs - relation.rhs)
     parts = [part for side in sides for part in side.as_numer_denom() if part.has(x)]
@@ -167,6 +169,7 @@ def _cells(roots: list[Expr]) -> list[Cell]:
     return [cell for low, high in pairwise(ends) for cell in ((low, low), (low, high))][1:]
 
 
+@lru_cache(maxsize=4096)
 def _holds(relation: Relational, x: Symbol, cell: Cell) -> Basic:
     difference = (relation.lhs - relation.rhs).xreplace({x: (cell[0] + cell[1]) / 2})
     if not difference.is_finite:

@@ -65,7 +65,7 @@ def _solved(rates: SiteRates, limit: LongTime) -> LongTime:
         if (
             root := _root(share, gain.constant, general, rates.model.parameters, domain)
         ) is not None:
-            roots[gain.constant] = root
+            roots[gain.constant] = settled(root, domain)
             exact = {x: x.xreplace(roots) for x in plain if is_solvable(x.xreplace(roots))}
             general = _rewritten(limit, plain | exact, rates, domain) if exact else general
         limit = replace(general, equations=(*limit.equations, *thresholds))
@@ -106,7 +106,7 @@ def _root(
 ) -> Expr | None:
     """Return the largest root, if one formula gives it wherever the model is possible."""
     parts = cleared(share - 1, constant)
-    found = [x for part in parts for x in by_radicals(part, domain)] or by_lambert(share, constant)
+    found = [x for part in parts for x in by_radicals(part)] or by_lambert(share, constant)
     if constant.name in limit.constants:
         number = float(limit.constants[constant.name])
         return next((x for x in found if np.isclose(values(x, {}), number, _AGREEMENT, 0)), None)
