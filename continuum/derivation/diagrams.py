@@ -181,7 +181,7 @@ def _draw_exponents(d: "Derivation", ax: "Axes", x: Symbol, span: Span) -> None:
     bottom = max(min(heights), -3)
     ax.set(xlim=span, ylim=(bottom - 0.04 * (top - bottom), top + 0.08 * (top - bottom)))
     ax.set(xlabel=_label(x), ylabel="exponent")
-    _legend(ax, [tail for tail in tails if tail != "None"], lines)
+    _legend(ax, list(tails), lines)
 
 
 def _draw_phases(d: "Derivation", ax: "Axes", spans: Mapping[Symbol, Span]) -> None:
@@ -218,7 +218,7 @@ def _draw_phases(d: "Derivation", ax: "Axes", spans: Mapping[Symbol, Span]) -> N
             contours = ax.contour(*points.values(), gammas, levels, colors=_INK, linewidths=0.6)
             ax.clabel(contours, fmt=lambda level: f"$\\gamma = {level:g}$", fontsize="small")
     ax.set(xlim=spans[x], ylim=spans[y], xlabel=_label(x), ylabel=_label(y))
-    _legend(ax, [tail for tail in tails if tail != "None"], lines)
+    _legend(ax, list(tails), lines)
 
 
 def _outline(tail: str, grid: Any, tails_at: Callable[[Floats], Any], halvings: int) -> Any:

@@ -104,8 +104,14 @@ def _confirmed(
     )
     found: dict[Expr, Expr] = {}
     for root, when in proposed:
-        at_root = {**points, x: values(root, points)}
-        inside, own = values(holds, at_root) & np.isfinite(at_root[x]), values(when, at_root)
+        at_root = {
+            **points,
+            x: np.where(np.isinf(found_at := values(root, points)), np.nan, found_at),
+        }
+        # β may come down to 0 at the very edge of its range.
+        steps = np.array([[-1], [0], [1]]) * (1e-9 if wanted == 0 else 0)
+        inside = values(holds, {**points, x: at_root[x] * (1 + steps) + steps}).any(axis=0)
+        inside, own = inside & np.isfinite(at_root[x]), values(when, at_root)
         if phases.is_closed(d, exponent):
             hits = np.isclose(values(exponent, at_root), values(wanted, points), 1e-6, 1e-8)
         else:

@@ -6,6 +6,7 @@ Where the formulas hold an unknown constant, each point takes a solution of its 
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise, product
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +26,7 @@ from continuum.symbolic.stationary.radicals import by_radicals, cleared, rounded
 if TYPE_CHECKING:
     from continuum.derivation.result import Derivation
 
-IMPOSSIBLE = ""
+IMPOSSIBLE, UNTOLD = "", "no power law"
 _BESIDE = 1e-6
 _SCANNED_LINES = 4
 
@@ -59,15 +60,29 @@ def parameters(d: "Derivation") -> list[Symbol]:
     return [Symbol(name) for name in d.model.parameters]
 
 
+@lru_cache(maxsize=64)
+def phases_of(d: "Derivation") -> tuple[tuple[str, Basic], ...]:
+    """Return the regimes, and last any range in which β is known but the kind of tail is not."""
+    regimes, valid = d.regimes, d.conditions["beta"]
+    if not regimes:
+        return ((d.tail or (UNTOLD if d.beta is not None else "unknown tail"), valid),)
+    rest = valid & ~sympy.Or(*(when for _, when in regimes))
+    if (
+        unknowns(rest, parameters(d))
+        or not values(rest, scatter(valid, parameters(d), False)).any()
+    ):
+        return regimes
+    return (*regimes, (UNTOLD, rest))
+
+
 def is_closed(d: "Derivation", *formulas: Basic) -> bool:
     """Whether the parameters alone give some formulas, by default the conditions of the regimes."""
-    return not any(unknowns(x, parameters(d)) for x in formulas or [x for _, x in d.regimes])
+    return not any(unknowns(x, parameters(d)) for x in formulas or [x for _, x in phases_of(d)])
 
 
 def possible(d: "Derivation") -> Basic:
     """Return a condition on the parameters alone that holds in every regime."""
-    anywhere = sympy.Or(*(when for _, when in d.regimes)) if d.regimes else d.conditions["beta"]
-    return without_unknowns(d, anywhere)
+    return without_unknowns(d, sympy.Or(*(when for _, when in phases_of(d))))
 
 
 def without_unknowns(d: "Derivation", condition: Basic) -> Basic:
@@ -79,9 +94,9 @@ def without_unknowns(d: "Derivation", condition: Basic) -> Basic:
 
 def tails_at(d: "Derivation", points: Points) -> Any:
     """Return the name of the tail at each point, or `IMPOSSIBLE`."""
-    if not any(unknowns(when, points) for _, when in d.regimes):
-        holds = [values(when, points) for _, when in d.regimes] or [values(possible(d), points)]
-        return np.select(holds, [tail for tail, _ in d.regimes] or [str(d.tail)], IMPOSSIBLE)
+    if not any(unknowns(when, points) for _, when in phases_of(d)):
+        holds = [values(when, points) for _, when in phases_of(d)]
+        return np.select(holds, [tail for tail, _ in phases_of(d)], IMPOSSIBLE)
     tails = np.full(np.shape(inside := values(possible(d), points)), IMPOSSIBLE, dtype=object)
     for index, point in _each(points, inside):
         tails[index] = getattr(member(d, point), "tail", None) or IMPOSSIBLE
@@ -103,11 +118,11 @@ def exponents_at(d: "Derivation", name: str, points: Points) -> Floats:
 
 def boundaries(d: "Derivation") -> tuple[Boundary, ...]:
     """Return the boundaries between the regimes."""
-    if len(d.regimes) < 2:
+    if len(phases_of(d)) < 2:
         return ()
     if len(parameters(d)) == 1 and not is_closed(d):
         return tuple(_by_bisection(d))
-    conditions = sympy.Tuple(*(when for _, when in d.regimes))
+    conditions = sympy.Tuple(*(when for _, when in phases_of(d)))
     # With several parameters an unknown constant stays in the equation, and may have any value.
     free = unknowns(conditions, parameters(d))
     points = scatter(possible(d) & sympy.And(*(x > 0 for x in free)), parameters(d), ties=False)
@@ -182,7 +197,7 @@ def _crossings(
 def _by_bisection(d: "Derivation") -> Iterator[Boundary]:
     """Yield the boundaries of one parameter, from the solutions along a scan."""
     (x,) = parameters(d)
-    edges = ranges.boundaries([when for _, when in d.regimes], x)
+    edges = ranges.boundaries([when for _, when in phases_of(d)], x)
     reach = {float(edge): _BESIDE * (1 + abs(float(edge))) for edge in edges}
     scan = sorted({*SCANNED, *(at + side * reach[at] for at in reach for side in (-1, 0, 1))})
 

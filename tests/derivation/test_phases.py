@@ -5,7 +5,17 @@ import pytest
 import sympy
 from scipy import stats
 
-from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, Unsupported, derive, models
+from continuum import (
+    AddLinks,
+    Grow,
+    Model,
+    ModelError,
+    RateEquation,
+    RemoveLinks,
+    Unsupported,
+    derive,
+    models,
+)
 from continuum.numeric.stationary import long_time
 
 a, A, c, g, m, r = sympy.symbols("a A c g m r")
@@ -190,3 +200,19 @@ def test_a_phase_on_the_frame_is_drawn(ax):
 def test_the_plot_says_why_not(ax, ranges, message):
     with pytest.raises(ModelError, match=message):
         derive(Model(RemoveLinks("r"), Grow("m", "k + A"))).plot(ax, **ranges)
+
+
+def test_an_equation_has_its_boundary_and_its_plot(ax):
+    derivation = derive(RateEquation("(1 + 2*c) * k / total(k)"))
+    assert listed(derivation.model) == [(c, -sympy.S.Half, "no power law", POWER)]
+    assert derivation.plot(ax).get_xlim()[0] == -1
+
+
+def test_an_equation_is_solved_like_its_rules():
+    equation = RateEquation("(k + A)/total(k + A) - 2*r*k/total(k)")
+    assert derive(equation).solve(beta=0, for_="r") == derive(REMOVAL).solve(beta=0, for_="r")
+
+
+def test_solve_for_the_out_degree():
+    (root,) = derive(models.krapivsky_rodgers_redner(), of="k_out").solve(gamma=2.7, for_="mu")
+    assert float(root["mu"].subs("p", "2/15")) == pytest.approx(3.55)

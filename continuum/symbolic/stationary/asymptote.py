@@ -50,10 +50,12 @@ def asymptotes(rates: SiteRates, limit: LongTime, valid: Basic, member: Member) 
     births = heaviest([of_births(birth) for birth in rates.births], []).conditions
     if births.get(POWER_LAW) == S.true:
         return _with_heavy_births(rates, limit)
-    if rates.by_link or rates.stuck or not rates.gains:
+    if rates.by_link or rates.stuck:
         return ()
     # A law of the degree at birth must be of a lighter kind than the tail.
     unbounded = any(birth_support(birth)[1].is_infinite for birth in rates.births)
+    if not rates.gains:
+        return () if unbounded else ((S.Zero, S.true),)
     served = [*takewhile(lambda x: not unbounded or births.get(x) != S.true, TAILS)]
     domain = sympy.And.make_args(valid)
     found: dict[Expr, Basic] = {}
