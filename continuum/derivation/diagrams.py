@@ -100,7 +100,7 @@ def _whole_span(d: "Derivation", x: Symbol) -> Span:
         for end in (points.min(), points.max())
     ]
     known = [*marks, *(end for end in ends if end is not None)] or [0]
-    margin = np.ptp(known) or max(abs(known[0]), 2 if ends == [None, None] else 4)
+    margin = 2 * np.ptp(known) or max(abs(known[0]), 2 if ends == [None, None] else 4)
     low, high = ends
     return min(known) - margin if low is None else low, max(
         known

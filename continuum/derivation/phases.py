@@ -16,6 +16,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.relational import Relational
 
 from continuum.derivation.search import SCANNED, exponent_at, member
+from continuum.model import RateEquation
 from continuum.support.arguments import Floats
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.derivation.step import condition_text
@@ -62,10 +63,14 @@ def parameters(d: "Derivation") -> list[Symbol]:
 
 @lru_cache(maxsize=64)
 def phases_of(d: "Derivation") -> tuple[tuple[str, Basic], ...]:
-    """Return the regimes, and last any range in which β is known but the kind of tail is not."""
+    """Return the regimes, and last any possible range in which the kind of tail is not told."""
     regimes, valid = d.regimes, d.conditions["beta"]
     if not regimes:
         return ((d.tail or (UNTOLD if d.beta is not None else "unknown tail"), valid),)
+    if isinstance(d.model, RateEquation) and d.beta is not None:
+        # Its formula for β may end where β = 0, but the equation goes on.
+        ends = set(gaps(sympy.Eq(factored(d.beta).as_numer_denom()[0], 0)))
+        valid = sympy.And(*(x for x in sympy.And.make_args(valid) if not ends & set(gaps(x))))
     rest = valid & ~sympy.Or(*(when for _, when in regimes))
     if (
         unknowns(rest, parameters(d))

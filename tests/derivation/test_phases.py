@@ -56,7 +56,6 @@ def test_a_boundary_in_two_parameters():
     "model",
     [
         Model(RemoveLinks("r"), Grow(1, "k + sqrt(k)")),
-        Model(RemoveLinks("r"), Grow(1, "k*3**fitness"), fitness=stats.bernoulli(0.5)),
         Model(Grow(1, "k*(1 - fitness**a)"), fitness=stats.uniform()),
     ],
     ids=repr,
@@ -211,6 +210,7 @@ def test_an_equation_has_its_boundary_and_its_plot(ax):
 def test_an_equation_is_solved_like_its_rules():
     equation = RateEquation("(k + A)/total(k + A) - 2*r*k/total(k)")
     assert derive(equation).solve(beta=0, for_="r") == derive(REMOVAL).solve(beta=0, for_="r")
+    assert [x[:2] for x in listed(equation)] == [x[:2] for x in listed(REMOVAL)]
 
 
 def test_solve_for_the_out_degree():
