@@ -87,6 +87,9 @@ class Engine:
             start_ends=plan.start_ends,
             weights=np.empty(max(t, capacity * plan.anchored)),
         )
+        if not any("by_birth" in fields["events"] for fields in plan.moves):
+            sums = np.cumsum([fields["events"]["mean"] for fields in plan.moves])
+            self._state.write(shares=sums[:-1] / sums[-1])
         if plan.hashed:
             self._reserve(buckets=plan.buckets, chain=capacity)
         if plan.pairs:

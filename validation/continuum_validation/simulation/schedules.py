@@ -43,13 +43,17 @@ def draw_count(net: State, count: Count) -> int:
 @inline
 def draw_move(net: State) -> int:
     """Return the index of a move, by its rate."""
-    total = 0.0
+    point, chosen = uniform(net), 0
+    if net.shares.size:
+        for index in range(net.shares.size):  # counting needs no unpredictable branch
+            chosen += point >= net.shares[index]
+        return chosen
+    total = covered = 0.0
     for index in range(len(net.moves)):
         total += _mean(net, net.moves[index].events)
-    point, covered, chosen = uniform(net) * total, 0.0, 0
-    for index in range(len(net.moves) - 1):  # counting needs no unpredictable branch
+    for index in range(len(net.moves) - 1):
         covered += _mean(net, net.moves[index].events)
-        chosen += point >= covered
+        chosen += point * total >= covered
     return chosen
 
 

@@ -138,6 +138,7 @@ class State(Struct):
     moves: list[Move]
     shortcut: int
     single: bool  # whether a step is one event
+    shares: Floats  # the running sums of the moves' chances but the last, if they are constant
     uniform: Pool
     directed: bool
     multilinks: bool
