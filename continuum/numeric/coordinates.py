@@ -102,9 +102,14 @@ def _is_alone(model: Model, of: str) -> bool:
         return True
     if rate_terms(model).onto(Symbol(of), {}) is None:
         return False
+    rates = rates_of(model, of)
+    # Whether a redirection finds a legal target depends on the out-degree of its site.
+    several = (x for x in rates.births if x.link_chances(1)[0].max() > 1 and not model.multilinks)
+    if any(flow.redirect for event in several for flow in event.gains):
+        return False
     # Whether a link between old sites is legal depends on the degrees at both its ends.
     free = model.multilinks and (model.loops or of == "k")
-    return free or not rates_of(model, of).has(Kind.LINK, Kind.MOVE)
+    return free or not rates.has(Kind.LINK, Kind.MOVE)
 
 
 def _leads(start: InitialNetwork, flow: Flow) -> Floats:

@@ -84,7 +84,7 @@ class Hubs:
         shares = sites / sites.sum()
         above, middles = np.cumsum(shares[:0:-1])[::-1], np.sqrt(nodes[:-1] * nodes[1:])
         logs = np.interp(np.log1p(_HUB_DEGREES), np.log1p(middles), np.log(above + 1e-300))
-        return cls(np.exp(logs) * (nodes[-1] > _HUB_DEGREES), float(nodes @ shares))
+        return cls(np.exp(logs.clip(max=0)) * (nodes[-1] > _HUB_DEGREES), float(nodes @ shares))
 
     def sf(self, degrees: Floats) -> Floats:
         """Return P(K > k)."""
@@ -136,6 +136,8 @@ class Prediction:
         wide = np.append(False, np.diff(nodes) > 1)
         size = np.flatnonzero(counts > np.where(wide, 1e-14, 1e-100))[-1] + 1
         pmf = on_whole_degrees(nodes, counts, min(int(nodes[size - 1]) + 1, MAX_PMF_LENGTH))
+        if not pmf.sum() > 0:  # every site lies beyond the array, which then has no weight
+            pmf[-1] = 1
         return cls(pmf / pmf.sum(), degrees, t, method, Hubs.of(nodes, counts), doubts)
 
     def mean_degree(self, s: Floats) -> Floats:

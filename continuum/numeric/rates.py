@@ -18,8 +18,8 @@ import sympy
 from numpy.typing import ArrayLike
 from sympy import Expr, Symbol
 
-from continuum.model import Model, Rule, T
-from continuum.model.counts import scheduled_chances
+from continuum.model import Model, Rule, T, evaluate
+from continuum.model.counts import LinkLaw, scheduled_chances
 from continuum.numeric.formula import Formula
 from continuum.numeric.weight import Weight, or_uniform
 from continuum.support.arguments import Floats
@@ -31,6 +31,7 @@ __all__ = ["Event", "Flow", "Kind", "Rates", "Weight", "or_uniform", "rates_of"]
 
 # Up to so many births of one Grow rule in a step take a turn each.
 _MOST_TURNS = 8
+_LISTED_MEAN = 256
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,14 @@ class Event:
         """Return the mean number of links that site t is born with."""
         return max(self._mean_links.at(t=t), 0)
 
+    def link_chances(self, t: float) -> tuple[Floats, Floats]:
+        """Return the numbers of links that site t can be born with, and their chances."""
+        return _link_chances(self.links, t if self.links_vary else 1)
+
     def link_law(self, t: float) -> Floats:
         """Return the chances that site t is born with 0, 1, 2, ... links."""
-        return _link_law(self.links, t if self.links_vary else 1)
+        numbers, chances = self.link_chances(t)
+        return np.bincount(numbers.astype(np.int64), chances).astype(np.float64)
 
     def draws(self, model: Model, t: float) -> float:
         """Return how often one event can fall on the same site."""
@@ -155,10 +161,22 @@ def _count_law(rate: float, schedule: str, batch: int) -> Floats:
 
 
 @lru_cache(maxsize=32)
-def _link_law(births: tuple[Birth, ...], t: float) -> Floats:
-    numbers, chances = zip(*(birth.chances(t) for birth in births), strict=True)
-    shares = [float(birth.share) * own for birth, own in zip(births, chances, strict=True)]
-    return np.bincount(np.concatenate(numbers), np.concatenate(shares)).astype(np.float64)
+def _link_chances(births: tuple[Birth, ...], t: float) -> tuple[Floats, Floats]:
+    numbers, chances = [], []
+    for birth in births:
+        mean = max(float(evaluate(birth.degree, t=t)), 0)
+        if isinstance(birth.law, LinkLaw):
+            own, law = birth.law.chances
+            numbers.append(own.astype(np.float64))
+        else:
+            # Around a large mean, a schedule's law is that around a smaller one, stretched.
+            listed = min(mean, _LISTED_MEAN + mean % 1)
+            own, law = scheduled_chances(listed, birth.law or "even")
+            stretch = {"poisson": 0.5, "geometric": 1}.get(birth.law or "even", 0)
+            spread = (own - listed) * (mean / listed if listed else 1) ** stretch
+            numbers.append(np.maximum(np.round(mean + spread), 0))
+        chances.append(float(birth.share) * law)
+    return np.concatenate(numbers), np.concatenate(chances)
 
 
 @dataclass(frozen=True)
@@ -262,12 +280,12 @@ class Rates:
         """Return the variance of the number of links that are added and removed, per birth."""
         events = [event for event in self.events if event.kind in (Kind.LINK, Kind.CUT)]
         variance = sum(event.variance(t) for event in events)
-        laws = [(event.mean(t), event.link_law(t)) for event in self.births]
-        shares = np.array([share for share, _ in laws])
-        means, squares = ([law @ np.arange(len(law)) ** n for _, law in laws] for n in (1, 2))
+        laws = [event.link_chances(t) for event in self.births]
+        shares = np.array([event.mean(t) for event in self.births])
+        means, squares = ([chances @ links**n for links, chances in laws] for n in (1, 2))
         # Rules that take turns do not vary by their differences.
         steady = shares @ np.square(means) if self.period > 1 else (shares @ means) ** 2
-        return float(variance + shares @ squares - steady) / self.period
+        return max(float(variance + (shares @ squares - steady)), 0) / self.period
 
     def deaths_at(self, t: float) -> float:
         """Return the sites removed per birth."""

@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 
 from continuum import SolverError, Unsupported, degree_distribution, integrate, integrate_links
-from continuum.model import RemoveSites, Rewire
+from continuum.model import Grow, RemoveSites, Rewire
 from continuum_validation import simulate, validate
 from tests.master.promise import broken, decades, octaves, used_by_degrees, used_by_pmf
 from tests.studies.plausible import ordinary_presets, plausible_model
@@ -30,23 +30,24 @@ def runs_for(model, t):
     return max(min(SITES_IN_ALL // t, 2 ** int(np.log2(affordable + 1))), 64)
 
 
-def examine(model, t, seed):
+def examine(model, t, of, seed):
     """Return the share of the promise that each view uses, or None where it is refused."""
     runs = runs_for(model, t)
     edges = np.union1d(decades(t), octaves(t))
-    ensemble = simulate(model, t, runs=runs, rng=seed, workers=1, bands=edges)
+    ensemble = simulate(model, t, of=of, runs=runs, rng=seed, workers=1, bands=edges)
     curves = {
-        "integrate": lambda: integrate(model, t).k,
-        "degree_distribution": lambda: degree_distribution(model, t).mean_degree,
+        "integrate": lambda: integrate(model, t, of=of).k,
+        "degree_distribution": lambda: degree_distribution(model, t, of=of).mean_degree,
     }
-    if not (model.rules_of(RemoveSites) or model.rules_of(Rewire)):
+    triads = any(rule.triads for rule in model.rules_of(Grow))
+    if not (model.rules_of(RemoveSites) or model.rules_of(Rewire) or model.directed or triads):
         curves["integrate_links"] = lambda: integrate_links(model, t).k
     views = {
         name: lambda f=f: used_by_degrees(f(), ensemble, decades(t)) for name, f in curves.items()
     }
-    views["P(k)"] = lambda: used_by_pmf(degree_distribution(model, t).pmf, ensemble)
-    views["octaves"] = lambda: used_by_degrees(integrate(model, t).k, ensemble, octaves(t))
-    views["verdict"] = lambda: validate(model, t, runs=runs, rng=seed, workers=1).verdict
+    views["P(k)"] = lambda: used_by_pmf(degree_distribution(model, t, of=of).pmf, ensemble)
+    views["octaves"] = lambda: used_by_degrees(integrate(model, t, of=of).k, ensemble, octaves(t))
+    views["verdict"] = lambda: validate(model, t, of=of, runs=runs, rng=seed, workers=1).verdict
     found = {}
     for name, view in views.items():
         try:
@@ -59,8 +60,8 @@ def examine(model, t, seed):
 def survey(cases):
     """Print each model that is refused or breaks the promise, and return the counts."""
     counts, worst = Counter(), Counter()
-    for seed, (model, t) in cases:
-        found = examine(model, t, seed)
+    for seed, (model, t, of) in cases:
+        found = examine(model, t, of, seed)
         verdict, narrow = found.pop("verdict"), found.pop("octaves")
         faults = {
             "refused": None in found.values(),
@@ -72,7 +73,9 @@ def survey(cases):
         worst |= Counter({name: used for name, used in found.items() if used})
         if any(faults.values()):
             shares = {name: used and round(used, 2) for name, used in found.items()}
-            print(seed, *(name for name in faults if faults[name]), t, model, shares, flush=True)
+            print(
+                seed, *(name for name in faults if faults[name]), t, of, model, shares, flush=True
+            )
     print(dict(counts), "\nthe largest share of the promise that was used:")
     print({name: round(used, 2) for name, used in worst.items()}, "\n")
     return counts

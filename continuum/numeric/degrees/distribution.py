@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ from continuum.numeric.prediction import Prediction
 from continuum.numeric.stationary import long_time
 from continuum.support import results
 from continuum.support.arguments import Floats, Integers, real_array, shown, whole_array
-from continuum.support.errors import ModelError, Unsupported
+from continuum.support.errors import ModelError, SolverError, Unsupported
 from continuum.symbolic.stationary.closed_forms import closed_form, linear_births
 from continuum.symbolic.stationary.joint import limit_rates
 from continuum.symbolic.stationary.settled import settles
@@ -104,7 +105,10 @@ class DegreeDistribution(results.Result):
     @property
     def tail(self) -> str | None:
         """The kind of tail of the infinite network, or None if it has no single one."""
-        return long_time(self.model, self.of).tail if settles(self.model) else None
+        # A finite network has its P(k) even where the infinite one is out of reach.
+        with suppress(*(Unsupported, SolverError) if self._finite else ()):
+            return long_time(self.model, self.of).tail if settles(self.model) else None
+        return None
 
     @property
     def method(self) -> str:
@@ -188,7 +192,8 @@ class DegreeDistribution(results.Result):
         values: Floats = np.exp(self._table.log_pmf(degrees))
         drawn = values > _LEAST_DRAWN
         ax.plot(degrees[drawn], values[drawn], marker=".", markersize=3)
-        ax.set(xscale="log", yscale="log", xlabel="degree $k$", ylabel="$P(k)$")
+        name = {"k": "degree", "k_in": "in-degree", "k_out": "out-degree"}[self.of]
+        ax.set(xscale="log", yscale="log", xlabel=f"{name} $k$", ylabel="$P(k)$")
 
 
 def _each(function: Callable[[int], Any], k: ArrayLike) -> Any:

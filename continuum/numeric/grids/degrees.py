@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from continuum.support.arguments import Floats, Integers
 
 _LARGEST_DEGREE = 1e40
+_WHOLE_SUMS, _SUBDIVISION = 200, 4
 
 
 def degree_nodes(whole: int, spacing: float) -> Floats:
@@ -52,8 +53,43 @@ def scattered(
     return totals.astype(np.float64).reshape(shape)
 
 
+def summed(first: Floats, second: Floats, counts: Floats, homes: Floats) -> tuple[Floats, Floats]:
+    """Return nodes for the sum of two degrees, and the counts on them from those on both grids.
+
+    Small sums are whole numbers, and large ones lie on `homes`. Each count is first spread between
+    its neighbouring nodes, since points of two grids would leave ripples on a third.
+    """
+    fine = []
+    for nodes in first, second:
+        places = np.arange(_SUBDIVISION * (len(nodes) - 1) + 1) / _SUBDIVISION
+        fine.append(_whole_below(np.interp(places, np.arange(len(nodes)), nodes), 2 * _WHOLE_SUMS))
+        shares = placed(nodes, fine[-1]) * _widths(fine[-1])
+        counts = counts.T @ (shares / shares.sum(axis=1, keepdims=True))
+    sums, wide = (
+        np.add.outer(*fine).ravel(),
+        homes[: homes.searchsorted(first[-1] + second[-1]) + 2],
+    )
+    nodes, whole = _whole_below(wide, _WHOLE_SUMS), np.arange(2.0 * _WHOLE_SUMS)
+    small, large = (
+        np.interp(nodes, grid, scattered([grid], [sums], counts.ravel())[:, 0] / _widths(grid))
+        for grid in (whole, wide)
+    )
+    return nodes, np.where(nodes < _WHOLE_SUMS, small, large) * _widths(nodes)
+
+
+def _whole_below(nodes: Floats, degree: int) -> Floats:
+    """Return the nodes with all whole numbers in the place of those below a degree."""
+    kept = nodes[nodes >= min(degree, nodes[-1])]
+    kept = kept[np.append(True, np.diff(np.floor(kept)) > 0)]
+    return np.append(np.arange(math.ceil(kept[0] - 0.5)), kept)
+
+
+def _widths(nodes: Floats) -> Floats:
+    """Return how many whole degrees each node stands for."""
+    gaps = np.diff(nodes)
+    return np.asarray((np.append(1, gaps) + np.append(gaps, 1)) / 2)
+
+
 def on_whole_degrees(nodes: Floats, counts: Floats, length: int) -> Floats:
     """Return the numbers of sites of degree 0, 1, ... from those on the nodes, so many of them."""
-    gaps = np.diff(nodes)
-    density = 2 * counts / (np.append(1, gaps) + np.append(gaps, 1))
-    return np.asarray(np.interp(np.arange(length), nodes, density))
+    return np.asarray(np.interp(np.arange(length), nodes, counts / _widths(nodes)))

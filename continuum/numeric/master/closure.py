@@ -10,9 +10,11 @@ the race is open. So the two are mixed by the chance that two births choose the 
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
+from continuum.model import parse
 from continuum.numeric.coordinates import Coordinates
 from continuum.numeric.master.directed_pairs import DirectedPairs
 from continuum.numeric.master.draws import (
@@ -109,11 +111,32 @@ class Closure:
     def _birth(self, turn: Turn) -> Outcome:
         if not turn.event.gains:
             return Outcome(turn)
-        weight, links = turn.event.gains[0].weight, turn.links
+        (flow,), links = turn.event.gains, turn.links
+        weight = flow.weight
         if self._multilinks or links.most <= 1:
             return Outcome(turn, (turn.count * links.mean * self._one_draw(self._shares(weight)),))
-        hits = [turn.count * chance * self._among(weight, m) for m, chance in links.groups]
+        hits = [turn.count * chance * self._targets(flow, m) for m, chance in links.groups]
         return Outcome(turn, (sum(hits[1:], hits[0]) if hits else 0 * self._state.counts,))
+
+    def _targets(self, flow: Flow, links: float) -> Floats:
+        """Return the chance to be among so many targets of a newborn site.
+
+        A redirection that finds one target taken goes on to another, and does not turn uniform.
+        It stays at the chosen site only if that has so few targets that all are taken.
+        """
+        state, redirect = self._state, flow.redirect
+        if not redirect or not 1 < links < state.sites:
+            return self._among(flow.weight, links)
+        weight, k_out = _redirected(flow), state.degrees["k_out"]
+        shares = self._one_draw(self._shares(weight))
+        each = np.maximum(redirect * shares, 1e-9)
+        taken = np.vdot(state.counts * shares, 1 - (1 - (1 - each) ** links) / (links * each))
+        stuck = np.where((k_out > 0) & (k_out < links), max(float(taken), 0) ** k_out, 0)
+        going_on = redirect * links * (1 - stuck @ state.sites_by("k_out") / state.sites)
+        hit = self._among(weight, float(going_on))
+        staying = state.by_cell(1 - redirect * (1 - stuck) + 1e-12, "k_out") + 0 * hit
+        rest = links - float(np.vdot(state.counts, hit))
+        return hit + (1 - hit) * summing_to(state.counts * (1 - hit), staying, rest, CAPPED)
 
     def _among(self, weight: Weight, links: float) -> Floats:
         """Return the chance to be among so many distinct targets."""
@@ -184,8 +207,9 @@ class Closure:
 
     def _death(self, turn: Turn) -> Outcome:
         state, most = self._state, np.inf if self._theta else 1
-        # Given that one site is left, each of the others is a little more likely to be the one.
-        per_link = turn.count / max(state.sites - 1, 1)
+        # Given that a site is left, each of the others is more likely to go, but fewer may have.
+        dispersion = turn.event.variance(state.t) / max(turn.event.mean(state.t), 1e-300)
+        per_link = turn.count / max(state.sites - 1 + dispersion, 1)
         losses = (np.minimum(state.degrees[x.field] * per_link, most) for x in turn.event.losses)
         return Outcome(turn, losses=tuple(losses))
 
@@ -217,3 +241,9 @@ class Closure:
         nodes, sites = self._state.degrees[flow.field], self._state.sites_by(flow.field)
         weights = flow.weight.in_one_degree(nodes)
         return summing_to(sites[:, None], weights[:, None], float(ends), CAPPED)[:, 0]
+
+
+@lru_cache(maxsize=16)
+def _redirected(flow: Flow) -> Weight:
+    """Return the weight of a flow without its uniform part."""
+    return Weight(flow.weight.expression - 1 + parse(flow.redirect))

@@ -100,6 +100,14 @@ def advanced(counts: Floats, jumps: Floats, theta: float, death: float, source: 
     return after
 
 
+@inlined
+def _copy(target: Floats, source: Floats) -> None:
+    """Assign one array to another, which Numba itself takes seconds to compile."""
+    cells, values = target.ravel(), source.ravel()
+    for cell in range(len(cells)):
+        cells[cell] = values[cell]
+
+
 @compiled
 def jumps_across(
     nodes: Floats, lift: float, gain: Floats, loss: Floats, counts: Floats, theta: float
@@ -110,22 +118,21 @@ def jumps_across(
     jumps = np.empty((size, 3, *shape))
     for node in range(size):
         gained, held = gain[node].reshape(shape), counts[node].reshape(shape)
-        jumps[node] = jumps_of(nodes, lift, gained, loss, held, theta)
+        _copy(jumps[node], jumps_of(nodes, lift, gained, loss, held, theta))
     return jumps
 
 
 @compiled
-def _change_across(counts: Floats, across: Floats, theta: float) -> Floats:
-    size, rows, columns = counts.shape
-    change, no_source = np.empty_like(counts), np.empty((0, 0))
-    shape = (across.shape[2], across.shape[3], columns)
-    for node in range(size):
-        before = counts[node].reshape(shape)
-        after = advanced(before, across[node], theta, 0.0, no_source).ravel()
-        flat, own = before.ravel(), change[node].ravel()
-        for cell in range(rows * columns):
-            own[cell] = after[cell] - flat[cell]
-    return change
+def _add_change_across(
+    target: Floats, counts: Floats, across: Floats, theta: float, part: float
+) -> None:
+    """Add a part of what a step in the second degree does to the counts."""
+    shape, no_source = (across.shape[2], across.shape[3], counts.shape[2]), np.empty((0, 0))
+    for node in range(len(counts)):
+        after = advanced(counts[node].reshape(shape), across[node], theta, 0.0, no_source).ravel()
+        before, cells = counts[node].ravel(), target[node].ravel()
+        for cell in range(len(cells)):
+            cells[cell] += part * (after[cell] - before[cell])
 
 
 @compiled
@@ -135,9 +142,16 @@ def advanced_both(
     """Return the counts after a step in both degrees, or in the first if `across` is None."""
     if across is None:
         return advanced(counts, jumps, theta, death, source)
-    start = counts + theta * _change_across(counts, across, theta) if theta else counts
-    change = advanced(start, jumps, theta, death, source) - start
-    return counts + change + _change_across(counts + theta * change, across, theta)
+    start = counts.copy()
+    if theta:
+        _add_change_across(start, counts, across, theta, theta)
+    after = advanced(start, jumps, theta, death, source)
+    old, middle, new = counts.ravel(), start.ravel(), after.ravel()
+    for cell in range(len(old)):
+        change = new[cell] - middle[cell]
+        middle[cell], new[cell] = old[cell] + theta * change, old[cell] + change
+    _add_change_across(after, start, across, theta, 1.0)
+    return after
 
 
 @inlined
@@ -229,7 +243,7 @@ def _part_across(
         return None
     part = np.empty((len(across), 3, across.shape[2], across.shape[3], rules))
     for node in range(len(across)):
-        part[node] = _part_of(across[node], first, rules, share, theta)
+        _copy(part[node], _part_of(across[node], first, rules, share, theta))
     return part
 
 

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from continuum.numeric.coordinates import LEAD, Coordinates
 from continuum.numeric.formula import Formula
 from continuum.numeric.grids.cohorts import Cohorts
-from continuum.numeric.grids.degrees import degree_nodes, scattered
+from continuum.numeric.grids.degrees import degree_nodes, scattered, summed
 from continuum.numeric.master.axis import Axis
 from continuum.numeric.master.jumps import fill_both, jumps_across, jumps_of
 from continuum.numeric.master.resolution import Resolution
@@ -26,7 +26,8 @@ from continuum.support.arguments import Floats, Integers
 
 _MARGIN = 8
 _MOST_LEADS = 12
-_NEGLIGIBLE = 1e-13
+# The chance near the last node at which more are laid, with one degree and with two.
+_NEGLIGIBLE = 1e-13, 1e-10
 
 Jumps = tuple[Floats, Floats | None]
 
@@ -108,9 +109,8 @@ class ExpectedNetwork(ABC):
         if len(shown) == 1:
             possible = self.nodes <= self.ceiling(shown[0], self.born) * (1 + 1e-9)
             return self.nodes[possible], cells.sum(axis=1)[possible]
-        degrees, nodes = self.degrees(shown).ravel(), self._first.all_nodes
-        nodes = nodes[: nodes.searchsorted(degrees.max()) + 2]
-        return nodes, scattered([nodes], [degrees], cells.ravel())[:, 0]
+        first, second = (self.axes[name].nodes for name in shown)
+        return summed(first, second, self._split(cells, 1).sum(axis=2), self._first.all_nodes)
 
     def totals(self) -> tuple[float, float]:
         """Return the living sites, and the sum of their degrees."""
@@ -143,9 +143,9 @@ class ExpectedNetwork(ABC):
         bound = math.inf if model.multilinks else self.coordinates.most_degree(born)
         if self.rates.has(Kind.LINK, Kind.MOVE) or any(event.links_vary for event in births):
             return bound
-        links = max(len(event.link_law(1)) - 1 for event in births)
+        links = max(event.link_chances(1)[0].max() for event in births)
         gained = (born - model.start.sites) * (links if model.multilinks else 1)
-        return min(bound, max(self._largest_at_start[name], links) + gained)
+        return float(min(bound, max(self._largest_at_start[name], links) + gained))
 
     def make_room(self, turns: list[Turn], births: int) -> None:
         """Lay the nodes that a span with these turns and so many births may need."""
@@ -156,7 +156,8 @@ class ExpectedNetwork(ABC):
             newborn = max([x.links.most for x in self._births if x.event.fills == name], default=0)
             laws = self._split(self.cohorts.laws, place)
             last = np.abs(laws[:, -axis.margin // 2 :]).max() if moves else 0
-            if change := axis.make_room(limits[0], limits[1], newborn, bool(last > _NEGLIGIBLE)):
+            crowded = bool(last > _NEGLIGIBLE[self._second is not None])
+            if change := axis.make_room(limits[0], limits[1], newborn, crowded):
                 self._remap(partial(self._changed, change, place, laws.shape[1]))
                 self._lay_out()
 

@@ -52,11 +52,12 @@ class Resolution:
 
     @classmethod
     def of(cls, coordinates: Coordinates, t: int, fineness: float = 1) -> Self:
-        """Return grids for t births, which are coarser for a large t and with age or fitness."""
+        """Return grids for t births, which are coarser for a large t and with more variables."""
         model, rates = coordinates.model, coordinates.rates.at(t)
         degrees = model.start.degrees_of(coordinates.of)
-        kinds = rates.uses_age + rates.uses_fitness
-        coarseness = max(1, math.log(t) / (28, 16, 10)[kinds]) / fineness
+        both = len({flow.field for flow in rates.flows}) > 1
+        kinds = rates.uses_age + rates.uses_fitness + both
+        coarseness = max(1, math.log(t) / (28, 16, 10, 5)[kinds]) / fineness
         births = [event for event in rates.births if event.fills]
         links = max([_usual_links(x, t) for x in births if x.fills in coordinates.shown], default=0)
         others = max((_usual_links(event, t) for event in births), default=0)
@@ -67,25 +68,28 @@ class Resolution:
         dense = min(round(2 * rates.mean_degree / len(coordinates.degrees)), _TAIL_DEGREES)
         tail = _TAIL_DEGREES if t > 10**5 and not (kinds or coordinates.joint) else 0
         # Two degrees that both change, and are both asked for, share the work between them.
-        halved = 1 + (len({flow.field for flow in rates.flows}) > 1 and coordinates.of == "k")
+        halved = 1 + (both and coordinates.of == "k")
         turnover = rates.moved_ends(t, rates.mean_degree)[1] / rates.net_ends
         return cls(
             step=min(0.04 * (1.5 if kinds else 1) * coarseness, 0.12 / fineness),
             single_births=round(128 * fineness),
             whole_degrees=max(max(links, initial) + round(24 / halved * fineness), tail, dense),
-            spacing=min(halved / 24 * (1.5 if kinds else 1) * coarseness, 0.16 / fineness),
+            spacing=min(
+                math.sqrt(halved) / 24 * (1.5 if kinds else 1) * coarseness, 0.16 / fineness
+            ),
             least_degrees=tail,
             width=min(max(0.25 / max(1, turnover / 2), 0.05) * coarseness, 0.5 / fineness),
             pair_degrees=min(links, 32) + round(8 * fineness),
             pair_spacing=0.08 * min(max(math.log(t) / 12, 1), 2.5) / fineness,
             other_degrees=min(others, 32) + round(4 * fineness),
-            other_spacing=0.2 * min(max(math.log(t) / 12, 1), 2) / fineness,
-            classes=round((32, 32, 16)[kinds] * fineness),
+            other_spacing=min(0.25 * coarseness, 0.4 / fineness),
+            classes=round((32, 32, 16, 8)[kinds] * fineness),
         )
 
 
 def _usual_links(event: Event, t: int) -> int:
     """Return the most links at birth that are common enough to be a peak of P(k)."""
-    common = np.flatnonzero(event.link_law(t) > 0.005).max(initial=0)
+    links, chances = event.link_chances(t)
+    common = links[chances > 0.005].max(initial=0)
     # Links that change with t leave no peak beyond their own edge, which is as low as 1/links.
     return min(int(common), _TAIL_DEGREES if event.links_vary else _MOST_WHOLE_DEGREES)

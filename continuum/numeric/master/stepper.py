@@ -15,12 +15,12 @@ from continuum.numeric.grids.fitness import fitness_classes
 from continuum.numeric.master.aging import AgingNetwork
 from continuum.numeric.master.closure import Closure
 from continuum.numeric.master.directed_pairs import DirectedPairs
-from continuum.numeric.master.link_count import skipped_cuts
 from continuum.numeric.master.network import Classes
 from continuum.numeric.master.pair_step import PairStep
 from continuum.numeric.master.pairs import PairTable
 from continuum.numeric.master.pooled import PooledNetwork
 from continuum.numeric.master.resolution import Resolution
+from continuum.numeric.master.skipped import skipped_events
 from continuum.numeric.master.state import Hazards, MidpointState, Span
 from continuum.numeric.master.tracked import TrackedSites
 from continuum.numeric.master.turns import Turn, turn_of
@@ -29,6 +29,8 @@ from continuum.support.errors import SolverError
 from continuum.support.progress import tracking
 
 MAX_SPANS = 30_000
+# The cells of all spans, about two minutes' work. The rules see each cell where age matters.
+_MAX_CELLS, _AGE_COST = 10**10, 7
 # The link ends that may come and go in one span, over those by which the network grows in it.
 _TURNOVER = 8
 _TOLERANCE = 3e-4
@@ -36,6 +38,9 @@ _MAX_ATTEMPTS = 20
 _MAX_DRIFT = 0.02
 _LEAST_PART = 1 / 16
 _CLIQUE = 2000
+_LAST_SPANS = 32
+_PROBED_LINKS = 1000
+_MIXED_STEPS, _ROUNDS = 8, 4
 
 
 class Stepper:
@@ -72,7 +77,7 @@ class Stepper:
         self._newborn_weightless = bool(self.pairs) and not all(
             self.weighs_newborn(flow.weight) for flow in rates.gains if flow.partner
         )
-        self._skipped = skipped_cuts(model, rates, t)
+        self._skipped = skipped_events(coordinates, t)
         self._ends, self._spans, self._part = self.network.totals()[1], 0, 1.0
 
     def __iter__(self) -> Iterator[Sequence[int]]:
@@ -91,11 +96,12 @@ class Stepper:
                     turns = [self.turn(index, step, steps) for index in range(len(events))]
                     self._cross(turns, Span(steps, steps * period), steps * period)
                 else:
-                    for indices in self.rates.turns:
+                    for indices, part in self._order(step):
                         if events[indices[0]].kind is Kind.BIRTH and network.born == self.t:
                             break
                         yield indices
-                        self._take_turn([self.turn(index, step, 1) for index in indices])
+                        turns = [self.turn(index, step, 1) for index in indices]
+                        self._take_turn([replace(x, count=part * x.count) for x in turns])
                 advance(math.log(network.born / born))
                 yield ()
         self._check_sum_rule()
@@ -123,12 +129,20 @@ class Stepper:
     def weighs_newborn(self, weight: Weight) -> bool:
         """Return whether a weight is above zero for some of the last sites to be born."""
         for event in self.rates.births:
-            links = np.flatnonzero(event.link_law(self.t))[:, None]
+            links = event.link_chances(self.t)[0][:_PROBED_LINKS, None]
             degrees = {name: links * (event.fills == name) for name in ("k_in", "k_out")}
             k, fitness = links * bool(event.fills), self.network.classes.fitness
             if weight(k, 1, fitness, self.final.mean_degree, **degrees).any():
                 return True
         return False
+
+    def _order(self, step: int) -> list[tuple[tuple[int, ...], float]]:
+        """Return the turns of a step, each with the part of its events that it takes."""
+        *others, births = self.rates.turns
+        # Single events have no order, which matters while one rule makes room for another.
+        mixed = self.model.schedule == "single" and len(others) > 1 and step < _MIXED_STEPS
+        rounds = _ROUNDS if mixed else 1
+        return [(indices, 1 / rounds) for indices in others * rounds] + [(births, 1)]
 
     def _span_births(self) -> int:
         """Return the births that the next span may hold, which are none in the first steps."""
@@ -144,7 +158,10 @@ class Stepper:
         ends = max(ends, 2)
         gained, lost = rates.moved_ends(network.born, ends / sites)
         turnover = (gained + lost) / ends + rates.deaths_at(network.born) / sites
-        return int(grids.step / max(1 / elapsed, abs(gained - lost) / ends, turnover / _TURNOVER))
+        births = grids.step / max(1 / elapsed, abs(gained - lost) / ends, turnover / _TURNOVER)
+        if rates.terms.varies:  # the newest sites make an edge in P(k), which a span would blur
+            births = min(births, max((self.t - network.born) / 4, births / _LAST_SPANS))
+        return int(births)
 
     def _take_turn(self, turns: list[Turn]) -> None:
         """Let one rule fire, or those that share a birth: event by event while links are few."""
@@ -230,6 +247,13 @@ class Stepper:
         self._spans += 1
         if self._spans > 2 * MAX_SPANS:
             raise self._too_fast()
+        network = self.network
+        spans = math.log(self.t / network.born) / self.grids.step
+        if spans * network.cohorts.laws.size * _AGE_COST**self.rates.uses_age > _MAX_CELLS:
+            raise SolverError(
+                f"the master equation in both degrees needs too large a grid for t={self.t:g}; "
+                "use a smaller t, or weights of each end in its own degree"
+            )
         gained, lost = hazards.ends(state.counts)
         self._ends += gained - lost
         if span.births:

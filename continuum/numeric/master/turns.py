@@ -84,11 +84,10 @@ def turn_of(event: Event, born: int, steps: int, period: int, sites: float) -> T
 
 @lru_cache(maxsize=64)
 def _links(event: Event, times: tuple[float, ...]) -> Links:
-    laws = [event.link_law(t) for t in times]
-    numbers = np.concatenate([np.flatnonzero(law > _RAREST / 1e4) for law in laws])
-    chances = np.concatenate([law[law > _RAREST / 1e4] for law in laws]) / len(times)
+    laws = zip(*map(event.link_chances, times), strict=True)
+    numbers, chances = (np.concatenate(parts) for parts in laws)
     bins = np.where(numbers < _LISTED, numbers, _LISTED + np.round(200 * np.log1p(numbers)))
-    pooled, chances = _pooled(numbers.astype(np.float64), chances, bins)
+    pooled, chances = _pooled(numbers, chances / len(times), bins)
     common = chances > _RAREST
     return Links(pooled[common].round(9), chances[common] / chances[common].sum())
 
@@ -97,4 +96,4 @@ def _pooled(numbers: Floats, chances: Floats, bins: Floats) -> tuple[Floats, Flo
     """Return the mean number in each bin, and its chance."""
     pools = np.unique(bins, return_inverse=True)[1]
     totals = np.bincount(pools, chances).astype(np.float64)
-    return np.bincount(pools, chances * numbers) / totals, totals
+    return np.bincount(pools, chances * numbers) / (totals + 1e-300), totals
