@@ -11,6 +11,7 @@ nav:
       - models.md
   - Theory:
       - derivation.md
+      - phases.md
       - equations.md
       - integration.md
       - degree-distribution.md

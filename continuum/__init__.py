@@ -8,6 +8,7 @@ from continuum.support.imports import lazy_names
 if TYPE_CHECKING:
     from continuum import models
     from continuum.derivation import Derivation, Step, derive
+    from continuum.derivation.phases import Boundary
     from continuum.model import (
         AddLinks,
         Grow,
@@ -26,6 +27,7 @@ else:
         __name__,
         {
             "AddLinks": "continuum.model",
+            "Boundary": "continuum.derivation.phases",
             "Grow": "continuum.model",
             "Model": "continuum.model",
             "RateEquation": "continuum.model",
@@ -48,6 +50,7 @@ else:
 
 __all__ = [
     "AddLinks",
+    "Boundary",
     "DegreeDistribution",
     "Derivation",
     "Grow",
