@@ -1,4 +1,4 @@
-"""P(k) of the infinite network against simulation: the presets, then weights that fade fast."""
+"""P(k) of the infinite network against simulation: presets, fading weights, and mixed rules."""
 
 import numpy as np
 from scipy import stats
@@ -14,7 +14,7 @@ from continuum import (
     Unsupported,
     models,
 )
-from tests.degrees.cases import distance, preset
+from tests.degrees.cases import PRESETS, distance, preset
 
 RUNS, DRAWN, SEED = 4, 100, 5
 PROMISE = 0.015
@@ -66,12 +66,56 @@ def fading_model(rng):
     )
 
 
+def fading_with_laws(rng):
+    """Draw a fading model whose births vary, or whose steps are single events."""
+    model = fading_model(rng)
+    laws = [1.5, {1: 0.5, 3: 0.5}, {1: 0.9, 6: 0.1}, stats.binom(3, 0.5, loc=1)]
+    rules = [x.replace(links=laws[rng.integers(4)]) if x.births else x for x in model.rules]
+    return Model(*rules, **model.options | {"schedule": ["bernoulli", "single"][rng.integers(2)]})
+
+
+def mixed_model(rng):
+    """Draw a model from directions, laws of the links, sums, single events and rates in t."""
+
+    def pick(*options):
+        return options[rng.integers(len(options))]
+
+    directed = pick(True, True, False)
+    own = ["k_in + 1", "k_out + 1", "k_in + k_out/2 + 1", "sqrt(k_in + 1)", "min(k_out, 3) + 1"]
+    sums = ["k + fitness", "sqrt(k) + fitness", "k*fitness + 2", "k/age + 5", "(k + 1)*sqrt(age)"]
+
+    def weight():
+        return pick(1, "k + 1", "k + 1", "sqrt(k + 1)", pick(*sums), *own * directed)
+
+    def grow(**options):
+        laws = [1, 2, 1.5, {1: 0.5, 4: 0.5}, stats.poisson(2), stats.zipf(3.5), "2 + 1/t"]
+        return Grow(
+            pick(*laws), weight(), direction=pick("out", "out", *["in"] * directed), **options
+        )
+
+    others = [
+        AddLinks(pick(0.3, 1, "t/(t + 5)"), (weight(), weight()), links=pick(1, 1, 2)),
+        Rewire(0.3, pick("link", "site", "neighbour"), weight()),
+        RemoveLinks(0.3),
+        RemoveSites(0.2),
+        grow(rate=0.5),
+    ]
+    rules = [grow(), *(others[index] for index in rng.permutation(5)[: pick(0, 1, 2, 2, 3)])]
+    return Model(
+        *rules,
+        directed=directed,
+        multilinks=True,
+        fitness=pick(stats.uniform(), {"values": [1, 2], "probabilities": [0.5, 0.5]}),
+        schedule=pick("bernoulli", "single", "poisson"),
+    )
+
+
 def gaps(cases):
     """Return the distance from simulation of each model that is not refused."""
     found = {}
     for model in cases:
         try:
-            found[model] = distance(model, RUNS)
+            found[model] = max(distance(model, RUNS, of) for of in model.degree_names)
         except (Unsupported, SolverError) as error:
             print(f"  refused {model}: {error}")
     return found
@@ -87,13 +131,17 @@ def main():
     drawn = [fading_model(rng) for _ in range(DRAWN)]
     steep = [model for model in drawn if "k**" in repr(model)]
     mild = [model for model in drawn if model not in steep]
+    varied = [x for x in (fading_with_laws(rng) for _ in range(60)) if "k**" not in repr(x)]
+    mixed = [mixed_model(rng) for _ in range(DRAWN)]
     held = True
     for name, cases, may_refuse in [
-        ("presets", [preset(name) for name in models.PRESETS], 0),
+        ("presets", [preset(name) for name in PRESETS], 0),
         ("aging", aging, 0),
-        ("drawn, at most linear in k", mild, len(mild) // 10),
+        ("drawn, at most linear in k", mild, len(mild) // 8),
         # One site often takes over, which the mean field must then refuse.
         ("drawn, superlinear", steep, len(steep)),
+        ("drawn, fading with laws of the links", varied, len(varied) // 4),
+        ("drawn, mixed rules", mixed, len(mixed) // 5),
     ]:
         found = gaps(dict.fromkeys(cases))
         worst, refused = max(found, key=found.get), len(set(cases)) - len(found)

@@ -82,9 +82,9 @@ def follow_cohorts(kinetics: Kinetics, chain: Chain, last: int, stages: int = ST
     degrees = np.arange(last + 1.0)
     gains, losses = kinetics.gains(degrees), kinetics.loss(degrees)
     old = kinetics.old_gain(degrees[-1:])[:, 0]
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore"):
         leaving = renewal * np.exp(chain.log_sf[:, last] - chain.log_pmf[:, last]) / old
-    gains[..., -1] *= np.where(leaving > 0, leaving, 1)
+    gains[..., -1] *= np.where((leaving > 0) & (old > 0), leaving, 1)
     cohort, delivered = np.zeros(gains.shape[1:]), np.zeros(gains.shape[:2])
     grown = kinetics.born.up_to(last)[None]
     if kinetics.rates.young_gains:

@@ -11,7 +11,7 @@ import numpy as np
 
 from continuum.model import Model
 from continuum.numeric.rates import Kind
-from continuum.numeric.stationary.draws import AGES, Draw, Turn
+from continuum.numeric.stationary.draws import AGES, Draw, Step, Turn
 from continuum.support.arguments import Floats
 
 _TINY = 1e-300
@@ -67,13 +67,13 @@ class Outcome:
 Outcomes = dict[Draw, Outcome]
 
 
-def corrected(step: list[Turn], outcomes: Outcomes, period: int, model: Model) -> list[Turn]:
-    """Return the turns, with weights that make independent sites act as the correlated ones do.
+def corrected(step: Step, outcomes: Outcomes, model: Model) -> Step:
+    """Return the step, with weights that make independent sites act as the correlated ones do.
 
     With fitness each row comes twice: with light neighbours for life, and with heavy ones.
     """
-    rivals = _rivals_per_link(step, outcomes, period)
-    partners, together = _legal_partners(step, outcomes, period, model)
+    rivals = _rivals_per_link(step, outcomes)
+    partners, together, blocked = _legal_partners(step, outcomes, model)
     spread = _neighbourhood(step, outcomes)
     luck = np.exp([-spread, spread]) if spread else np.ones(1)
 
@@ -88,14 +88,16 @@ def corrected(step: list[Turn], outcomes: Outcomes, period: int, model: Model) -
             barred=np.pad(barred, older),
         )
 
-    return [
+    turns = (
         replace(
             turn,
             draws=tuple(map(adjusted, turn.draws)),
+            blocked=blocked.get(turn, 0.0),
             together=np.append(together.get(turn, turn.together[:AGES]), turn.together[AGES:]),
         )
-        for turn in step
-    ]
+        for turn in step.turns
+    )
+    return replace(step, turns=tuple(turns))
 
 
 def _aged(table: Floats) -> Floats:
@@ -103,45 +105,55 @@ def _aged(table: Floats) -> Floats:
     return np.pad(table[:-1, :-1], (1, 0))
 
 
-def _rivals_per_link(step: list[Turn], outcomes: Outcomes, period: int) -> dict[Draw, Floats]:
+def _rivals_per_link(step: Step, outcomes: Outcomes) -> dict[Draw, Floats]:
     """Return by what share the rivals of a site are heavier for each extra link that it has.
 
     It is negative where that link would else have gone to them. The covariance of the degrees
     follows the draws until it is stationary.
     """
-    covariance, found = np.zeros((AGES, AGES)), {}
+    covariance, found, period = np.zeros((AGES, AGES)), {}, len(step.births)
     for birth in range(AGES + period):
-        for turn in (turn for turn in step if turn.phase == birth % period):
-            for draw, outcome in ((draw, outcomes[draw]) for draw in turn.draws):
-                per_link = (outcome.slope / (outcome.weight + _TINY))[:AGES]
-                shared = (outcome.competition(draw.winners) * per_link * covariance).sum(axis=1)
-                found[draw] = shared / (covariance.diagonal() + 1e-12)
-                v, total = outcome.response(draw.winners)
-                noise = turn.count * (np.diag(v) - np.outer(v, v) / total)
-                growth = _SELF + noise * per_link
-                covariance = growth @ covariance @ growth.T + noise
-            chances = sum(outcomes[draw].chance[:AGES] for draw in turn.draws)
-            covariance += turn.count_variance * np.outer(chances, chances)
+        born = step.births[(birth + 1) % period]
+        mean, square = (born @ np.arange(len(born)) ** n for n in (1, 2))
+        with_newborn = np.zeros(AGES)
+        for slot in (slot for slot in step.slots if slot[0].phase == birth % period):
+            won, spread = np.zeros(AGES), np.zeros((AGES, AGES))
+            for turn in slot:
+                for draw, outcome in ((draw, outcomes[draw]) for draw in turn.draws):
+                    per_link = (outcome.slope / (outcome.weight + _TINY))[:AGES]
+                    shared = (outcome.competition(draw.winners) * per_link * covariance).sum(axis=1)
+                    found[draw] = shared / (covariance.diagonal() + 1e-12)
+                    v, total = outcome.response(draw.winners)
+                    noise = turn.count * (np.diag(v) - np.outer(v, v) / total)
+                    growth = _SELF + noise * per_link
+                    covariance = growth @ covariance @ growth.T + noise
+                chances = sum(outcomes[draw].chance[:AGES] for draw in turn.draws)
+                won += turn.count * chances
+                spread += turn.count_square * np.outer(chances, chances)
+                if turn.kind is Kind.BIRTH:
+                    with_newborn += (turn.fills * turn.count_square - mean * turn.count) * chances
+            covariance += spread - np.outer(won, won)
         covariance = _aged(covariance)
+        covariance[0] = covariance[:, 0] = np.append(square - mean**2, with_newborn[:-1])
     return found
 
 
 def _legal_partners(
-    step: list[Turn], outcomes: Outcomes, period: int, model: Model
-) -> tuple[dict[Draw, tuple[Floats, Floats]], dict[Turn, Floats]]:
+    step: Step, outcomes: Outcomes, model: Model
+) -> tuple[dict[Draw, tuple[Floats, Floats]], dict[Turn, Floats], dict[Turn, float]]:
     """Return the share of its young partners that a site may link to, and its fall per extra link.
 
-    With them comes each turn's `together`: loops are more common where other pairs are illegal.
-    The chance that two sites are linked follows the draws until it is stationary.
+    With them come each turn's `together`, as loops are more common where other pairs are illegal,
+    and its `blocked`. The chance that two sites are linked follows the draws until it settles.
     """
     linked, born_with = np.zeros((AGES, AGES)), np.zeros((AGES, AGES))
-    found, together = {}, {}
+    found, together, blocked, period = {}, {}, {}, len(step.births)
     for birth in range(AGES + period):
         newest = np.zeros(AGES)
-        for turn in (turn for turn in step if turn.phase == birth % period):
+        for turn in (turn for turn in step.turns if turn.phase == birth % period):
             first, last = turn.draws[0], turn.draws[-1]
             if turn.kind is Kind.BIRTH:
-                newest = outcomes[first].chance[:AGES] * (not model.multilinks)
+                newest += turn.count * outcomes[first].chance[:AGES] * (not model.multilinks)
             elif len(turn.draws) * first.winners == 2:
                 shares = {
                     x: outcomes[x].weight[:AGES] / outcomes[x].weight.sum() for x in turn.draws
@@ -156,22 +168,23 @@ def _legal_partners(
                     found[draw] = legal / (1 - other * (draw.winners - 1)).clip(1e-9), barred
                 pairs = np.outer(shares[first], shares[last])
                 allowed = (1 - (pairs * illegal).sum()).clip(1e-9)
+                blocked[turn] = float((pairs * linked).sum() / ((pairs * linked).sum() + allowed))
                 partners = (found[first][0] * found[last][0]).clip(1e-9)
                 together[turn] = allowed * (1 - illegal.diagonal()) / partners
                 rate = turn.count * (not model.multilinks) / allowed
                 linked = 1 - (1 - linked) * np.exp(-rate * (pairs + pairs.T - _SELF * pairs))
         linked, born_with = _aged(linked), _aged(born_with)
         linked[0, 1:] = linked[1:, 0] = born_with[0, 1:] = newest[:-1]
-    return found, together
+    return found, together, blocked
 
 
-def _neighbourhood(step: list[Turn], outcomes: Outcomes) -> float:
+def _neighbourhood(step: Step, outcomes: Outcomes) -> float:
     """Return the standard deviation, in ln w, of the luck that a site has with its rivals' fitness.
 
     A race allows for that luck in each draw, but not for the same rivals being in all of them.
     """
     by_rival, within_draws, total = np.zeros(2 * AGES - 1), 0.0, 0.0
-    for count, draw in ((turn.count, draw) for turn in step for draw in turn.draws):
+    for count, draw in ((turn.count, draw) for turn in step.turns for draw in turn.draws):
         outcome = outcomes[draw]
         ratios = outcome.fitness_square / (outcome.weight**2).clip(_TINY)
         deviation = np.sqrt(np.log(ratios.clip(1)))[:AGES]

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from continuum.model import Grow
 from continuum.numeric.degrees.table import LogDistribution
 from continuum.numeric.stationary.births import UNLINKED
 from continuum.numeric.stationary.chain import LOG_ZERO, Chain, solve_chain
@@ -26,7 +27,7 @@ _LEAST_TRUSTED = 1e-13
 _UNBOUNDED_NODES = 500
 # Beyond these, tests/studies/infinite_network.py finds errors above 0.015 in P(k).
 _MAX_CORRECTION, _MAX_DOMINANCE, _MAX_SUPERLINEAR_DOMINANCE = 0.025, 0.16, 0.035
-_MAX_LOST_TOGETHER, _MAX_COLLISIONS = 0.06, 0.2
+_MAX_LOST_TOGETHER, _MAX_COLLISIONS, _MAX_BLOCKED = 0.06, 0.2, 0.5
 
 
 @lru_cache(maxsize=32)
@@ -82,12 +83,14 @@ def _require_weak_correlations(rates: LongTimeRates) -> None:
             "the last few sites link to each other repeatedly, so a removed site takes several "
             "links from one neighbour at once, which no rate describes; set multilinks=False"
         )
-    if found.collisions > _MAX_COLLISIONS:
+    if found.collisions > _MAX_COLLISIONS or found.blocked > _MAX_BLOCKED:
         raise Unsupported(
-            "the new links of one step use up the pairs among the last few sites, which no mean "
+            "the new links use up the pairs among the last few sites, which no mean "
             "field follows; let the weight reach more ages, set multilinks=True, or simulate"
         )
-    if found.correction > _MAX_CORRECTION:
+    # Bursts of repeated links from one birth make the higher orders larger.
+    bursts = rates.model.multilinks and not all(x.fixed_links for x in rates.model.rules_of(Grow))
+    if found.correction > _MAX_CORRECTION / (1 + bursts):
         raise Unsupported(
             f"the last few sites depend on each other so much that P(k) shifts by "
             f"{found.correction:.2g}, which no mean field follows; let the weight reach more ages, "

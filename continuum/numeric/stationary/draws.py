@@ -2,21 +2,27 @@
 
 import math
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import cached_property
+from itertools import groupby
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 from sympy import Expr
 
+from continuum.model import AGE, Grow, Model
+from continuum.model.counts import scheduled_chances
 from continuum.numeric.rates import Kind, rates_of
 from continuum.numeric.stationary.rates import LongTimeRates, SharedWeight
 from continuum.support.arguments import Floats
-from continuum.support.errors import SolverError
-from continuum.symbolic.rates import require_first_rules
+from continuum.support.errors import SolverError, Unsupported
+from continuum.symbolic.rates import rate_terms
 
 AGES = 64
 NEGLIGIBLE = 1e-15
 _MAX_BINS = 256
-_MAX_LINKS = 200
+_MAX_LINKS, _MAX_CHOICES = 200, 32
+# Rarer numbers of links are left out, and rates that depend on t are read at this time.
+_RARE, _LATE = 1e-6, 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +53,29 @@ class Draw:
 
 @dataclass(frozen=True, eq=False)
 class Turn:
-    """A rule's turn after `phase` births of a step: `count` events, each with the same draws.
+    """A rule's turn after `phase` births of a step: 0, 1, ... events with the chances `counts`.
 
-    Two draws take the same site `together` times as often as independent ones would, by age.
+    Each event has the same draws. Two of them take the same site `together` times as often as
+    independent ones would, by age. The births of one phase exclude each other, and each of their
+    events adds `fills` to the degree of the newborn site. A share `blocked` of the pairs that an
+    event asks for is linked already.
     """
 
     phase: int
     kind: Kind
-    count: float
-    schedule: str
+    counts: Floats
     together: Floats
     draws: tuple[Draw, ...]
+    fills: int = 0
+    blocked: float = 0.0
 
-    @property
-    def count_variance(self) -> float:
-        random = {"geometric": self.count * (1 + self.count), "poisson": self.count}
-        return random.get(self.schedule, self.count % 1 * (1 - self.count % 1))
+    @cached_property
+    def count(self) -> float:
+        return float(self.counts @ np.arange(len(self.counts)))
+
+    @cached_property
+    def count_square(self) -> float:
+        return float(self.counts @ np.arange(len(self.counts)) ** 2)
 
     def wins(self, age: int, chances: Floats) -> Floats:
         """Return the chance of winning 0, 1, ... links, given a row of chances for each draw.
@@ -73,56 +86,107 @@ class Turn:
             self.together[age] * chances.prod(0), chances.min(0)
         )
         once = np.minimum(chances.sum(axis=0) - 2 * twice, 1 - twice)
-        events = math.ceil(self.count)
-        if self.schedule in ("geometric", "poisson"):
-            odds = 1 / (self.count * chances.sum(axis=0).max() + 1e-9)
-            events = math.ceil(-math.log(NEGLIGIBLE) / math.log1p(odds))
-        size = len(chances) * events + 1
+        most = len(self.counts) - 1
+        size = len(chances) * min(most, int(3 * most * chances.sum(axis=0).max()) + 12) + 1
         z = np.exp(-2j * np.pi * np.fft.rfftfreq(size))[:, None]
-        hit = once * (z - 1) + twice * (z**2 - 1)
-        if self.schedule == "geometric":
-            total = 1 / (1 - self.count * hit)
-        elif self.schedule == "poisson":
-            total = np.exp(self.count * hit)
-        else:
-            total = (1 + hit) ** int(self.count) * (1 + self.count % 1 * hit)
+        total = polyval(1 + once * (z - 1) + twice * (z**2 - 1), self.counts)
         law = np.fft.irfft(total, size, axis=0)
         return np.where(law > NEGLIGIBLE, law, 0)
 
 
-def turns(rates: LongTimeRates, fitnesses: Floats) -> list[Turn]:
-    """Return the turns that draw young sites, in firing order from the first birth of a step on."""
-    steps = rates_of(require_first_rules(rates.model), rates.of)
-    model, events, young = rates.model, steps.events, rates.young_gains
-    if (links := sum(gain.rate for gain in young) / rates.renewal) > _MAX_LINKS:
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The turns that draw young sites, in firing order, and each phase's law of the newborn."""
+
+    turns: tuple[Turn, ...]
+    births: tuple[Floats, ...]
+
+    @cached_property
+    def slots(self) -> list[list[Turn]]:
+        """The turns in groups, of which at most one takes place."""
+        groups = groupby(self.turns, lambda x: x.phase if x.kind is Kind.BIRTH else x)
+        return [list(group) for _, group in groups]
+
+
+def step_of(rates: LongTimeRates, fitnesses: Floats) -> Step:
+    """Return the step from its first birth on."""
+    model, young, steps = rates.model, rates.young_gains, rates_of(rates.model, rates.of)
+    _require_plain_steps(model)
+    links = max(sum(gain.rate for gain in young) / rates.renewal, rates.born.bulk(_RARE))
+    if links > _MAX_LINKS or rates.born.power_tails:
         raise SolverError(
-            f"{links:g} links a step to the last few sites are too many to follow; "
+            f"up to {links:g} or more links a step to the last few sites are too many to follow; "
             "use fewer, or a weight that fades more slowly than 1/age"
         )
-    period, degrees = len(steps.birth_degrees), np.arange(256 + 8 * rates.mean_degree)
+    degrees = np.arange(256 + 8 * rates.mean_degree)
     tables: dict[Expr, tuple[Floats, Floats, Floats, Floats]] = {}
-    for gain, by_age in zip(young, _age_factors(young, math.ceil(links), period), strict=True):
+    for gain, by_age in zip(
+        young, _age_factors(young, math.ceil(links), steps.period), strict=True
+    ):
         weights = [np.outer(x.at_fitness(fitnesses), x.at_degrees(degrees)) for x in gain.products]
         table = np.stack(weights, axis=-1).clip(-1e100, 1e100), by_age, *np.zeros((2, len(by_age)))
         tables |= dict.fromkeys(gain.stands_for, table)
-    first = next(place for place, event in enumerate(events) if event.kind is Kind.BIRTH) + 1
-    ordered = (*events[first:], *events[:first])
-    phases = accumulate((event.kind is Kind.BIRTH for event in ordered), initial=0)
-    found = []
-    for phase, event in zip(phases, ordered, strict=False):
+    # Rules that share one birth stand at the end of the step.
+    in_turn = len(steps.births) == steps.period
+    first = steps.events.index(steps.births[0]) + 1 if in_turn else 0
+    turns, births, phase = [], np.zeros((steps.period, len(degrees))), 0
+    for event in (*steps.events[first:], *steps.events[:first]):
         ends = [x.weight.expression for x in event.gains if x.weight.expression in tables]
-        winners, count, schedule = 1, float(event.count), model.schedule
+        mean = round(event.mean(_LATE), 9)
         if event.kind is Kind.BIRTH:
-            winners, count = (
-                (1, event.birth_degree) if model.multilinks else (event.birth_degree, 1)
+            law = mean * _without_rare(event.link_law(_LATE))
+            np.add.at(
+                births[(phase + 1) % steps.period], np.arange(len(law)) * bool(event.fills), law
             )
-            schedule = "even"
-        elif len(ends) == 2 and ends[0] == ends[1] and not model.loops:
-            winners, ends = 2, ends[:1]
-        if draws := tuple(Draw(winners, *tables[end]) for end in ends):
+            choices = _choices_of_births(law, model.multilinks)
+        else:
+            numbers, chances = scheduled_chances(mean / event.batch, event.schedule)
+            pair = len(ends) == 2 and ends[0] == ends[1] and not model.loops
+            choices = [(1 + pair, np.bincount(numbers * event.batch, chances).astype(float))]
+            ends = ends[: 2 - pair]
+        for winners, counts in choices if ends and mean else ():
+            draws = tuple(Draw(winners, *tables[end]) for end in ends)
             together = np.full(len(draws[0].by_age), float(model.loops))
-            found.append(Turn(phase, event.kind, count, schedule, together, draws))
-    return found
+            fills = winners * (event.kind is Kind.BIRTH and bool(event.fills))
+            turns.append(Turn(phase, event.kind, counts, together, draws, fills))
+        phase += in_turn and event.kind is Kind.BIRTH
+    return Step(tuple(turns), tuple(np.trim_zeros(law, "b") for law in births))
+
+
+def _require_plain_steps(model: Model) -> None:
+    """Refuse births that follow a pattern, and directed links unless every pair is legal."""
+    for rule in model.rules_of(Grow):
+        evened = model.schedule == "even" and rule.law is None and not rule.fixed_links
+        if evened or not (rule.fixed_rate or model.schedule == "single"):
+            raise Unsupported(
+                f"the births of {rule} follow a pattern that the last few sites feel, and their "
+                'mean field takes them as independent; use a mapping of links or schedule="single"'
+            )
+    if not model.directed or (model.multilinks and model.loops):
+        return
+    for flow in rate_terms(model).gains:
+        if flow.weight.has(AGE) and flow.partner.has(AGE):
+            raise Unsupported(
+                "directed links join the last few sites, and their mean field knows which pairs "
+                "are legal only without directions; set multilinks and loops, or simulate"
+            )
+
+
+def _without_rare(law: Floats) -> Floats:
+    kept = np.trim_zeros(np.where(law > _RARE, law, 0), "b")
+    return np.asarray(kept / kept.sum())
+
+
+def _choices_of_births(law: Floats, multilinks: bool) -> list[tuple[int, Floats]]:
+    """Return each number of winners that a birth may draw, with the law of its draws."""
+    if multilinks:
+        return [(1, np.append(1 - law[1:].sum(), law[1:]))] if law[1:].any() else []
+    if np.count_nonzero(law) > _MAX_CHOICES:
+        raise SolverError(
+            f"more than {_MAX_CHOICES} numbers of distinct links to the last few sites are too "
+            "many to follow; use a narrower law, or set multilinks=True"
+        )
+    return [(links, np.array([1 - x, x])) for links, x in enumerate(law) if links and x]
 
 
 def _age_factors(gains: tuple[SharedWeight, ...], links: int, period: int) -> list[Floats]:

@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 from scipy.optimize import least_squares
 from scipy.sparse import bsr_array, eye_array, kron
-from sympy import Symbol
+from sympy import S, Symbol
 
 from continuum.model import FITNESS, K_IN, K, evaluate
 from continuum.numeric.grids.fitness import fitness_nodes
@@ -52,10 +52,10 @@ def joint_roots(joint: JointRates) -> Floats:
         return np.asarray(guess + step)
 
     guess = np.log(wanted / _generous_means(joint)[free])
-    changing = [field for field, side in joint.sides.items() if side.gains or side.loses]
+    changing = tuple(field for field, side in joint.sides.items() if side.gains or side.loses)
     for linear_in in (FIELDS, changing) if rates[-1] == 0 else ():
         if all(is_linear(weight, linear_in) for weight in joint.ageless_weights):
-            root(partial(_by_means, joint, _newborn(joint, linear_in)), guess)
+            root(partial(_by_means, joint, linear_in), guess)
             return strengths
     fine, coarse = Lattice.pair(joint, _WORK)
     rough = root(partial(_on_lattice, coarse), guess)
@@ -114,6 +114,7 @@ def _generous_means(joint: JointRates) -> Floats:
     return np.array([*means, 1])
 
 
+@lru_cache(maxsize=4)
 def _newborn(joint: JointRates, linear_in: Sequence[Symbol]) -> tuple[Floats, dict[str, Floats]]:
     """Return the means at birth of each class of sites, and the values that define the classes.
 
@@ -130,14 +131,13 @@ def _newborn(joint: JointRates, linear_in: Sequence[Symbol]) -> tuple[Floats, di
     return np.multiply.outer(shares, born), names | {FITNESS.name: values[:, None]}
 
 
-def _by_means(
-    joint: JointRates, newborn: tuple[Floats, dict[str, Floats]], strengths: Floats
-) -> Floats:
+def _by_means(joint: JointRates, linear_in: Sequence[Symbol], strengths: Floats) -> Floats:
     """Return the link ends that linear weights move, and very many if the means diverge."""
-    (born, classes), lines, gains = newborn, [], []
+    (born, classes), lines, gains = _newborn(joint, linear_in), [], []
     identity = eye_array(born.size // 3)
     for (field, _), weight, x in zip(joint.weights, joint.ageless_weights, strengths, strict=False):
-        parts = [evaluate(part, **classes) for part in (weight, *map(weight.diff, FIELDS))]
+        slopes = (weight.diff(name) if name in linear_in else S.Zero for name in FIELDS)
+        parts = [evaluate(part, **classes) for part in (weight, *slopes)]
         lines.append(x * np.nan_to_num(np.stack(parts, axis=-1), posinf=0, neginf=0))
         into = np.eye(3)[1 + FIELDS.index(field), :, None]
         blocks = into * lines[-1].reshape(-1, 1, 3)

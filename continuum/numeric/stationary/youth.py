@@ -9,12 +9,13 @@ again with the corrections of `correlations`.
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
-from continuum.numeric.rates import Kind, rates_of
+from continuum.numeric.rates import Kind
 from continuum.numeric.stationary.correlations import Outcome, Outcomes, corrected
-from continuum.numeric.stationary.draws import NEGLIGIBLE, Draw, Turn, turns
+from continuum.numeric.stationary.draws import NEGLIGIBLE, Draw, Step, Turn, step_of
 from continuum.numeric.stationary.race import Race
 from continuum.numeric.stationary.rates import LongTimeRates
 from continuum.support.arguments import Floats, Integers
@@ -40,6 +41,8 @@ class Youth:
         With multilinks, about how many other links join the same two sites as a given one.
     collisions : float
         Without them, about how many other events of a step ask for the same pair as a given one.
+    blocked : float
+        Without them, the chance that a step asks for a pair that is linked already.
     """
 
     pmf: Floats
@@ -47,24 +50,26 @@ class Youth:
     dominance: float = 0.0
     repeated: float = 0.0
     collisions: float = 0.0
+    blocked: float = 0.0
 
 
 @lru_cache(maxsize=16)
 def youth(rates: LongTimeRates, nodes: int) -> Youth:
     """Return the outcome of the gains whose age factors have a finite sum."""
     values, shares = rates.fitness(nodes)
-    step, births = turns(rates, values), rates_of(rates.model, rates.of).birth_degrees
-    independent, outcomes = _settle(step, births, shares, 100 * _TOLERANCE)
-    step = corrected(step, outcomes, len(births), rates.model)
-    copies = len(step[0].draws[0].weights) // len(shares)
-    pmf, outcomes = _settle(step, births, np.tile(shares, copies) / copies, _TOLERANCE)
+    step = step_of(rates, values)
+    independent, outcomes = _settle(step, shares, 100 * _TOLERANCE)
+    step = corrected(step, outcomes, rates.model)
+    copies = len(step.turns[0].draws[0].weights) // len(shares)
+    pmf, outcomes = _settle(step, np.tile(shares, copies) / copies, _TOLERANCE)
     pmf = pmf.reshape(copies, len(shares), -1).mean(axis=0)
     dominance = max(outcome.dominance / draw.winners for draw, outcome in outcomes.items())
     correction = float(np.abs(shares @ (pmf - independent)).max())
     if rates.model.multilinks:
         return Youth(pmf, correction, dominance, repeated=_repeated(step, outcomes))
-    collisions = max(_collisions(turn, outcomes) for turn in step)
-    return Youth(pmf, correction, dominance, collisions=collisions)
+    blocked = max(turn.blocked * min(turn.count, 1) for turn in step.turns)
+    collisions = max(_collisions(turn, outcomes) for turn in step.turns)
+    return Youth(pmf, correction, dominance, collisions=collisions, blocked=blocked)
 
 
 def _collisions(turn: Turn, outcomes: Outcomes) -> float:
@@ -73,36 +78,35 @@ def _collisions(turn: Turn, outcomes: Outcomes) -> float:
     if turn.kind is not Kind.LINK or len(turn.draws) * first.winners < 2:
         return 0.0
     same_sites = [outcomes[x].chance_square.sum() / x.winners**2 for x in (first, last)]
-    return float(2 * math.prod(same_sites) * (turn.count - 1 + turn.count_variance / turn.count))
+    return float(2 * math.prod(same_sites) * (turn.count_square / turn.count - 1))
 
 
-def _repeated(step: list[Turn], outcomes: Outcomes) -> float:
+def _repeated(step: Step, outcomes: Outcomes) -> float:
     """Estimate the repeats of a link from how often two draws take the same site."""
     ends = by_births = by_pairs = 0.0
-    for turn in step:
+    for turn in step.turns:
         draw = turn.draws[0]
         same_site = outcomes[draw].chance_square.sum() / draw.winners**2
         ends += (made := turn.count * draw.winners * len(turn.draws))
         if turn.kind is Kind.BIRTH:
-            by_births += made * same_site * (turn.count - 1)
+            by_births += made * same_site * (turn.count_square / turn.count - 1)
         elif made > turn.count:  # both ends are young
             by_pairs += made * same_site
     return by_births / ends + by_pairs
 
 
-def _settle(
-    step: list[Turn], births: tuple[int, ...], shares: Floats, tolerance: float
-) -> tuple[Floats, Outcomes]:
+def _settle(step: Step, shares: Floats, tolerance: float) -> tuple[Floats, Outcomes]:
     """Return the final degrees, and each draw's outcome, once the races reproduce their rivals."""
     races, silent = {}, {}
-    for draw in (draw for turn in step for draw in turn.draws):
-        at_birth = (draw.by_age @ draw.weights[:, list(births)].mean(axis=1).T).clip(0)
+    for draw in (draw for turn in step.turns for draw in turn.draws):
+        newborn = np.mean([law @ draw.weights[:, : len(law)] for law in step.births], axis=0)
+        at_birth = (draw.by_age @ newborn.T).clip(0)
         if not at_birth.any():
             raise _too_few_sites()
         races[draw], silent[draw] = Race.among(at_birth, shares, draw.winners)
     pace, change = 0.8, math.inf
     for _ in range(_MAX_SWEEPS):
-        pmf, outcomes, images = _grow_up(step, births, shares, races, silent)
+        pmf, outcomes, images = _grow_up(step, shares, races, silent)
         gaps = {draw: images[draw] - silent[draw] for draw in races}
         before, change = change, max(np.abs(gap.sum(axis=0)).max() for gap in gaps.values())
         if change < tolerance:
@@ -118,35 +122,49 @@ def _settle(
 
 
 def _grow_up(
-    step: list[Turn],
-    births: tuple[int, ...],
+    step: Step,
     shares: Floats,
     races: dict[Draw, Race],
     rivals: dict[Draw, Floats],
 ) -> tuple[Floats, Outcomes, dict[Draw, Floats]]:
     """Take a site of each birth through all ages. Return also when it is silent in each race."""
-    first = step[0].draws[0]
+    first = step.turns[0].draws[0]
     final, ages = np.zeros_like(first.weights[..., 0]), len(first.by_age)
     still_open = {draw: race.still_open(rivals[draw]) for draw, race in races.items()}
     moments = {draw: np.zeros((5, ages)) for draw in races}
     silent = {draw: np.ones_like(rivals[draw]) for draw in races}
-    for place, born in enumerate(births):
-        cohort = np.tile(np.arange(born + 1) == born, (len(shares), 1)).astype(float)
-        for age, index in np.ndindex(ages, len(step)):
-            if (turn := step[index]).phase != (place + age) % len(births):
+    period = len(step.births)
+    for place, born in enumerate(step.births):
+        cohort = np.tile(born, (len(shares), 1))
+        for age, slot in product(range(ages), step.slots):
+            if slot[0].phase != (place + age) % period:
                 continue
             sites, degrees = cohort * shares[:, None], np.arange(cohort.shape[1])
             live, extra = np.nonzero(sites > NEGLIGIBLE), degrees - sites.sum(axis=0) @ degrees
-            chances = np.zeros((len(turn.draws), len(live[0])))
-            for end, draw in enumerate(turn.draws):
-                weights = draw.effective(age, extra)
-                chances[end], silent[draw][age] = races[draw].run(
-                    weights[live], sites[live], still_open[draw][age]
-                )
-                moments[draw][:, age] = Outcome.moments(sites, weights, sites[live], chances[end])
-            cohort = _raised(cohort, live, turn.wins(age, chances))[:, : final.shape[1]]
-        final[:, : cohort.shape[1]] += cohort / len(births)
+            laws = []
+            for turn in slot:
+                chances = np.zeros((len(turn.draws), len(live[0])))
+                for end, draw in enumerate(turn.draws):
+                    weights = draw.effective(age, extra)
+                    chances[end], silent[draw][age] = races[draw].run(
+                        weights[live], sites[live], still_open[draw][age]
+                    )
+                    moments[draw][:, age] = Outcome.moments(
+                        sites, weights, sites[live], chances[end]
+                    )
+                laws.append(turn.wins(age, chances))
+            cohort = _raised(cohort, live, _one_of(laws))[:, : final.shape[1]]
+        final[:, : cohort.shape[1]] += cohort / period
     return final, {draw: Outcome(*by_age) for draw, by_age in moments.items()}, silent
+
+
+def _one_of(laws: list[Floats]) -> Floats:
+    """Return the law of the wins in turns that exclude each other."""
+    wins = np.zeros((max(map(len, laws)), laws[0].shape[1]))
+    for law in laws:
+        wins[: len(law)] += law
+    wins[0] = (wins[0] + 1 - len(laws)).clip(0)
+    return wins
 
 
 def _raised(cohort: Floats, live: tuple[Integers, ...], wins: Floats) -> Floats:

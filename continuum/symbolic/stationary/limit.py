@@ -165,7 +165,7 @@ def of_the_fittest(rate: Expr, rates: SiteRates, roots: Roots | None) -> Expr:
         # A product that is subtracted falls as its factor rises, so the rate is taken whole.
         top = peaks(rate + rates.loss, law)
         return _largest(top.values(), rates) - rates.loss if top else unknown
-    tops = {shape: peaks(shape, law) for shape in shapes}
+    tops = {shape: peaks(shape, law) for shape in shapes if rate.has(shape)}
     places = {place for top in tops.values() for place in top or [None]}
     if None in places or rates.feedback is not None or (len(tops) > 1 and len(places) > 1):
         return unknown

@@ -84,25 +84,23 @@ def inherited(other: Tail, order: Growth, acts: Basic, loses: bool) -> Tail:
     exponential age, which stretches every lighter tail.
     """
     power, weak = order.power, sympy.Eq(order.power, 0)
-    acts = acts & order.exceeds(CONSTANT)
-    gamma = None if other.gamma is None else 1 + (other.gamma - 1) / sympy.Max(power, 0)
-    endless = other.when(POWER_LAW) & (power > 1) & (gamma is not None and ~weak & (gamma <= 2))
+    if (acts := acts & order.exceeds(CONSTANT)) == S.false:
+        return Tail({})
+    gamma = None if other.gamma is None or power == 0 else _plain(1 + (other.gamma - 1) / power)
+    steep = power > 1
+    endless = steep != S.false and gamma is not None and steep & (gamma <= 2)
     conditions = {
-        CONDENSATE: other.when(CONDENSATE) | endless,
-        POWER_LAW: other.when(POWER_LAW) & ~weak,
-        LOGNORMAL: other.when(LOGNORMAL) & ~weak,
-        STRETCHED: Or(not loses, ~weak & other.when(STRETCHED), (power > 1) & ~other.when(CUT_OFF)),
+        CONDENSATE: (~weak & other.when(CONDENSATE)) | (other.when(POWER_LAW) & endless),
+        POWER_LAW: ~weak & other.when(POWER_LAW),
+        LOGNORMAL: ~weak & other.when(LOGNORMAL),
+        STRETCHED: Or(not loses, ~weak & other.when(STRETCHED), steep & ~other.when(CUT_OFF)),
         EXPONENTIAL: ~other.when(CUT_OFF),
     }
-    beta = (
-        sympy.Min(power * other.beta, 1)
-        if power != 1 and (power > 1) != S.false
-        else power * other.beta
-    )
+    beta = power * other.beta if steep == S.false else sympy.Min(power * other.beta, 1)
     return Tail(
         {kind: acts & condition for kind, condition in conditions.items()},
         beta=sympy.Piecewise((beta, acts), (S.NegativeInfinity, True)),
-        gamma=None if gamma is None or S.false in (acts, ~weak) else _plain(gamma),
+        gamma=gamma,
     )
 
 
