@@ -15,6 +15,10 @@ def test_other_models(model):
     assert distance(model.replace(multilinks=True), runs=8) < 0.005
 
 
+def test_rewiring_by_a_neighbour():
+    assert distance(models.albert_barabasi(0, 0.4, 2, "neighbour"), runs=4) < 0.005
+
+
 @pytest.mark.parametrize("model", FEW_YOUNG_SITES, ids=repr)
 def test_weights_that_fade_fast(model):
     assert distance(model, runs=4) < 0.0075

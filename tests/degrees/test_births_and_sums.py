@@ -12,6 +12,7 @@ from continuum import (
     Model,
     RemoveLinks,
     RemoveSites,
+    Rewire,
     Unsupported,
     degree_distribution,
     models,
@@ -155,6 +156,20 @@ def test_a_sum_among_the_last_few_sites():
     for chance in np.array([10, 7, 4, 2]) / 23:
         pmf = np.convolve(pmf, [1 - chance, chance])
     np.testing.assert_allclose(degree_distribution(model).pmf(np.arange(6)), pmf, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (Model(AddLinks(1, ["k/age**3"] * 2), Grow(2, "k/age**3")), "use up the pairs"),
+        (Model(Grow(1.5, "k/age**3"), schedule="even"), "follow a pattern"),
+        (Model(Grow({1: 0.5, 5: 0.5}, "k/age**3"), multilinks=True), "depend on each other"),
+        (Model(Rewire(0.3, "neighbour"), Grow(2, "k + fitness"), fitness=TWO), "or the fitness"),
+    ],
+)
+def test_what_no_closure_follows_is_refused(model, cause):
+    with pytest.raises(Unsupported, match=cause):
+        degree_distribution(model).pmf(1)
 
 
 def test_an_added_fitness_can_make_the_tail():

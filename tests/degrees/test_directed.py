@@ -184,6 +184,15 @@ def test_age_and_fitness():
     assert degree_distribution(model).pmf([0, 3]) == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_power_that_is_a_parameter_agrees_with_its_values():
+    family = directed(AddLinks("c", ("k_in**a + 1", "k + 1")), Grow({1: "p", 3: "1 - p"}, "k + 1"))
+    point = {"a": sympy.S.Half, "c": sympy.S.Half, "p": sympy.S.One / 4}
+    general, bound = long_time(family, "k_out"), long_time(family.bind(**point), "k_out")
+    assert all(condition.subs(point) for condition in general.given)
+    # The in-degree grows at the rate 3/7, and the out-degree as its square root.
+    assert general.gamma.subs(point) == bound.gamma == 1 + sympy.Rational(14, 3)
+
+
 def test_refusals_name_their_cause():
     for model, cause in [
         (directed(AddLinks(1), Grow(1, "(k_in + 1)*k_out")), "one degree scales"),

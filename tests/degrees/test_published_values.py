@@ -5,7 +5,7 @@ import pytest
 import sympy
 from scipy import integrate, stats
 
-from continuum import Grow, Model, RemoveSites, degree_distribution, models
+from continuum import AddLinks, Grow, Model, RemoveLinks, RemoveSites, degree_distribution, models
 from continuum.numeric.stationary import long_time
 
 SEVEN_DIGITS = {"abs": 5e-8}
@@ -67,6 +67,15 @@ def test_gamma_is_also_the_slope_of_the_distribution(model, gamma):
     assert long_time(model).gamma == sympy.Rational(gamma)
     near, far = degree_distribution(model).logpmf([10**8, 10**9])
     assert (near - far) / mpmath.log(10) == pytest.approx(float(gamma), abs=1e-6)
+
+
+def test_one_event_a_step_has_the_same_limit():
+    rules = AddLinks(0.3, (1, "k + 1"), links=2), Grow(2, "k + 1", rate=0.7)
+    extended = Model(*rules, schedule="single")
+    assert long_time(extended).gamma == sympy.Rational("3.35")
+    assert degree_distribution(extended).pmf(2) == pytest.approx(0.3191077, **SEVEN_DIGITS)
+    rules = AddLinks(0.3, links=3), RemoveSites(0.1), RemoveLinks(0.1, links=3), Grow(3, rate=0.5)
+    assert long_time(Model(*rules, schedule="single")).gamma == sympy.Rational("2.75")
 
 
 def test_the_root_solves_the_equation_that_is_shown():

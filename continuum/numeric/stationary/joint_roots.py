@@ -24,7 +24,7 @@ from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.sums import is_linear
 
 _WORK = 1.5e5
-_TOLERANCE = 1e-7
+_TOLERANCE, _MAX_STEPS = 1e-7, 60
 # If the last nodes take more of a gain than this, those beyond them would change its constant.
 _MOST_AT_THE_EDGE = 0.02
 
@@ -46,23 +46,29 @@ def joint_roots(joint: JointRates) -> Floats:
             strengths[free] = np.exp(guess + step)
             return np.asarray(np.log(moved(strengths)[free].clip(1e-100) / wanted))
 
-        step = least_squares(errors, 0 * guess, ftol=1e-6, xtol=1e-13, gtol=1e-13, max_nfev=60).x
+        # The search must start where no hub outgrows the network.
+        for _ in range(_MAX_STEPS):
+            if errors(0 * guess).max() < 0.5:
+                break
+            guess = guess - 1.5
+        step = least_squares(
+            errors, 0 * guess, ftol=1e-6, xtol=1e-13, gtol=1e-13, max_nfev=_MAX_STEPS
+        ).x
         if not np.abs(errors(step)).max() < _TOLERANCE:
             raise _condensate()
         return np.asarray(guess + step)
 
-    guess = np.log(wanted / _generous_means(joint)[free])
+    guess = np.log(wanted / (1 + float(joint.mean_degree(K))))
     changing = tuple(field for field, side in joint.sides.items() if side.gains or side.loses)
     for linear_in in (FIELDS, changing) if rates[-1] == 0 else ():
         if all(is_linear(weight, linear_in) for weight in joint.ageless_weights):
             root(partial(_by_means, joint, linear_in), guess)
             return strengths
-    fine, coarse = Lattice.pair(joint, _WORK)
+    fine, _, coarse = Lattice.ladder(joint, _WORK)
     rough = root(partial(_on_lattice, coarse), guess)
     strengths[free] = np.exp(2 * root(partial(_on_lattice, fine), rough) - rough)
-    at_the_edge = sum(fine.degrees) > fine.trusted
     gains = compress(fine.flows(strengths)[1], free)
-    if any(gain[:, at_the_edge].sum() > _MOST_AT_THE_EDGE * gain.sum() for gain in gains):
+    if any(gain[:, fine.at_the_edge].sum() > _MOST_AT_THE_EDGE * gain.sum() for gain in gains):
         raise _condensate()
     return strengths
 
@@ -104,14 +110,6 @@ def _known(joint: JointRates) -> tuple[Floats, bool]:
             condenses |= idle
         flat += np.nan if side.flat_loss != 0 else 0
     return np.array([*strengths, flat]), condenses
-
-
-def _generous_means(joint: JointRates) -> Floats:
-    """Return means of the weights so large that no hub outgrows the network."""
-    degrees = dict.fromkeys(map(str, FIELDS), np.linspace(1, 4 * float(joint.mean_degree(K)) + 1))
-    values = fitness_nodes(joint.fitness, 16, 1e-3)[0][:, None]
-    means = [np.nanmax(evaluate(x, fitness=values, **degrees)) for x in joint.ageless_weights]
-    return np.array([*means, 1])
 
 
 @lru_cache(maxsize=4)

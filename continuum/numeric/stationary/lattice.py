@@ -18,6 +18,7 @@ from scipy.sparse.linalg import splu
 from continuum.model import K_IN, K_OUT, evaluate
 from continuum.numeric.grids.degrees import degree_nodes
 from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.grids.panels import Mask
 from continuum.numeric.stationary.births import BirthDegrees
 from continuum.numeric.stationary.life import life
 from continuum.support.arguments import Floats
@@ -57,8 +58,8 @@ class Lattice:
         return cls(joint, nodes[nodes < last])
 
     @classmethod
-    def pair(cls, joint: JointRates, work: float) -> tuple[Self, Self]:
-        """Return the finest lattice within some work, and one with twice its spacing."""
+    def ladder(cls, joint: JointRates, work: float) -> list[Self]:
+        """Return the finest lattice within some work, then those with 1.5 and 2 times its spacing."""
         for whole, spacing, last in RESOLUTIONS:
             if (fine := cls.graded(joint, whole, spacing, last)).work < work:
                 break
@@ -67,7 +68,7 @@ class Lattice:
                 "the joint law of k_in and k_out is too large to follow with these rates, ages and "
                 "fitnesses; use a lower mean degree or fewer fitnesses, or simulate"
             )
-        return fine, cls.graded(joint, whole, 2 * spacing, last)
+        return [fine, *(cls.graded(joint, whole, x * spacing, last) for x in (1.5, 2))]
 
     @cached_property
     def fitness(self) -> tuple[Floats, Floats]:
@@ -87,9 +88,9 @@ class Lattice:
         return len(self.fitness[0]), *map(len, self.nodes)
 
     @property
-    def trusted(self) -> float:
-        """The degree above which the sites that cannot pass the last node cause a bias."""
-        return float(self.bins[-1] / 300)
+    def at_the_edge(self) -> Mask:
+        """Where the sites that cannot pass the last node cause a bias."""
+        return np.asarray(np.maximum(*self.degrees) > self.bins[-1] / 300)
 
     @property
     def work(self) -> float:

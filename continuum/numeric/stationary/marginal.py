@@ -21,6 +21,8 @@ from continuum.symbolic.stationary.joint import JointRates
 
 _WORK = 8e5
 _LEAST_SHARE = 1e-250
+# The means are continued from where this share of the sites is near the last node of a degree.
+_MOST_AT_THE_EDGE, _ALWAYS_TRUSTED = 0.1, 30
 _TOLERANCE = 2e-3
 
 
@@ -29,13 +31,13 @@ def joint_table(joint: JointRates, condenses: bool) -> LogDistribution:
     """Return the distribution of the finite degrees."""
     require_old_sites(joint)
     strengths, born = joint_roots(joint), BirthDegrees.of(joint.own_births)
-    fine, coarse = (_mean_rates(x, strengths) for x in Lattice.pair(joint, _WORK))
+    fine, *coarser = (_mean_rates(x, strengths) for x in Lattice.ladder(joint, _WORK))
 
     def chain(gain: Rate, loss: Rate) -> Chain:
         renewal = float(joint.sides[FIELDS[0]].renewal)
         return solve_chain(lambda k: gain(k)[None], loss, renewal, born, born.panels)
 
-    found = chain(*map(_extrapolated, fine, coarse))
+    found = chain(*map(_extrapolated, fine, *coarser))
     error = np.abs(np.exp(found.log_pmf) - np.exp(chain(*fine).log_pmf)).max()
     if not error < _TOLERANCE:
         raise SolverError(
@@ -54,7 +56,9 @@ def _mean_rates(lattice: Lattice, strengths: Floats) -> tuple[Rate, Rate]:
     own = (x for (field, _), x in zip(joint.weights, gains, strict=True) if field in joint.fields)
     parts = sites, sites * degrees, sum(own, 0 * sites), sum(losses[axis] for axis in axes)
     sums = np.array([shared_out(degrees, np.sum(x, axis=0), lattice.bins) for x in parts])
-    sums = sums[:, (sums[0] > _LEAST_SHARE) & (lattice.bins < lattice.trusted)]
+    edge = shared_out(degrees, sites.sum(axis=0) * lattice.at_the_edge, lattice.bins)
+    trusted = np.logical_and.accumulate(edge <= _MOST_AT_THE_EDGE * sums[0])
+    sums = sums[:, (sums[0] > _LEAST_SHARE) & (trusted | (lattice.bins < _ALWAYS_TRUSTED))]
     places, first = np.unique((sums[1] / sums[0]).round(9), return_index=True)
     gain, loss = sums[2:, first] / sums[0, first]
     return _continued(places, gain), _continued(places, loss)
@@ -77,6 +81,6 @@ def _continued(degrees: Floats, rates: Floats) -> Rate:
     return rate
 
 
-def _extrapolated(fine: Rate, coarse: Rate) -> Rate:
-    """Return a rate at a spacing of zero."""
-    return lambda k: np.maximum(2 * fine(k) - coarse(k), fine(k) / 2)
+def _extrapolated(fine: Rate, middle: Rate, coarse: Rate) -> Rate:
+    """Return a rate at a spacing of zero, by the parabola through those of the ladder."""
+    return lambda k: np.maximum(6 * fine(k) - 8 * middle(k) + 3 * coarse(k), fine(k) / 2)

@@ -10,6 +10,7 @@ from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.equations import joint_equations
 from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.limit import LongTime, Roots, Solver, limit_of
+from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.regimes import CONDENSATE, CUT_OFF
 from continuum.symbolic.stationary.sums import is_linear
 from continuum.symbolic.stationary.tails import Tail, heaviest, inherited
@@ -65,7 +66,7 @@ def joint_limit(joint: JointRates, solve: Solver, roots: Roots | None) -> LongTi
         beta_by_fitness=by_fitness.pop() if len(by_fitness) == 1 and not closed else None,
         tail=kind,
         regimes=() if kind else tuple(tail.conditions.items()),
-        given=tuple(dict.fromkeys(given)),
+        given=tuple(x for x in dict.fromkeys(given) if _is_on_parameters(x, joint)),
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -89,7 +90,10 @@ def _is_unbounded(joint: JointRates, field: Symbol) -> bool:
 
 def _is_on_parameters(condition: Basic, joint: JointRates) -> bool:
     names = {symbol.name for symbol in condition.free_symbols}
-    return bool(names) and names <= set(joint.model.parameters)
+    of_a_held_degree = any(
+        power.base.is_Integer and power.exp.free_symbols for power in condition.atoms(sympy.Pow)
+    )
+    return bool(names) and names <= set(joint.model.parameters) and not of_a_held_degree
 
 
 def _feeds_plainly(
@@ -108,8 +112,8 @@ def _feeds_plainly(
     }
     given = []
     for cause, doubt in doubts.items():
-        doubt = sympy.simplify_logic(doubt & ~own[field].when(CONDENSATE))
+        doubt = as_ranges(doubt & ~own[field].when(CONDENSATE))
         if doubt == S.true:
             raise Unsupported(f"{cause}, so the tail of {field} is unknown; simulate the model")
-        given += [~doubt] * (doubt != S.false)
+        given.append(as_ranges(~doubt))
     return given

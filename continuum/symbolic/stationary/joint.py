@@ -15,16 +15,19 @@ from sympy import Basic, Expr, S, Symbol
 
 from continuum.model import K_IN, K_OUT, MEAN_K, Fitness, K, Model
 from continuum.support.errors import Unsupported
-from continuum.symbolic.algebra import at_value, factored
+from continuum.symbolic.algebra import at_value, factored, is_zero
 from continuum.symbolic.flows import FAR_END, Birth, Flow, RateTerms
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, Growth, growth
+from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.settled import settled_terms
 from continuum.symbolic.stationary.site import Gain, SiteRates, own_rates, rates_from
 
 # So many values of a degree that is set at birth are taken one by one.
 _MAX_CLASSES = 16
 _LARGE = S(1000)
+# Factoring would multiply out a formula of more operations than this.
+_SHORT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +100,8 @@ class JointRates:
             return [side]
         far = self.sides[other]
         least = S.Zero if far.loses else sympy.Min(*(birth_support(x)[0] for x in far.births))
-        side = replace(side, feedback=self._feedback(field), trapped=self._is_trapped(field))
+        (feedback, given), trapped = self._feedback, self._is_trapped(field)
+        side = replace(side, feedback=feedback, trapped=trapped, given=side.given & given)
         return [held(side, value) for value in self.set_at_birth(other) or (least, least + _LARGE)]
 
     def classes(self) -> list[SiteRates] | None:
@@ -119,30 +123,31 @@ class JointRates:
         return found
 
     @cached_property
-    def couplings(self) -> dict[Symbol, Expr]:
-        """The rate at which a hub gains each degree, per link of the other."""
-        return {
-            field: sympy.Add(
-                *(
-                    sympy.Piecewise((_slope(gain, order), _is_linear(gain, order)), (0, True))
-                    for gain, order in self.drivers(field)
-                )
-            )
+    def _feedback(self) -> tuple[Expr | None, Basic]:
+        """The eigenvalue β if each degree feeds the other, and what that assumes."""
+        across = [
+            sympy.Add(*(_slope(gain, order) for gain, order in self.drivers(field)))
             for field in self.sides
-        }
-
-    def _feedback(self, field: Symbol) -> Expr | None:
-        """Return the eigenvalue β, if each degree feeds the other."""
-        if (product := sympy.Mul(*self.couplings.values())) == 0:
-            return None
-        first, second = (held(side, _LARGE).beta_by_fitness for side in self.sides.values())
-        common = -self.sides[field].loss
+        ]
+        if 0 in across:
+            return None, S.true
+        # A power that is a parameter, as in k**a, is taken to be below the one that is linear.
+        sides = [held(side, _LARGE) for side in self.sides.values()]
+        slopes = sympy.Tuple(*across, *(side.beta_by_fitness for side in sides))
+        nested = slopes.atoms(sympy.Piecewise)
+        cases = [x for x in nested if not any(x != y and y.has(x) for y in nested)]
+        given = sympy.And(*(as_ranges(~case.args[0].cond) for case in cases))
+        into, out_of, first, second = slopes.xreplace({x: x.args[-1].expr for x in cases})
+        if (product := into * out_of) == 0:
+            return None, given
         # Weights of the total degree make a matrix of rank one, which needs no root.
-        if factored((first - common) * (second - common) - product) == 0:
-            return factored(first + second - common)
-        return factored((first + second) / 2) + sympy.sqrt(
-            factored((first - second) ** 2 / 4 + product)
-        )
+        if is_zero((first + sides[0].loss) * (second + sides[0].loss) - product):
+            return factored(first + second + sides[0].loss), given
+        half = [
+            x if x.count_ops() > _SHORT else factored(x)
+            for x in ((first + second) / 2, (first - second) / 2)
+        ]
+        return half[0] + sympy.sqrt(half[1] ** 2 + product), given
 
     def _is_trapped(self, field: Symbol) -> bool:
         """Return whether no newborn site can come to gain in one degree."""
@@ -235,9 +240,8 @@ def _order_in(other: Symbol, gain: Gain, field: Symbol) -> Growth:
     return far
 
 
-def _is_linear(gain: Gain, order: Growth) -> Basic:
-    return order.matches(PROPORTIONAL) & gain.lasts & gain.acts_on_old_sites
-
-
 def _slope(gain: Gain, order: Growth) -> Expr:
-    return order.coefficient * gain.parts.fitness / gain.constant
+    """Return the rate at which an old hub gains, per link of its other degree."""
+    linear = order.matches(PROPORTIONAL) & gain.lasts & gain.acts_on_old_sites
+    slope = order.coefficient * gain.parts.fitness / gain.constant
+    return sympy.Piecewise((slope, linear), (0, True))

@@ -253,7 +253,11 @@ def _gamma(
     gammas = []
     if growing != S.false:
         gamma = 1 + rates.renewal / assuming(beta, growing)
-        gammas.append((gamma if rates.unknown or rates.by_link else factored(gamma), growing))
+        if rates.feedback is not None and any(x.exp == S.Half for x in beta.atoms(sympy.Pow)):
+            gamma = sympy.radsimp(gamma) if gamma.is_number else gamma
+        elif not (rates.unknown or rates.by_link):
+            gamma = factored(gamma)
+        gammas.append((gamma, growing))
     for gain in rates.gains:
         heavy = slow_tails(gain, rates).get(POWER_LAW, S.false)
         if (edge := as_ranges(heavy & is_borderline(gain), domain)) != S.false:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import sympy
 from sympy import And, Basic, Expr, Or, S
 
-from continuum.symbolic.algebra import factored
 from continuum.symbolic.flows import Birth
 from continuum.symbolic.stationary.births import birth_tail
 from continuum.symbolic.stationary.growth import CONSTANT, Growth
@@ -20,6 +19,7 @@ from continuum.symbolic.stationary.regimes import (
     STRETCHED,
 )
 
+_SHORT = 30
 _BY_WEIGHT = (CONDENSATE, POWER_LAW, LOGNORMAL, STRETCHED, EXPONENTIAL, CUT_OFF)
 
 
@@ -48,7 +48,7 @@ def heaviest(tails: Sequence[Tail], domain: list[Basic]) -> Tail:
     powers = [(x.gamma, x.when(POWER_LAW)) for x in tails if x.gamma is not None]
     return Tail(
         {x: conditions[x] for x in (*_BY_WEIGHT[1:], CONDENSATE) if conditions[x] != S.false},
-        beta=sympy.Max(*(tail.beta for tail in tails)),
+        beta=_extreme(sympy.Max, [tail.beta for tail in tails]),
         gamma=least_gamma(powers, conditions[POWER_LAW]),
     )
 
@@ -60,7 +60,15 @@ def least_gamma(gammas: Sequence[tuple[Expr, Basic]], power_law: Basic) -> Expr 
     if len(gammas) == 1:
         return gammas[0][0]
     branches = ((gamma, assuming(when, power_law)) for gamma, when in gammas)
-    return sympy.Min(*(sympy.Piecewise(branch, (S.Infinity, True)) for branch in branches))
+    return _extreme(sympy.Min, [sympy.Piecewise(x, (S.Infinity, True)) for x in branches])
+
+
+def _extreme(function: type[sympy.Min | sympy.Max], values: list[Expr]) -> Expr:
+    """Return a minimum or a maximum. SymPy takes minutes to compare long formulas."""
+    flat = {x for value in values for x in (value.args if value.func is function else [value])}
+    numbers = function(*(x for x in flat if x.is_number))
+    found = {numbers, *(x for x in flat if not x.is_number)} - {function.identity}
+    return function(*found, evaluate=len(found) < 2 or sum(map(sympy.count_ops, found)) < _SHORT)
 
 
 def assuming(expression: Expr, condition: Basic) -> Expr:
@@ -86,7 +94,7 @@ def inherited(other: Tail, order: Growth, acts: Basic, loses: bool) -> Tail:
     power, weak = order.power, sympy.Eq(order.power, 0)
     if (acts := acts & order.exceeds(CONSTANT)) == S.false:
         return Tail({})
-    gamma = None if other.gamma is None or power == 0 else _plain(1 + (other.gamma - 1) / power)
+    gamma = None if other.gamma is None or power == 0 else 1 + (other.gamma - 1) / power
     steep = power > 1
     endless = steep != S.false and gamma is not None and steep & (gamma <= 2)
     conditions = {
@@ -102,7 +110,3 @@ def inherited(other: Tail, order: Growth, acts: Basic, loses: bool) -> Tail:
         beta=sympy.Piecewise((beta, acts), (S.NegativeInfinity, True)),
         gamma=gamma,
     )
-
-
-def _plain(gamma: Expr) -> Expr:
-    return gamma if gamma.has(sympy.Float) else factored(gamma)
