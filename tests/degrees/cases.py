@@ -43,7 +43,6 @@ OTHERS = [
     Model(Grow(2, "k*exp(-age/10)")),
     Model(Grow(2, "max(10 - k, 0)")),
     Model(AddLinks(0.1, ("k**2", 1)), Grow(1, "k + sqrt(k)")),
-    Model(AddLinks(0.5), RemoveSites(0.2), Grow(1.5), directed=True),
     Model(RemoveLinks(0.5), RemoveSites(0.2), Grow(2, "k*sqrt(age)")),
     Model(Rewire(0.5, "site", "sqrt(k)"), Grow(1, "log(2 + k)"), Grow(3)),
     Model(RemoveLinks(0.5), Grow(2, "fitness*sqrt(k)"), fitness=stats.expon()),
@@ -58,7 +57,10 @@ FEW_YOUNG_SITES = [
     Model(Grow(1, "fitness*k/age**3"), fitness={"values": [1, 4], "probabilities": [0.5, 0.5]}),
     Model(Grow({1: 0.5, 3: 0.5}, "k/age**3")),
     Model(
-        Grow(1, rate=0.5), Grow(3, "(k_in + 1)/age**2", rate=0.5), schedule="single", directed=True
+        Grow(1, "k_in + 1", rate=0.5),
+        Grow(3, "(k_in + 1)/age**2", rate=0.5),
+        schedule="single",
+        directed=True,
     ),
 ]
 

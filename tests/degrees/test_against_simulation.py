@@ -2,6 +2,7 @@
 
 import pytest
 
+from continuum import models
 from tests.degrees.cases import FEW_YOUNG_SITES, OTHERS, PRESETS, distance, preset
 
 
@@ -16,7 +17,7 @@ def test_other_models(model):
 
 
 def test_rewiring_by_a_neighbour():
-    assert distance(models.albert_barabasi(0, 0.4, 2, "neighbour"), runs=4) < 0.005
+    assert distance(models.albert_barabasi(0, 0.4, 2, "neighbour"), runs=8) < 0.005
 
 
 @pytest.mark.parametrize("model", FEW_YOUNG_SITES, ids=repr)

@@ -68,7 +68,7 @@ def test_refusals():
         degree_distribution(Model(Grow(6, "max(10 - k, 0)"), multilinks=True)).pmf(12)
     with pytest.raises(Unsupported, match="takes most of the links"):
         degree_distribution(Model(Grow(1, "k**2*exp(-age/30)"))).pmf(1)
-    with pytest.raises(Unsupported, match="depend on each other"):
+    with pytest.raises(Unsupported, match="use up the pairs"):
         degree_distribution(Model(Grow(1, "k/age**5"), AddLinks(1, ["k/age**5"] * 2))).pmf(1)
     with pytest.raises(Unsupported, match="use up the pairs"):
         degree_distribution(Model(Grow(1, "k/age**5"), AddLinks(3, ["k/age**5"] * 2))).pmf(1)

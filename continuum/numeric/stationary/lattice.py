@@ -59,7 +59,7 @@ class Lattice:
 
     @classmethod
     def ladder(cls, joint: JointRates, work: float) -> list[Self]:
-        """Return the finest lattice within some work, then those with 1.5 and 2 times its spacing."""
+        """Return the finest lattice within some work, and those of 1.5 and 2 times its spacing."""
         for whole, spacing, last in RESOLUTIONS:
             if (fine := cls.graded(joint, whole, spacing, last)).work < work:
                 break

@@ -18,7 +18,8 @@ from continuum.numeric.stationary.births import BirthDegrees
 from continuum.numeric.stationary.life import Life, life
 from continuum.support.arguments import Floats
 from continuum.support.errors import Unsupported
-from continuum.symbolic.stationary import site
+from continuum.symbolic.stationary.gain import Gain
+from continuum.symbolic.stationary.site import SiteRates
 
 FITNESS_NODES = 128
 
@@ -123,7 +124,7 @@ class LongTimeRates:
 
 
 @lru_cache(maxsize=64)
-def long_time_rates(rates: site.SiteRates) -> LongTimeRates:
+def long_time_rates(rates: SiteRates) -> LongTimeRates:
     """Return the long-time rates of a model whose parameters all have values."""
     return LongTimeRates(
         model=rates.model,
@@ -144,7 +145,7 @@ def long_time_rates(rates: site.SiteRates) -> LongTimeRates:
     )
 
 
-def require_pairs(rates: site.SiteRates) -> None:
+def require_pairs(rates: SiteRates) -> None:
     """Refuse losses that depend on the neighbours, unless the pair closure follows them."""
     faults = {
         "the age or the fitness of a site": any(
@@ -160,7 +161,7 @@ def require_pairs(rates: site.SiteRates) -> None:
         )
 
 
-def _shared_weight(gains: tuple[site.Gain, ...]) -> SharedWeight:
+def _shared_weight(gains: tuple[Gain, ...]) -> SharedWeight:
     first = min(gains, key=lambda gain: gain.alpha)
     return SharedWeight(
         products=tuple(map(_product, gains)),
@@ -175,7 +176,7 @@ def _shared_weight(gains: tuple[site.Gain, ...]) -> SharedWeight:
     )
 
 
-def _product(gain: site.Gain) -> Product:
+def _product(gain: Gain) -> Product:
     line = linear_form(gain.parts.degree)
     return Product(
         degree=Formula(gain.parts.degree),

@@ -25,6 +25,7 @@ from continuum.symbolic.algebra import factored
 from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.stationary.averages import crowding, summits
 from continuum.symbolic.stationary.births import birth_support
+from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.growth import CONSTANT, growth
 from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.points import Points, among, scatter, unknowns, values
@@ -32,7 +33,7 @@ from continuum.symbolic.stationary.radicals import by_radicals, cleared, tidy
 from continuum.symbolic.stationary.ranges import as_ranges, settled
 from continuum.symbolic.stationary.regimes import CUT_OFF, POWER_LAW, TAILS
 from continuum.symbolic.stationary.series import LOG_K, Expansion, NoSeries, Series
-from continuum.symbolic.stationary.site import Gain, SiteRates
+from continuum.symbolic.stationary.site import SiteRates
 from continuum.symbolic.stationary.tails import heaviest, of_births
 
 Case = tuple[Expr, Basic]

@@ -17,8 +17,9 @@ from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.stationary.averages import MAX_ATOMS, average
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.fittest import exact, support
+from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.ranges import as_ranges, settled, sign_of
-from continuum.symbolic.stationary.site import Gain, SiteRates
+from continuum.symbolic.stationary.site import SiteRates
 
 _MAX_CHANGED = 6
 _BEYOND = sympy.Dummy("y", nonnegative=True)

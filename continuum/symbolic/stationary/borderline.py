@@ -13,7 +13,8 @@ from sympy import Expr, Float
 
 from continuum.model import FITNESS
 from continuum.symbolic.stationary.fittest import RARE, among_the_rarest
-from continuum.symbolic.stationary.site import Gain, SiteRates
+from continuum.symbolic.stationary.gain import Gain
+from continuum.symbolic.stationary.site import SiteRates
 
 _DIGITS = 6
 

@@ -13,8 +13,9 @@ from continuum.symbolic.flows import FAR_END, HAS_LINKS, Birth
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.closed_forms import product_form
 from continuum.symbolic.stationary.fittest import exact, support
+from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.joint import JointRates
-from continuum.symbolic.stationary.site import Gain, SiteRates
+from continuum.symbolic.stationary.site import SiteRates
 
 Equations = list[tuple[str, Basic]]
 

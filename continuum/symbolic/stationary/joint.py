@@ -18,10 +18,11 @@ from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import at_value, factored, is_zero
 from continuum.symbolic.flows import FAR_END, Birth, Flow, RateTerms
 from continuum.symbolic.stationary.births import birth_support
+from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, Growth, growth
 from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.settled import settled_terms
-from continuum.symbolic.stationary.site import Gain, SiteRates, own_rates, rates_from
+from continuum.symbolic.stationary.site import SiteRates, own_rates, rates_from
 
 # So many values of a degree that is set at birth are taken one by one.
 _MAX_CLASSES = 16

@@ -11,9 +11,10 @@ from sympy import And, Basic, Eq, Expr, Not, Or, S
 from continuum.model import AGE, K1, K, linear_form
 from continuum.model.expressions import VARIABLES
 from continuum.symbolic.algebra import factored
+from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, growth
 from continuum.symbolic.stationary.ranges import as_ranges
-from continuum.symbolic.stationary.site import Gain, SiteRates
+from continuum.symbolic.stationary.site import SiteRates
 
 POWER_LAW, LOGNORMAL, STRETCHED = "power law", "lognormal", "stretched exponential"
 EXPONENTIAL, CUT_OFF, CONDENSATE = "exponential", "cut off", "condensate"

@@ -18,12 +18,13 @@ from continuum.symbolic.algebra import factored, is_zero
 from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.stationary.averages import crowding, summits
 from continuum.symbolic.stationary.balance import delivered, no_negative_weight
+from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.limit import LongTime, of_the_fittest
 from continuum.symbolic.stationary.points import Points, among, scatter, unknowns, values
 from continuum.symbolic.stationary.radicals import by_lambert, by_radicals, by_scan, cleared, tidy
 from continuum.symbolic.stationary.ranges import as_ranges, is_solvable, settled, sign_of
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
-from continuum.symbolic.stationary.site import Gain, SiteRates
+from continuum.symbolic.stationary.site import SiteRates
 
 _AGREEMENT, _SECONDS = 1e-7, 3
 
