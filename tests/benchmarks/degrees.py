@@ -20,6 +20,8 @@ MODELS = {
     "age, fitness, losses and k^a": lambda x: Model(
         RemoveLinks(x), Grow(2, "fitness*sqrt(k/age)"), fitness=stats.uniform()
     ),
+    "a power law of links": lambda x: Model(Grow(stats.zipf(2 + x), "k + sqrt(k)")),
+    "in-degree, with both degrees changing": lambda x: models.developing(x, directed=True),
 }
 
 

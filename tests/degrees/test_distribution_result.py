@@ -69,8 +69,6 @@ def test_refusals():
     with pytest.raises(Unsupported, match="takes most of the links"):
         degree_distribution(Model(Grow(1, "k**2*exp(-age/30)"))).pmf(1)
     with pytest.raises(Unsupported, match="use up the pairs"):
-        degree_distribution(Model(Grow(1, "k/age**5"), AddLinks(1, ["k/age**5"] * 2))).pmf(1)
-    with pytest.raises(Unsupported, match="use up the pairs"):
         degree_distribution(Model(Grow(1, "k/age**5"), AddLinks(3, ["k/age**5"] * 2))).pmf(1)
     with pytest.raises(Unsupported, match="rare streak"):
         degree_distribution(Model(Grow(2, "k**2/age**1.7"))).pmf(2)

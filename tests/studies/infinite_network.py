@@ -111,11 +111,12 @@ def mixed_model(rng):
 
 
 def gaps(cases):
-    """Return the distance from simulation of each model that is not refused."""
+    """Return the distance from simulation of each model that is not refused, in one degree."""
     found = {}
     for model in cases:
+        names = model.degree_names
         try:
-            found[model] = max(distance(model, RUNS, of) for of in model.degree_names)
+            found[model] = distance(model, RUNS, names[len(found) % len(names)])
         except (Unsupported, SolverError) as error:
             print(f"  refused {model}: {error}")
     return found

@@ -15,6 +15,7 @@ from sympy import S, Symbol
 
 from continuum.model import FITNESS, K_IN, K, evaluate
 from continuum.numeric.grids.fitness import fitness_nodes
+from continuum.numeric.stationary.births import BirthDegrees
 from continuum.numeric.stationary.consistency import solve
 from continuum.numeric.stationary.lattice import FIELDS, RESOLUTIONS, Lattice, over_ages
 from continuum.numeric.stationary.rates import FITNESS_NODES, long_time_rates
@@ -60,7 +61,9 @@ def joint_roots(joint: JointRates) -> Floats:
 
     guess = np.log(wanted / (1 + float(joint.mean_degree(K))))
     changing = tuple(field for field, side in joint.sides.items() if side.gains or side.loses)
-    for linear_in in (FIELDS, changing) if rates[-1] == 0 else ():
+    # A class for each value of the other degree would miss the far end of a heavy law.
+    ways = [FIELDS] if BirthDegrees.of(joint.births).power_tails else [FIELDS, changing]
+    for linear_in in ways if rates[-1] == 0 else ():
         if all(is_linear(weight, linear_in) for weight in joint.ageless_weights):
             root(partial(_by_means, joint, linear_in), guess)
             return strengths
@@ -95,19 +98,13 @@ def _known(joint: JointRates) -> tuple[Floats, bool]:
             flat, condenses = flat + alone.kinetics.flat, condenses or alone.condensed > 0
             continue
         view = joint.views(field)[-1]
-        for gains in side.sums.values():
-            idle = view.stuck or any(
-                x.runaway for x in view.gains if x.constant == gains[0].constant
-            )
-            known = (
-                1 / gains[0].constant
-                if gains[0].known
-                else 0
-                if gains[0].age_factor_summable
-                else np.nan
-            )
-            strengths.append(0 if idle else float(known))
-            condenses |= idle
+        runaway = {gain.constant for gain in view.gains if gain.runaway}
+        for gain, *_ in side.sums.values():
+            condenses |= (idle := view.stuck or gain.constant in runaway)
+            if idle or gain.age_factor_summable:
+                strengths.append(0)
+            else:
+                strengths.append(float(1 / gain.constant) if gain.known else np.nan)
         flat += np.nan if side.flat_loss != 0 else 0
     return np.array([*strengths, flat]), condenses
 

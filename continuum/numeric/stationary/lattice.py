@@ -39,7 +39,7 @@ RESOLUTIONS = (
     (12, 0.3, 1e6),
 )
 # The work of one solution, in nodes; losses and age make each node dearer.
-_MOST_WORK, _COST_OF_LOSSES, _COST_OF_AGE = 3e7, 6, 100
+_MOST_WORK, _MOST_SIZE, _COST_OF_LOSSES, _COST_OF_AGE = 3e7, 2.5e6, 6, 100
 _FITNESSES, _STAGES = 32, 4
 # By this τ every age factor is within 1e-7 of its limit, and the older sites are solved at once.
 _OLD = 17.0
@@ -63,7 +63,7 @@ class Lattice:
         for whole, spacing, last in RESOLUTIONS:
             if (fine := cls.graded(joint, whole, spacing, last)).work < work:
                 break
-        if fine.work > _MOST_WORK:
+        if fine.work > _MOST_WORK or fine.size > _MOST_SIZE:
             raise SolverError(
                 "the joint law of k_in and k_out is too large to follow with these rates, ages and "
                 "fitnesses; use a lower mean degree or fewer fitnesses, or simulate"
@@ -93,10 +93,15 @@ class Lattice:
         return np.asarray(np.maximum(*self.degrees) > self.bins[-1] / 300)
 
     @property
+    def size(self) -> float:
+        """The memory of one solution, in nodes."""
+        losses = any(side.loses for side in self.joint.sides.values())
+        return float(np.prod(self.shape) * _COST_OF_LOSSES**losses)
+
+    @property
     def work(self) -> float:
-        sides = self.joint.sides.values()
-        losses, ages = any(x.loses for x in sides), any(x.ages for x in sides)
-        return float(np.prod(self.shape) * _COST_OF_LOSSES**losses * _COST_OF_AGE**ages)
+        ages = any(side.ages for side in self.joint.sides.values())
+        return self.size * (_COST_OF_AGE if ages else 1)
 
     def flows(self, strengths: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
         """Return P, the rate of each gain times P, and the rate of each degree's loss times P."""

@@ -1,5 +1,7 @@
 """The exponents and the tail of a degree that depends on a site's other degree, or of their sum."""
 
+from collections.abc import Iterator
+
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
@@ -8,6 +10,7 @@ from continuum.support.errors import Unsupported
 from continuum.symbolic.flows import FAR_END
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.equations import joint_equations
+from continuum.symbolic.stationary.growth import CONSTANT
 from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.limit import LongTime, Roots, Solver, limit_of
 from continuum.symbolic.stationary.ranges import as_ranges
@@ -49,15 +52,7 @@ def joint_limit(joint: JointRates, solve: Solver, roots: Roots | None) -> LongTi
     kind = next(iter(tail.conditions)) if len(tail.conditions) == 1 else None
     by_fitness = {x.beta_by_fitness for field in fields for x in limits[field]}
     closed = all(side.other is None for side in joint.sides.values())
-    notes = [note for limit in every for note in limit.notes]
-    if any(x.other and x.unknown for x in joint.sides.values()) and not all(
-        map(is_linear, joint.ageless_weights)
-    ):
-        notes.append("Roots that need the joint law of both degrees are good to about four digits.")
-    if len(fields) > 1:
-        notes.append("The total degree has the heavier of the tails of k_in and k_out.")
-    elif drivers[fields[0]]:
-        notes.append(f"{fields[0]} also grows with {FAR_END[fields[0]]}, and inherits its tail.")
+    notes = [*(note for limit in every for note in limit.notes), *_notes(joint)]
     return LongTime(
         equations=tuple(joint_equations(joint)),
         constants={name: x for limit in every for name, x in limit.constants.items()},
@@ -69,6 +64,16 @@ def joint_limit(joint: JointRates, solve: Solver, roots: Roots | None) -> LongTi
         given=tuple(x for x in dict.fromkeys(given) if _is_on_parameters(x, joint)),
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _notes(joint: JointRates) -> Iterator[str]:
+    unknown = any(side.other and side.unknown for side in joint.sides.values())
+    if unknown and not all(map(is_linear, joint.ageless_weights)):
+        yield "Roots that need the joint law of both degrees are good to about four digits."
+    if len(joint.fields) > 1:
+        yield "The total degree has the heavier of the tails of k_in and k_out."
+    elif any(order.exceeds(CONSTANT) != S.false for _, order in joint.drivers(joint.of)):
+        yield f"{joint.of} also grows with {FAR_END[joint.of]}, which can lend it its tail."
 
 
 def _of_views(joint: JointRates, field: Symbol, views: list[LongTime], domain: list[Basic]) -> Tail:

@@ -275,7 +275,8 @@ def _notes(
     gains, law = rates.gains, rates.model.fitness
     notes = []
     if roots and roots.condensed > 0:
-        notes.append(f"A condensate holds {100 * roots.condensed:.4g}% of all link ends.")
+        ends = "all link ends" if rates.of == K else f"the link ends in {rates.of}"
+        notes.append(f"A condensate holds {100 * roots.condensed:.4g}% of {ends}.")
         if rates.unknown:
             notes.append("Its weight adds to that of the finite degrees in the self-consistency.")
         if not rates.model.multilinks:
