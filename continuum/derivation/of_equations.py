@@ -5,9 +5,8 @@ from sympy import Basic, Expr, Symbol
 
 from continuum.derivation.constants import consistent_root
 from continuum.derivation.result import Derivation
-from continuum.derivation.slopes import measured_exponents
+from continuum.derivation.slopes import Condensate, measured_exponents
 from continuum.model import FITNESS, K, Model, RateEquation, S, T, Total
-from continuum.symbolic.algebra import factored
 from continuum.symbolic.derivation.conditions import all_of
 from continuum.symbolic.derivation.exponent_steps import (
     BETA,
@@ -31,8 +30,14 @@ from continuum.symbolic.derivation.step import Script, Step
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.solving import Solution, solve_equation
 from continuum.symbolic.solving.exponents import Exponents
-from continuum.symbolic.solving.powers import NoClosedForm, simple
-from continuum.symbolic.stationary.regimes import CUT_OFF, EXPONENTIAL, POWER_LAW, STRETCHED
+from continuum.symbolic.solving.powers import NoClosedForm, neat, simple
+from continuum.symbolic.stationary.regimes import (
+    CONDENSATE,
+    CUT_OFF,
+    EXPONENTIAL,
+    POWER_LAW,
+    STRETCHED,
+)
 
 
 def derive_equation(equation: RateEquation, of: str) -> Derivation:
@@ -62,6 +67,8 @@ def concluded(
     names = ExponentNames.of(of, script.notation)
     notes = _start_notes(solution, written) if isinstance(model, RateEquation) else []
     last_step = solved_steps(solution, found, last, written, names, of, valid)
+    gamma: Expr | None = None
+    regimes: dict[str, Basic] = {}
     if solution.value is None:
         notes.append(f"No closed form of the solution was found: {solution.failure}.")
     elif found is None:
@@ -75,8 +82,7 @@ def concluded(
             measured_steps(found, errors, last_step, names, script)
         except NoClosedForm as reason:
             notes.append(f"Numerically, {reason}.")
-    gamma: Expr | None = None
-    regimes: dict[str, Basic] = {}
+            regimes = {CONDENSATE: sympy.true} if isinstance(reason, Condensate) else {}
     if found is not None:
         gamma, regimes = _tails(found, solution, valid)
         notes += _scaling_notes(found, solution, gamma)
@@ -89,8 +95,8 @@ def concluded(
         of=of,
         equation=solution.equation,
         k=solution.value,
-        beta=found and factored(found.beta),
-        beta_t=found and factored(found.beta_t),
+        beta=found and neat(found.beta),
+        beta_t=found and neat(found.beta_t),
         gamma=gamma,
         stationary=found.stationary if found else None,
         crossover=found.crossover if found else None,
@@ -175,7 +181,7 @@ def _scaling_notes(found: Exponents, solution: Solution, gamma: Expr | None) -> 
         shape = ", and γ gives its slope at one time" if gamma is not None else ""
         equal = found.beta_t - found.beta
         unless = (
-            say(" unless {}", sympy.Eq(simple(equal), 0))
+            say(" unless {}", all_of([sympy.Eq(equal, 0)]))
             if equal.free_symbols and not equal.has(sympy.Max)
             else ""
         )

@@ -27,6 +27,7 @@ from continuum.symbolic.equation import rate_equation
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.rates import Channel, RateTerms, rate_terms
 from continuum.symbolic.solving import Solution, solve_equation
+from continuum.symbolic.solving.powers import neat
 from continuum.symbolic.solving.sites import linear_parts
 from continuum.symbolic.stationary.joint import limit_rates
 from continuum.symbolic.stationary.limit import LongTime
@@ -66,7 +67,7 @@ def derive_model(model: Model, of: str) -> Derivation:
     solution = solution if solution and _agrees(solution, limit) else None
     roots = {Symbol(name): root for name, root in limit.constants.items()}
     if solution and (found := solution.exponents) and not solution.unknowns:
-        beta = factored(found.beta)
+        beta = neat(found.beta)
         drained = regimes.get(CONDENSATE, False) if solution.isolated else False
         leads = [
             x.gts > x.lts if solution.isolated and x.is_Relational else x

@@ -20,19 +20,23 @@ from continuum.symbolic.solving.exponents import Exponents
 from continuum.symbolic.solving.powers import NoClosedForm
 
 _LAST = 1e30
-_RTOL = 1e-8
+_TOLERANCE = 1e-4
 _SECONDS = 5
 # The times and the sites, as shares of the way in ln t from the start.
 _STAGES = np.array([0.4, 0.6, 0.8, 1.0])
 _SITES = np.array([1 / 2, 1 / 3, 2 / 3])
-_TOLERANCE = 1e-4
+
+
+class Condensate(NoClosedForm):
+    """A few sites outgrow all others, so those have no part in the exponents."""
 
 
 def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents, float]:
     """Return the exponents of a field or a sum of fields, and a bound on their error."""
     # A kink, or many values of the fitness, make each further digit dear.
-    rough = equation.fitness is not None or sympy.Tuple(*equation.rates).has(sympy.Min, sympy.Max)
-    rtol = _RTOL * (100 if rough else 1)
+    kinked = sympy.Tuple(*equation.rates).has(sympy.Min, sympy.Max)
+    rtol = 1e-4 if kinked else 1e-8 if equation.fitness is None else 1e-6
+    tolerance = max(_TOLERANCE, 10 * rtol)
     try:
         solution = within(_SECONDS, lambda: integrate(equation, _LAST, rtol=rtol))
     except TooLong:
@@ -53,9 +57,15 @@ def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents,
             in_s.append((older - younger) / math.log(9))
             in_t.append((late - log_k(s, t / 9)) / math.log(9))
         bulk.append(log_k(np.array([t / 2]), t)[0])
-    (beta, first), (beta_t, second) = _limit(np.array(in_s), "s"), _limit(np.array(in_t), "t")
+    beta, first = _limit(np.array(in_s), "s", tolerance)
+    beta_t, second = _limit(np.array(in_t), "t", tolerance)
     error = max(first, second) + rtol
-    stationary = abs(beta - beta_t) <= 2 * error and abs(bulk[-1] - bulk[-2]) < 10 * _TOLERANCE
+    founders = np.array([start, 1.5 * start])
+    with np.errstate(invalid="ignore"):
+        lead = np.fmax.reduce(log_k(founders, _LAST) - log_k(founders, _LAST / 9)) / math.log(9)
+    if lead > beta_t + 100 * tolerance:
+        raise Condensate(f"the first sites leave all later ones behind, and grow as t^{lead:.3g}")
+    stationary = abs(beta - beta_t) <= 2 * error and abs(bulk[-1] - bulk[-2]) < 10 * tolerance
     found = Exponents(
         beta=_rounded(beta, error),
         beta_t=_rounded(beta if stationary else beta_t, error),
@@ -67,7 +77,7 @@ def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents,
     return found, error
 
 
-def _limit(slopes: Floats, variable: str) -> tuple[float, float]:
+def _limit(slopes: Floats, variable: str, tolerance: float) -> tuple[float, float]:
     """Return the limit of slopes of the shape (time, site), and its error."""
     if not np.isfinite(slopes).all():
         raise NoClosedForm("the field is zero, or falls faster than any power")
@@ -78,11 +88,11 @@ def _limit(slopes: Floats, variable: str) -> tuple[float, float]:
         summed = slopes[2:] + steps[1:] * ratios / (1 - ratios)
         geometric = ((ratios > 0) & (ratios < 1)).all(axis=0)
         drifts = np.array([steps[-1], np.where(geometric, summed[1] - summed[0], np.inf)])
-    errors = 2 * _STAGES[-2] / (_STAGES[-1] - _STAGES[-2]) * np.abs(drifts).min(axis=0) + _RTOL
+    errors = 2 * _STAGES[-2] / (_STAGES[-1] - _STAGES[-2]) * np.abs(drifts).min(axis=0)
     limits = np.where(np.abs(drifts).argmin(axis=0), summed[1], slopes[-1])
     best = errors.argmin()
-    agree = (np.abs(limits - limits[best]) <= errors + errors[best] + _TOLERANCE / 10).all()
-    if not (agree and errors[best] <= _TOLERANCE and errors.max() <= 100 * _TOLERANCE):
+    agree = (np.abs(limits - limits[best]) <= errors + errors[best] + tolerance / 10).all()
+    if not (agree and errors[best] <= tolerance and errors.max() <= 100 * tolerance):
         raise NoClosedForm(
             f"its slope against {variable} does not settle: it goes from {slopes[0, 0]:.3g} to "
             f"{slopes[-1, 0]:.3g} as t grows to {_LAST:.0e}. Either it does not scale, or its "

@@ -68,6 +68,7 @@ def test_the_word_web(model):
         (RateEquation("(k + sqrt(k))/(3*t)"), sympy.Rational(1, 3)),
         (RateEquation("k*(1 - k/9)/t"), 0),
         (RateEquation("exp(-k)/t"), 0),
+        (RateEquation("k**0.25/t"), 0),
         (RateEquation("k*exp(-age/5)"), 0),
         (RateEquation("2*total(k)/t**2", start=3, initial="s"), 0),
         (RateEquation("k/(3*t)", "mean_k/3", initial=5), sympy.Rational(2, 3)),
@@ -147,6 +148,7 @@ def test_without_a_closed_form_an_exponent_is_right_or_absent(rate, beta):
         ("k", "faster than any power"),
         ("-3*k/total(k)", "total falls to zero"),
         ("-1/t", "negative"),
+        ("k**2/total(k**2)", "first sites leave all later ones behind"),
     ],
 )
 def test_an_equation_without_exponents_says_why(rate, cause):

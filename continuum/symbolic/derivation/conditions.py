@@ -110,6 +110,8 @@ def _split(value: Expr, facts: tuple[Basic, ...]) -> tuple[int, list[Expr]]:
     sign, rest = 1, []
     for factor in sympy.Mul.make_args(value if value.is_number else factored(value)):
         base, power = factor.as_base_exp()
+        if not power.is_Integer and not factor.is_number:  # a root is taken of what is positive
+            continue
         if (known := _sign_of_factor(base, facts)) is None or (known < 0 and not power.is_Integer):
             rest.append(factor)
         elif known != 1:

@@ -11,7 +11,7 @@ from sympy import Basic, Expr
 
 from continuum.model import FITNESS, Fitness, S, T
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.solving.powers import NoClosedForm, powers_of, product_of, simple
+from continuum.symbolic.solving.powers import NoClosedForm, neat, powers_of, product_of, simple
 from continuum.symbolic.solving.signs import Signs
 from continuum.symbolic.solving.sum_rules import Totals
 from continuum.symbolic.stationary.fittest import peaks, spread
@@ -69,8 +69,7 @@ class Exponents:
         """Return the γ of sites with the exponent β, for β > 0."""
         if self.renewal is None or beta == 0:
             return None
-        gamma = 1 + self.renewal / beta
-        return gamma if gamma.has(sympy.Float, sympy.Max) else factored(gamma)
+        return neat(1 + self.renewal / beta)
 
 
 def exponents_of(value: Expr, totals: Totals, first: Expr) -> Exponents:
@@ -155,7 +154,7 @@ def _of_the_fittest(found: Exponents, amplitude: Expr, law: Fitness) -> Exponent
     tops = None if unbounded else peaks(found.beta, law)
     if not tops:
         raise NoClosedForm("its exponent depends on the fitness, and no largest one was found")
-    beta = sympy.Max(*tops.values())
+    beta = neat(sympy.Max(*tops.values()))
     return replace(
         found,
         beta=beta,

@@ -29,6 +29,11 @@ def simple(value: Expr) -> Expr:
     return sympy.radsimp(value).expand() if _is_surd(value) else factored(value).doit()
 
 
+def neat(value: Expr) -> Expr:
+    """Return a constant as a result shows it: (1 − θ)/2, and no root in a denominator."""
+    return value if value.has(sympy.Float, sympy.Max) else factored(simple(value))
+
+
 def powers_of(product: Expr) -> Powers:
     """Return the exponent of each base in a product. All exponentials share the base e.
 
@@ -60,7 +65,7 @@ def powers_of(product: Expr) -> Powers:
 
     gather(product, S.One)
     merged = {base: x if base is S.Exp1 else simple(x) for base, x in powers.items()}
-    return {base: exponent for base, exponent in merged.items() if exponent != 0}
+    return {base: exponent for base, exponent in merged.items() if exponent != 0 and base != 1}
 
 
 def _merged(total: Expr) -> Expr:
