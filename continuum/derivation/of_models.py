@@ -44,7 +44,11 @@ def derive_model(model: Model, of: str) -> Derivation:
     valid = all_of([*model_conditions(model), *(limit.given if limit else ())])
     script = Script(notation, _is_of_the_paper(terms), section="The mean degree")
     written = SiteNotation(script, terms.fields, terms.deaths)
-    equation = _equation(model) if limit else rate_equation(model)
+    if (equation := _equation(model)) is None and limit is None:
+        raise Unsupported(
+            "the rates keep changing with t, and a loss depends on the neighbours' degrees, so "
+            "neither a rate equation nor a stationary limit holds; simulate the model instead"
+        )
     solution = None
     if equation is not None and (limit is None or _is_linear(terms, bound=not model.parameters)):
         solution = solve_equation(
@@ -52,7 +56,7 @@ def derive_model(model: Model, of: str) -> Derivation:
             Symbol(of) if Symbol(of) in terms.fields else K_IN + K_OUT,
             consistent_root,
             given=sympy.And.make_args(valid),
-            isolated=notation("P_0") if _has_flat_loss(terms) else None,
+            isolated=notation("P_0") if limit and _has_flat_loss(terms) else None,
             first=sympy.S.One,
         )
     fields = list(solution.rates) if solution and solution.rates else list(terms.fields)
@@ -169,6 +173,7 @@ def _has_plain_links(terms: RateTerms) -> bool:
     channels = {flow.channel for flow in flows}
     return (
         not terms.varies
+        and terms.fields == (K,)
         and all(
             flow.link_weight == 1 and not factored(flow.weight / K).has(*_DEGREES, AGE, FITNESS)
             for flow in flows

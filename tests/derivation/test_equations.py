@@ -106,6 +106,14 @@ def test_the_note_gives_the_start_that_makes_the_solution_exact():
     assert "k̄(s,1) = c + 2m" in derive(RateEquation("(m + 2*c*t)*k/total(k)", "m")).notes[0]
 
 
+def test_leading_terms_give_the_exponents_where_the_integrals_fail():
+    equation = RateEquation("c/sqrt(t) + k/total(k)")
+    d = derive(equation)
+    assert (d.k, d.beta, d.beta_t) == (None, 0, HALF)
+    older, later = (integrate(equation.bind(c=2), 1e30).k(1e9, x) for x in (1e29, 1e30))
+    assert np.log10(later / older) == pytest.approx(0.5, abs=1e-4)
+
+
 def test_either_of_two_coupled_fields_may_lead():
     equation = RateEquation({"x": "(a*x + y)/t", "y": "b*y/t"})
     assert (derive(equation).beta, derive(equation, of="y").beta) == (sympy.Max(a, b), b)

@@ -38,6 +38,9 @@ def all_of(conditions: Iterable[Basic | bool]) -> Basic:
 
 @lru_cache(maxsize=1024)
 def _all_of(condition: Basic) -> Basic:
+    # The largest of some values is positive if any of them is.
+    tops = (x for x in condition.atoms(Gt, Ge) if isinstance(x.lhs, sympy.Max) and x.rhs == 0)
+    condition = condition.xreplace({x: sympy.Or(*(x.func(y, 0) for y in x.lhs.args)) for x in tops})
     parts = _by_parameter(And.make_args(condition))
     compound = [x for x in parts if len(x.free_symbols) > 1 and not _is_plain(x)]
     if any(len(x.free_symbols) > 1 for x in parts if x not in compound):
@@ -151,7 +154,12 @@ def _by_parameter(parts: Iterable[Basic]) -> list[Basic]:
     return sorted(And.make_args(ranges), key=sympy.default_sort_key)
 
 
-_as_range = lru_cache(maxsize=1024)(as_ranges)
+@lru_cache(maxsize=1024)
+def _as_range(condition: Basic) -> Basic:
+    # SymPy refuses a maximum of which one argument has a pole.
+    extremes = sympy.Tuple(*condition.atoms(sympy.Min, sympy.Max))
+    poles = any(power.exp.is_negative for power in extremes.atoms(sympy.Pow))
+    return condition if poles else as_ranges(condition)
 
 
 def _settled(parts: list[Basic]) -> list[Basic]:
@@ -173,14 +181,16 @@ def _reduced(part: Basic, facts: tuple[Basic, ...]) -> Basic:
         return part.func(*(_balanced(argument) for argument in reduced))
     if not _is_plain(part):
         return part
-    sign, rest = _split(part.lhs - part.rhs, facts)
+    sign, rest = _split(gap := part.lhs - part.rhs, facts)
     if (
         isinstance(part, Gt | Lt) and len(rest) > 1
     ):  # then a factor that cannot be negative is not 0
         weak = [x for x in rest if x.is_Symbol and _contradict([*facts, x < 0])]
         others = sympy.Mul(*(x for x in rest if x not in weak))
         return And(*(x > 0 for x in weak), part.func(sign * others, 0))
-    return part.func(sign * sympy.Mul(*rest), 0)
+    reduced = sign * sympy.Mul(*rest)
+    longer = gap.is_Add and sympy.count_ops(reduced) > sympy.count_ops(gap) + 2
+    return part if longer else part.func(reduced, 0)
 
 
 def _divisors(part: Basic) -> list[Expr]:

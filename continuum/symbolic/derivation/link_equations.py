@@ -10,11 +10,13 @@ from sympy import Basic, Derivative, Expr, Integral, Symbol
 
 from continuum.model import S, T
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.powers import coefficients, integrated, logarithmic_slope
 from continuum.symbolic.derivation.prose import say
 from continuum.symbolic.derivation.step import Script, Step, prove
 from continuum.symbolic.notation import DEGREE, LINKS, SCALED_LINKS
 from continuum.symbolic.rates import Channel, Flow, RateTerms
+from continuum.symbolic.solving.consistency import scaling_power
+from continuum.symbolic.solving.integrals import integrated
+from continuum.symbolic.solving.powers import terms_of
 
 
 def link_steps(terms: RateTerms, script: Script, valid: Basic) -> None:
@@ -140,7 +142,7 @@ def _rate(flows: tuple[Flow, ...], channel: Channel) -> Expr:
 def _scaled_sides(relation: Basic, ratios: Mapping[Symbol, Symbol]) -> tuple[Expr, Expr]:
     """Put Eq. 12 into an equation, and divide out the power of t."""
     left, right = (_scaled(side, ratios) for side in relation.args)
-    scale = T ** logarithmic_slope(left, T)
+    scale = T ** scaling_power(left, sympy.S.Zero, [])
     left, right = (sympy.Add(*(x / scale for x in sympy.Add.make_args(y))) for y in (left, right))
     prove("scaling form", (left - right).xreplace({T: 2 * T}) - (left - right))
     return left, right
@@ -155,7 +157,7 @@ def _scaled(expression: Expr, ratios: Mapping[Symbol, Symbol]) -> Expr:
     if isinstance(expression, Integral):
         result = _scaled(expression.function, ratios)
         for time, low, high in expression.limits:
-            scale = T ** logarithmic_slope(result, T)
+            scale = T ** scaling_power(result, sympy.S.Zero, [])
             limits = (ratios[time], low.xreplace(times) / T, high.xreplace(times) / T)
             result = scale * T * Integral(result.xreplace({T: 1}), limits)
         return result
@@ -185,14 +187,14 @@ def _ansatz_steps(
 
     # Eq. 13 must hold for each power of ξ on its own; Eq. 15 fixes the amplitude.
     closed = (new_links.lhs - new_links.rhs).xreplace({all_ends.lhs: all_ends.rhs})
-    matching = coefficients(inserted(closed).xreplace({amplitude: 1}), xi).values()
+    matching = terms_of(inserted(closed).xreplace({amplitude: 1}), [xi]).values()
     values = _solve_in_turn([*matching, inserted(newborn.lhs) - newborn.rhs], [a, b, amplitude])
     for step in scaling:
         # The parameters enter only through the constants, so those go in after the integration.
         residual = inserted(step.equation.lhs - step.equation.rhs).xreplace({b: a})
-        for coefficient in coefficients(residual, xi, xi2).values():
+        for coefficient in terms_of(residual, [xi, xi2]).values():
             prove(step.name, coefficient.xreplace(values))
-    (((power,), height),) = coefficients(mean_degree.xreplace({b: a}), xi).items()
+    ((shape, height),) = terms_of(mean_degree.xreplace({b: a}), [xi]).items()
     prove("boundary condition", height.xreplace(values) - newborn.rhs)
     script.define(
         dict.fromkeys((a, b, amplitude), say("Let {}, {} and {} be constants.", a, b, amplitude))
@@ -226,7 +228,7 @@ def _ansatz_steps(
     script.add(
         "mean degree from the links",
         DEGREE(S, T),
-        factored(height.xreplace(values)) * (S / T) ** power,
+        factored(height.xreplace(values)) * shape.xreplace({xi: S / T}),
         reason,
     )
 

@@ -195,7 +195,7 @@ class Printer:
         number, factors = _number_and_factors(term)
         if number.is_infinite:
             return bool(number < 0), self.sign("oo")
-        if number.is_Float or (number.q > 100 and len(f"{float(abs(number))}") < 10):
+        if number.is_Float or number.q > (100 if len(f"{float(abs(number))}") < 10 else 10**6):
             known = min(prec_to_dps(number._prec), 10) if number.is_Float else 10
             digits = f"{float(abs(number)):.{known}g}"
             if "e" in digits:

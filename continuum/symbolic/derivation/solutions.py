@@ -144,12 +144,17 @@ def closed_steps(
                 at_birth(written(solution.births[field])),
                 reason,
             )
+    for field, rate in solution.leading.items():
+        reason = say(
+            "For sites born long after the start, the leading terms of {} are", closed[field]
+        )
+        closed[field] = script.add("leading terms", written.change(field), written(rate), reason)
     return closed
 
 
 def plain_slope(solution: Solution) -> Expr | None:
     """Return a of the paper's kind of equation, t ∂k/∂t = a·k + b with constants a and b."""
-    if list(solution.solved) != [solution.target] or solution.unknowns:
+    if list(solution.solved) != [solution.target] or solution.unknowns or solution.leading:
         return None
     parts = linear_parts(T * solution.closed[solution.target], solution.target)
     slope, source = map(simple, parts or (T, T))
@@ -197,7 +202,8 @@ def solution_steps(solution: Solution, closed: Equations, written: SiteNotation)
     found: Equations = {}
     variables = [S, T, FITNESS, *(x.constant for x in solution.unknowns)]
     for field, solved in solution.solved.items():
-        before = [step for other, step in found.items() if solution.closed[field].has(other)]
+        rate = (solution.closed | solution.leading)[field]
+        before = [step for other, step in found.items() if rate.has(other)]
         put_in = (
             say("Put {} into {}.", listed(list(before)), closed[field])
             if before and not solved.modes
@@ -213,7 +219,7 @@ def solution_steps(solution: Solution, closed: Equations, written: SiteNotation)
             )
         elif solved.factor in (None, 1):
             how = say("Integrate {} from s to t.", closed[field])
-        elif linear_parts(solution.closed[field], field) == (solution.closed[field] / field, 0):
+        elif rate.xreplace({field: 0}) == 0:
             how = say("Divide {} by {}, and integrate from s to t.", closed[field], written(field))
         else:
             factor = script.shortened(as_ratios(solved.factor, S, T), variables)

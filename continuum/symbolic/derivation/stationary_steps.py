@@ -47,6 +47,7 @@ _REASONS = {
 def define_stationary(script: Script) -> None:
     """Tell a script what the symbols of the infinite network mean."""
     x, isolated = script.notation("x"), script.notation("P_0")
+    hub_loss, fittest, overflow = map(script.notation, ("d", "eta_max", "overflow"))
     pairs = say("The degrees at the two ends of a link are {} and {}.", K1, K2)
     constants = [script.notation(f"{name}{n}") for name in ("mu", "C") for n in _INDICES]
     sides = "Each degree of a site rises at its rate g over t, and falls at its rate l over t."
@@ -63,6 +64,9 @@ def define_stationary(script: Script) -> None:
             ),
             _BORN: say("A new site has k links with the chance {}.", _BORN(K)),
             **{Function(f"{x}_{side}"): sides for x in "gl" for side in ("in", "out")},
+            hub_loss: say("An old hub loses each link at the rate {}.", hub_loss / T),
+            fittest: say("The fastest sites have the fitness {}.", fittest),
+            overflow: say("The share {} of the links finds every site full.", overflow),
             _MEAN: "A bar marks the mean degree of the sites that are alike.",
             Function("rho"): say("The fitness has the density {}.", Function("rho")(FITNESS)),
             K2: say("{} There are {} link ends of that kind for each site.", pairs, _PAIRS(K1, K2)),

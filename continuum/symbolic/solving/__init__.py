@@ -21,7 +21,7 @@ from continuum.symbolic.solving.consistency import (
     scaling_power,
 )
 from continuum.symbolic.solving.exponents import Exponents, exponents_of
-from continuum.symbolic.solving.long_times import Neglect, confirm, long_time_form
+from continuum.symbolic.solving.long_times import Neglect, confirm, leading_rate, long_time_form
 from continuum.symbolic.solving.powers import NoClosedForm, as_ratios, powers_of, simple, tidy
 from continuum.symbolic.solving.signs import Signs, Undecided
 from continuum.symbolic.solving.sites import Solved, coupled_to, linear_parts, solve_sites
@@ -41,6 +41,8 @@ class Solution:
         The rates that were solved: those of the equation, without the `neglected` terms.
     closed, births : mappings
         The rates and the birth values, with every total put in.
+    leading : mapping
+        A closed rate at long times, which is `solved` in its place where it has no solution.
     value : expression or None
         The solution, proved by substitution.
     quadrature : expression or None
@@ -60,6 +62,7 @@ class Solution:
     totals: Totals | None = None
     unknowns: list[Unknown] = field(default_factory=list)
     closed: dict[Symbol, Expr] = field(default_factory=dict)
+    leading: dict[Symbol, Expr] = field(default_factory=dict)
     births: dict[Symbol, Expr] = field(default_factory=dict)
     solved: dict[Symbol, Solved] = field(default_factory=dict)
     value: Expr | None = None
@@ -140,7 +143,8 @@ def _solve(solution: Solution, find_root: RootFinder, first: Expr) -> None:
     try:
         solved = solve_sites(in_time, solution.births, signs)
     except NoClosedForm:
-        _by_quadrature(solution, totals, in_time)
+        if len(in_time) == 1:
+            (_by_quadrature if solution.unknowns else _by_leading_terms)(solution, totals, in_time)
         raise
     solution.solved = solved
     found = {x: part.value for x, part in solved.items()}
@@ -157,11 +161,24 @@ def _solve(solution: Solution, find_root: RootFinder, first: Expr) -> None:
     solution.exponents = exponents_of(value, totals, first)
 
 
+def _by_leading_terms(solution: Solution, totals: Totals, rates: dict[Symbol, Expr]) -> None:
+    """Read the exponents of a linear equation from its form for sites born long after the start."""
+    ((x, change),) = rates.items()
+    if solution.neglected or (parts := linear_parts(change, x)) is None:
+        return
+    if (rate := leading_rate(*parts, x, solution.signs)) is not None:
+        solved = solve_sites({x: rate}, solution.births, solution.signs)
+        # If the leading terms balance at birth, those that were dropped decide.
+        if solved[x].value.has(T) or rate == 0:
+            solution.exponents = exponents_of(solved[x].value, totals, None)
+            solution.leading, solution.solved = {x: rate}, solved
+
+
 def _by_quadrature(solution: Solution, totals: Totals, rates: dict[Symbol, Expr]) -> None:
     """Solve t ∂k/∂t = a(s/t) k up to an integral, which leaves β = a(0)."""
-    (x, change), *others = rates.items()
+    ((x, change),) = rates.items()
     birth, slope = solution.births[x], change.diff(x)
-    if others or not solution.unknowns or birth.has(S) or change != slope * x:
+    if birth.has(S) or change != slope * x:
         return
     z = Notation([*solution.equation.parameters, *solution.equation.fields])("z")
     rate = slope.xreplace({S: z, T: sympy.S.One})

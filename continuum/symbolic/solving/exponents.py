@@ -72,12 +72,13 @@ class Exponents:
         return neat(1 + self.renewal / beta)
 
 
-def exponents_of(value: Expr, totals: Totals, first: Expr) -> Exponents:
-    """Return the exponents of a solution that holds for the sites from `first` on."""
+def exponents_of(value: Expr, totals: Totals, first: Expr | None) -> Exponents:
+    """Return the exponents of a solution that holds from the site `first` on, or only late."""
     signs, law = totals.signs, totals.equation.fitness
     if value == 0:
         raise NoClosedForm("the sites born after the start stay at 0")
-    _require_regular(value, signs, first)
+    if first is not None:
+        _require_regular(value, signs, first)
     late = signs.leading(value.xreplace({T: _RATIO * S}), _RATIO)
     if late.power.is_infinite:
         raise NoClosedForm("it changes faster than any power of t")
@@ -101,7 +102,9 @@ def exponents_of(value: Expr, totals: Totals, first: Expr) -> Exponents:
     steady = found.stationary and (
         found.renewal is None or signs.likely(found.beta - found.renewal) != 1
     )
-    return found if steady else _with_crossover(found, late.coefficient, signs, first)
+    return (
+        found if steady or first is None else _with_crossover(found, late.coefficient, signs, first)
+    )
 
 
 def _aside(signs: Signs) -> Signs:

@@ -61,6 +61,20 @@ def integral(integrand: Expr, x: Symbol, low: Expr, high: Expr, signs: Signs) ->
     return at_end(primitive, x, high, signs) - at_end(primitive, x, low, signs)
 
 
+def integrated(expression: Expr) -> Expr:
+    """Work out the derivatives and the integrals in an expression, as if those converge."""
+    if isinstance(expression, sympy.Integral):
+        result = integrated(expression.function)
+        for x, low, high in expression.limits:
+            result = integral(result, x, low, high, Signs())
+        return result
+    if isinstance(expression, sympy.Derivative):
+        return expression.doit()
+    if expression.has(sympy.Integral, sympy.Derivative):
+        return expression.func(*map(integrated, expression.args))
+    return expression
+
+
 def _by_chain_rule(monomial: Expr, x: Symbol) -> Expr | None:
     """Return the integral of f′ f^p or of f′ e^f."""
     powers = powers_of(monomial)

@@ -10,6 +10,8 @@ import sympy
 from sympy import Add, Expr, Symbol
 
 from continuum.model import AGE, S, T, Total
+from continuum.symbolic.solving.powers import simple
+from continuum.symbolic.solving.signs import Signs
 from continuum.symbolic.solving.sum_rules import Totals
 
 Neglect = tuple[Expr, Expr]
@@ -61,6 +63,20 @@ def confirm(neglected: list[Neglect], values: Mapping[Symbol, Expr], totals: Tot
             if (power := order(small, site)) != -sympy.oo:
                 gap = order(kept, site) - power
                 signs.require(gap, "a single site keeps a finite share of a total")
+
+
+def leading_rate(slope: Expr, source: Expr, field: Symbol, signs: Signs) -> Expr | None:
+    """Return a linear rate with the leading terms of its coefficients, if the others fade."""
+    if slope.has(S) or source.has(S):
+        return None
+    growth, feed = signs.leading(T * slope, T), signs.leading(source, T)
+    limit = simple(growth.coefficient) if growth.power == 0 else sympy.S.Zero
+    fades = signs.sign(signs.leading(simple(T * slope - limit), T).power) < 0
+    if not fades or feed.logs != 0 or feed.power == sympy.oo:
+        return None
+    return limit * field / T + (
+        0 if feed.power.is_infinite else simple(feed.coefficient) * T**feed.power
+    )
 
 
 def _count_of_totals(node: Expr) -> Expr:

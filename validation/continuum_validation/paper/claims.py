@@ -11,9 +11,9 @@ from sympy import Expr
 
 from continuum import derive, mean_cluster_size, models
 from continuum.derivation import Derivation
-from continuum.symbolic.derivation.powers import integrated
 from continuum.symbolic.derivation.step import condition_text
 from continuum.symbolic.notation import SCALED_LINKS
+from continuum.symbolic.solving.integrals import integrated
 from continuum_validation.paper.experiments import ADDITION, REMOVAL, Experiments
 from continuum_validation.validating import Report
 from continuum_validation.validating.scaling import CLOSE_ENOUGH
