@@ -7,6 +7,7 @@ from continuum.derivation.constants import consistent_root
 from continuum.derivation.result import Derivation
 from continuum.derivation.slopes import Condensate, measured_exponents
 from continuum.model import FITNESS, K, Model, RateEquation, S, T, Total
+from continuum.support.errors import Unsupported
 from continuum.symbolic.derivation.conditions import all_of
 from continuum.symbolic.derivation.exponent_steps import (
     BETA,
@@ -26,7 +27,7 @@ from continuum.symbolic.derivation.solutions import (
     stated_steps,
     sum_rule_steps,
 )
-from continuum.symbolic.derivation.step import Script, Step
+from continuum.symbolic.derivation.step import Script
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.solving import Solution, solve_equation
 from continuum.symbolic.solving.exponents import Exponents
@@ -58,15 +59,15 @@ def concluded(
 ) -> Derivation:
     """Return a derivation that rests on the rate equation alone, whose `last` steps are written."""
     script, found = written.script, solution.exponents
-    valid = all_of([given, *solution.conditions])
-    valid = all_of(
-        x
-        for x in sympy.And.make_args(valid)
-        if x.free_symbols & set(map(Symbol, model.parameters)) or not x.free_symbols
-    )
+    parameters = set(map(Symbol, model.parameters))
+    valid = all_of([given, *(x for x in solution.conditions if x.free_symbols & parameters)])
+    if valid == sympy.false:
+        raise Unsupported(
+            "no values of the parameters have all the signs that the algebra assumes; bind them"
+        )
     names = ExponentNames.of(of, script.notation)
     notes = _start_notes(solution, written) if isinstance(model, RateEquation) else []
-    last_step = solved_steps(solution, found, last, written, names, of, valid)
+    solved_steps(solution, found, last, written, names, of, valid)
     gamma: Expr | None = None
     regimes: dict[str, Basic] = {}
     if solution.value is None:
@@ -77,15 +78,15 @@ def concluded(
         notes.append("Give the parameters values to get the exponents numerically.")
     elif found is None and (solution.value is None or solution.undecided):
         try:
-            found, errors = measured_exponents(solution.equation, solution.target)
+            found, error = measured_exponents(solution.equation, solution.target)
             names.define(script, written(Symbol(of)), found.stationary)
-            measured_steps(found, errors, last_step, names, script)
+            measured_steps(found, error, listed(last.values()), names, script)
         except NoClosedForm as reason:
             notes.append(f"Numerically, {reason}.")
             regimes = {CONDENSATE: sympy.true} if isinstance(reason, Condensate) else {}
     if found is not None:
         gamma, regimes = _tails(found, solution, valid)
-        notes += _scaling_notes(found, solution, gamma)
+        notes += _scaling_notes(found, solution, gamma, valid)
     has_gamma = regimes.get(POWER_LAW, sympy.false)
     if found is not None and gamma is not None:
         gamma_steps(found, gamma, names, has_gamma, script)
@@ -116,8 +117,8 @@ def solved_steps(
     names: ExponentNames,
     of: str,
     valid: Basic,
-) -> Step:
-    """Write the steps from the rate equation to β, and return the last equation or solution."""
+) -> None:
+    """Write the steps from the rate equation to β."""
     script, totals = written.script, solution.totals
     sums = (
         sum_rule_steps(totals.rules, totals.hazard, totals.survival, last, written)
@@ -135,11 +136,9 @@ def solved_steps(
             written(solution.target),
         )
         script.add(BETA, names.beta, found.beta, reason, 5, condition=valid)
-        return shifted_power_step(solution, names.beta, equation, written)
-    step = solution_steps(solution, closed, written)
-    if found is not None and step is not None:
+        shifted_power_step(solution, names.beta, equation, written)
+    elif (step := solution_steps(solution, closed, written)) and found is not None:
         beta_steps(found, step, names, valid, written)
-    return step or (closed or last).get(solution.target) or script.steps[0]
 
 
 def _tails(
@@ -148,13 +147,13 @@ def _tails(
     """Return γ, and the tails that the mean degrees make."""
     hubs = found.gamma(found.beta)
     grows = all_of([valid, found.beta > 0]) if hubs is not None else sympy.false
-    if solution.signs.known(found.beta) == 1:
-        grows = valid if hubs is not None else grows
-    if found.of_fitness is not None and (grows == sympy.false or found.beta > 0 or grows == valid):
-        gamma = found.of_fitness if grows == sympy.false else sympy.Min(hubs, found.of_fitness)
-        return gamma, {POWER_LAW: valid}
+    if hubs is not None and solution.signs.known(found.beta) == 1:
+        grows = valid
     if grows != sympy.false:
-        return hubs, {POWER_LAW: grows}
+        gamma = hubs if found.of_fitness is None else sympy.Min(hubs, found.of_fitness)
+        return gamma, {POWER_LAW: grows}
+    if found.of_fitness is not None:
+        return found.of_fitness, {POWER_LAW: valid}
     value = solution.value
     # A degree that grows as (ln t/s)^n leaves the tail exp(−k^(1/n)).
     plain = (
@@ -169,7 +168,9 @@ def _tails(
     return None, {x: when for x, y in tails.items() if (when := all_of([valid, y])) != sympy.false}
 
 
-def _scaling_notes(found: Exponents, solution: Solution, gamma: Expr | None) -> list[str]:
+def _scaling_notes(
+    found: Exponents, solution: Solution, gamma: Expr | None, valid: Basic
+) -> list[str]:
     notes = []
     if found.crossover is not None:
         notes.append(
@@ -179,12 +180,9 @@ def _scaling_notes(found: Exponents, solution: Solution, gamma: Expr | None) -> 
         )
     elif not found.stationary:
         shape = ", and γ gives its slope at one time" if gamma is not None else ""
-        equal = found.beta_t - found.beta
-        unless = (
-            say(" unless {}", all_of([sympy.Eq(equal, 0)]))
-            if equal.free_symbols and not equal.has(sympy.Max)
-            else ""
-        )
+        equal = simple(found.beta_t - found.beta)
+        steady = all_of([valid, sympy.Eq(equal, 0)]) if equal.free_symbols else sympy.false
+        unless = say(" unless {}", all_of([sympy.Eq(equal, 0)])) if steady != sympy.false else ""
         notes.append(
             say(
                 "P(k) has no stationary form{}, because the degrees are not a function of s/t "
@@ -244,11 +242,8 @@ def _start_notes(solution: Solution, written: SiteNotation) -> list[str]:
 def _is_equation_2(solution: Solution) -> bool:
     """Whether an equation is the paper's Eq. 2 for some c, or its Eq. 1."""
     equation = solution.equation
-    if (equation.symbols, equation.births, equation.deaths) != (
-        (K,),
-        (1,),
-        0,
-    ) or solution.value is None:
+    plain = equation.symbols == (K,) and equation.births == (1,) and equation.deaths == 0
+    if not plain or solution.value is None:
         return False
     rate = simple(solution.rates[K] * Total(K) / K)
     if rate.has(Total, *equation.variables):

@@ -1,7 +1,9 @@
 """The derivation of a model: by its rate equation if that is linear, or by its stationary limit."""
 
+from collections.abc import Mapping
+
 import sympy
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from continuum.derivation.constants import consistent_root
 from continuum.derivation.of_equations import concluded, solved_steps
@@ -14,11 +16,9 @@ from continuum.symbolic.derivation.conditions import all_of, model_conditions
 from continuum.symbolic.derivation.degree_equations import rate_equation_steps, sum_rules_of
 from continuum.symbolic.derivation.exponent_steps import ExponentNames, gamma_steps
 from continuum.symbolic.derivation.link_equations import link_steps
-from continuum.symbolic.derivation.prose import say
 from continuum.symbolic.derivation.site_notation import SiteNotation
 from continuum.symbolic.derivation.solutions import sum_rule_steps
 from continuum.symbolic.derivation.stationary_steps import (
-    define_stationary,
     distribution_steps,
     self_consistent_steps,
 )
@@ -69,43 +69,23 @@ def derive_model(model: Model, of: str) -> Derivation:
     conditions = {"beta": valid, "gamma": all_of([valid, regimes.get(POWER_LAW, False)])}
     names = ExponentNames.of(of, notation)
     solution = solution if solution and _agrees(solution, limit) else None
-    roots = {Symbol(name): root for name, root in limit.constants.items()}
     if solution and (found := solution.exponents) and not solution.unknowns:
-        beta = neat(found.beta)
-        drained = regimes.get(CONDENSATE, False) if solution.isolated else False
-        leads = [
-            x.gts > x.lts if solution.isolated and x.is_Relational else x
-            for x in solution.signs.leads
-        ]
-        conditions["beta"] = all_of([valid, sympy.Not(drained), *leads])
-        script.define(
-            {
-                notation("P_0"): say(
-                    "The share {} of the sites has no link, and so loses none.", notation("P_0")
-                )
-            }
-        )
+        beta, gamma = neat(found.beta), _same_form(found.gamma(found.beta), limit.gamma)
+        conditions["beta"] = all_of([valid, *_where_it_leads(solution, regimes)])
         solved_steps(solution, found, last, written, names, of, conditions["beta"])
-        gamma = _same_form(found.gamma(beta), limit.gamma)
         if gamma is not None:
             gamma_steps(found, gamma, names, conditions["gamma"], script)
         if _has_plain_links(terms):
-            script.section = "The links"
             link_steps(terms, script, conditions["beta"])
-        script.section = "The degree distribution"
-        define_stationary(script)
         distribution_steps(limit_rates(model, of), limit, names, valid, script)
     else:
         beta, gamma = sympy.piecewise_fold(limit.beta), limit.gamma
         if not terms.varies:
-            hazard = factored(terms.deaths / (1 - terms.deaths))
-            sum_rule_steps(
-                sum_rules_of(terms, fields), hazard / T, (S / T) ** hazard, last, written
-            )
-        script.section = "The infinite network"
+            hazard, rules = factored(terms.deaths / (1 - terms.deaths)), sum_rules_of(terms, fields)
+            sum_rule_steps(rules, hazard / T, (S / T) ** hazard, last, written)
         names.define(script, written(Symbol(of)), stationary=True)
-        define_stationary(script)
         self_consistent_steps(limit, names, conditions, script)
+    roots = {Symbol(name): root for name, root in limit.constants.items()}
     return Derivation(
         model=model,
         of=of,
@@ -157,6 +137,14 @@ def _agrees(solution: Solution, limit: LongTime) -> bool:
         return True
     gap = solution.exponents.beta - limit.beta
     return bool(abs(gap) < 1e-8) if gap.is_number else is_zero(gap)
+
+
+def _where_it_leads(solution: Solution, regimes: Mapping[str, Basic]) -> list[Basic]:
+    """Return when the oldest sites follow the leading term, and rewiring does not strip them."""
+    if solution.isolated is None:
+        return solution.signs.leads
+    strictly = (x.gts > x.lts if x.is_Relational else x for x in solution.signs.leads)
+    return [sympy.Not(regimes.get(CONDENSATE, False)), *strictly]
 
 
 def _same_form(own: Expr | None, stationary: Expr | None) -> Expr | None:

@@ -52,8 +52,6 @@ def test_every_derivation_reads_as_prose(model):
 
 @pytest.mark.parametrize("model", SHOWN, ids=lambda model: str(model)[:60])
 def test_each_symbol_is_defined_before_its_use(model):
-    if model == models.albert_barabasi():
-        pytest.xfail("a note defines a hub's rate of loss, d, and no step does")
     known, said = {*model.parameters, "k", "s", "t"}, set()
     for step in derive(model).steps:
         known.add(str(step.equation.lhs))

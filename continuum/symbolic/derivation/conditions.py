@@ -189,7 +189,7 @@ def _reduced(part: Basic, facts: tuple[Basic, ...]) -> Basic:
         others = sympy.Mul(*(x for x in rest if x not in weak))
         return And(*(x > 0 for x in weak), part.func(sign * others, 0))
     reduced = sign * sympy.Mul(*rest)
-    longer = gap.is_Add and sympy.count_ops(reduced) > sympy.count_ops(gap) + 2
+    longer = gap.is_Add and sympy.count_ops(reduced) > sympy.count_ops(gap) + 1
     return part if longer else part.func(reduced, 0)
 
 

@@ -128,7 +128,7 @@ def gamma_steps(
 
 
 def measured_steps(
-    found: Exponents, error: float, source: Step, names: ExponentNames, script: Script
+    found: Exponents, error: float, source: str, names: ExponentNames, script: Script
 ) -> None:
     """Write the exponents that an integration has measured."""
     reason = say(

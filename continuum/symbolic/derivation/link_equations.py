@@ -21,7 +21,7 @@ from continuum.symbolic.solving.powers import terms_of
 
 def link_steps(terms: RateTerms, script: Script, valid: Basic) -> None:
     """Write the steps for a model in which every weight is the degree."""
-    notation = script.notation
+    script.section, notation = "The links", script.notation
     later, u, w = map(notation, ("sprime", "u", "w"))
     xi, xi2, zeta, zeta2 = map(notation, ("xi", "xiprime", "zeta", "zetaprime"))
 

@@ -143,7 +143,7 @@ class Printer:
         text = self(exponent, tight=True)
         if exponent.is_Integer:
             return base + text.translate(_RAISED)
-        return f"{base}^{text}" if re.fullmatch(r"−?\w|[\d.]+", text) else f"{base}^({text})"
+        return f"{base}^{text}" if re.fullmatch(r"−?\w[₀-₉]*|[\d.]+", text) else f"{base}^({text})"
 
     def root(self, base: Expr) -> str:
         return "√" + (
@@ -163,7 +163,8 @@ class Printer:
     def integral(self, variable: str, low: str, high: str) -> str:
         if set(low) <= set("0123456789stx") and set(high) <= set("0123456789ts′"):
             return f"∫{low.translate(_LOWERED)}{high.translate(_RAISED)} d{variable}"
-        return f"∫_{low}^{high if len(high) <= 2 else f'({high})'} d{variable}"
+        low, high = (x if len(x) <= 2 else f"({x})" for x in (low, high))
+        return f"∫_{low}^{high} d{variable}"
 
     def series(self, name: str, variable: str, low: str, high: str) -> str:
         return f"{'Σ' if name == 'Sum' else 'Π'}({variable}={low}…{high})"
@@ -220,7 +221,7 @@ class Printer:
             # As in (1+2c)/(2(1+c)) · k/t, the constants of a rate stand in front of it.
             top, bottom = ([x for x in xs if _is_constant(x)] for xs in (above, below))
             rest = [[x for x in xs if not _is_constant(x)] for xs in (above, below)]
-            if (top or bottom) and rest[0] and (top or not all(x.is_Integer for x in bottom)):
+            if top and rest[0]:
                 constant = self.fraction(top, bottom) if bottom else self.factors(top, alone=False)
                 return self.scaled(constant, self._quotient(rest[0], rest[1]), bool(bottom))
         return self.fraction(above, below)

@@ -116,6 +116,11 @@ def closed_steps(
 ) -> Equations:
     """Write the unknown totals and the closed equations. Return the steps of the latter."""
     script, closed = written.script, {}
+    if (isolated := solution.isolated) is not None:
+        script.define({isolated: say("The share {} of the sites has no link to lose.", isolated)})
+    unknown_totals = {unknown.total for unknown in solution.unknowns}
+    if unknown_totals >= sympy.Tuple(*solution.rates.values()).atoms(Total):
+        totals = []
     for unknown in solution.unknowns:
         script.define({unknown.constant: say("Let {} be a constant.", unknown.constant)})
         reason = (
@@ -166,7 +171,7 @@ def plain_slope(solution: Solution) -> Expr | None:
 
 def shifted_power_step(
     solution: Solution, beta: Symbol, closed: Step, written: SiteNotation
-) -> Step:
+) -> None:
     """Write the solution of the paper's kind of equation in terms of its β."""
     script, birth, slope = written.script, solution.births[solution.target], plain_slope(solution)
     assert solution.value is not None
@@ -193,7 +198,7 @@ def shifted_power_step(
         "{}The boundary condition fixes its factor. {} against {}:", shifted, _PROVED, closed
     )
     value = (birth + shift) * power - shift
-    return script.add("solution", written(solution.target), written(value), reason, proved=True)
+    script.add("solution", written(solution.target), written(value), reason, proved=True)
 
 
 def solution_steps(solution: Solution, closed: Equations, written: SiteNotation) -> Step | None:
@@ -248,7 +253,9 @@ def solution_steps(solution: Solution, closed: Equations, written: SiteNotation)
         _consistency_steps(unknown, list(found.values()), solution.equation, written)
     if solution.target not in found and solution.value is not None:
         value = script.shortened(solution.value, variables)
-        reason = say("Add {}:", listed([found[x] for x in solution.target.args]))
+        reason = say(
+            "The two degrees of {} add up to", listed(found[x] for x in solution.target.args)
+        )
         return script.add("sum of the solutions", written(Symbol("k")), written(value), reason)
     return found.get(solution.target)
 

@@ -44,8 +44,9 @@ _REASONS = {
 }
 
 
-def define_stationary(script: Script) -> None:
-    """Tell a script what the symbols of the infinite network mean."""
+def _begin(section: str, script: Script) -> None:
+    """Begin a section, and tell the script what the symbols of the infinite network mean."""
+    script.section = section
     x, isolated = script.notation("x"), script.notation("P_0")
     hub_loss, fittest, overflow = map(script.notation, ("d", "eta_max", "overflow"))
     pairs = say("The degrees at the two ends of a link are {} and {}.", K1, K2)
@@ -89,7 +90,7 @@ def define_stationary(script: Script) -> None:
     )
 
 
-def rate_steps(limit: LongTime, script: Script) -> list[Step]:
+def _rate_steps(limit: LongTime, script: Script) -> list[Step]:
     """Write the long-time rates and the equations for their constants."""
     return [
         script.add(
@@ -119,7 +120,8 @@ def self_consistent_steps(
     limit: LongTime, names: ExponentNames, conditions: dict[str, Basic], script: Script
 ) -> None:
     """Write the self-consistency equations, their roots where known, and the exponents."""
-    steps = rate_steps(limit, script)
+    _begin("The infinite network", script)
+    steps = _rate_steps(limit, script)
     for name, root in limit.constants.items():
         fixing = [x for x in steps if x.equation.has(Symbol(name))]
         if Symbol(name) != names.beta:
@@ -166,7 +168,8 @@ def distribution_steps(
     script: Script,
 ) -> None:
     """Write the master equation of a linear model, and its solution if that has a closed form."""
-    steps = rate_steps(limit, script)
+    _begin("The degree distribution", script)
+    steps = _rate_steps(limit, script)
     master = next((step for step in steps if step.name == "master equation"), None)
     if (
         master is None

@@ -31,7 +31,9 @@ def simple(value: Expr) -> Expr:
 
 def neat(value: Expr) -> Expr:
     """Return a constant as a result shows it: (1 − θ)/2, and no root in a denominator."""
-    return value if value.has(sympy.Float, sympy.Max) else factored(simple(value))
+    if value.has(sympy.Float, sympy.Max):
+        return value
+    return simple(value) if value.is_number else factored(value)
 
 
 def powers_of(product: Expr) -> Powers:

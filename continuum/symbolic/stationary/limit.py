@@ -121,7 +121,7 @@ def limit_of(rates: SiteRates, solve: Solver) -> LongTime:
     attached = Tail(conditions, beta, gamma)
     whole = heaviest([attached, *(of_births(x) for x in rates.births if x.law)], domain)
     tail = next(iter(whole.conditions)) if len(whole.conditions) == 1 else None
-    notes = _notes(rates, roots, tail, beta, given)
+    notes = _notes(rates, roots, tail, beta)
     if (whole.conditions, whole.gamma) != (attached.conditions, attached.gamma):
         notes.append("The law of a new site's links makes the tail where it is the heavier one.")
     return LongTime(
@@ -269,9 +269,7 @@ def _gamma(
     return least_gamma(gammas, power_law)
 
 
-def _notes(
-    rates: SiteRates, roots: Roots | None, tail: str | None, beta: Expr, given: list[Basic]
-) -> list[str]:
+def _notes(rates: SiteRates, roots: Roots | None, tail: str | None, beta: Expr) -> list[str]:
     gains, law = rates.gains, rates.model.fitness
     notes = []
     if roots and roots.condensed > 0:
@@ -298,8 +296,6 @@ def _notes(
         notes.append("The part of a weight that fades with age loses its share of the links.")
     if any(gain.alpha.free_symbols for gain in gains):
         notes.append("The equations hold while the weight fades more slowly than 1/age.")
-    if given and rates.unknown:
-        notes.append(f"The exponents and the tail are told for {', '.join(map(str, given))}.")
     if beta.has(fittest := rates.symbol(_FITTEST)):
         notes.append(f"{fittest} is the fitness, among those of the law, that makes β largest.")
     if _saturated(rates, roots).free_symbols:
