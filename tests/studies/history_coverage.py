@@ -14,7 +14,7 @@ from continuum import AddLinks, Grow, Model, RemoveLinks, models
 from continuum_validation import fit, history
 from tests.histories.generators import grown, stamped, web
 
-HISTORIES, SITES, STAMPS = 400, 3000, 100
+HISTORIES, SITES, STAMPS = 400, 2000, 100
 TARGET = 0.92, 0.98
 LEVEL = 0.05  # of the verdict
 POWERS = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))

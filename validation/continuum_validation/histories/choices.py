@@ -36,6 +36,7 @@ class Score(NamedTuple):
     log: float
     weightless: int = 0  # choices of a site that has no weight
     unmade: int = 0  # events that the rules do not make
+    doubtful: int = 0  # choices without weight that another order within the stamp might allow
 
 
 def parameters_of(*expressions: Expr) -> tuple[str, ...]:
@@ -60,9 +61,13 @@ class Chooser(ABC):
         if math.isfinite(total := float(logs.sum())):
             return Score(total)
         failed = ~np.isfinite(logs)
-        # Another order within a stamp may allow what this one does not.
         doubtful = self.choices.replay.contested[self.choices.at[failed]]
-        return Score(float(logs[~failed].sum()), count(~doubtful))
+        return Score(float(logs[~failed].sum()), count(~doubtful), 0, count(doubtful))
+
+    def _without_weight(self, logs: Floats, left: Floats, scale: Floats) -> Integers:
+        """Return the events at which no legal move had a weight, so that all were equally likely."""
+        nothing = ~np.isfinite(logs) & (left <= _NOTHING * np.maximum.accumulate(scale))
+        return np.flatnonzero(nothing & ~self.choices.replay.tied[self.choices.at])
 
     @cached_property
     def _everyone(self) -> Product:
@@ -78,11 +83,6 @@ def log_shares(chosen: Floats, totals: Floats) -> Floats:
     with np.errstate(all="ignore"):
         shares = np.divide(chosen, np.maximum(totals, chosen), out=chosen)
         return np.log(shares, out=shares)
-
-
-def _without_weight(logs: Floats, left: Floats, scale: Floats) -> Integers:
-    """Return the events at which no legal move had a weight, so that all were equally likely."""
-    return np.flatnonzero(~np.isfinite(logs) & (left <= _NOTHING * np.maximum.accumulate(scale)))
 
 
 class Targets(Chooser):
@@ -113,7 +113,7 @@ class Targets(Chooser):
             logs += self._log_orders
         if zeros is not None:
             left = totals if independent else totals - np.add.reduceat(chosen, starts[:-1])
-            events = _without_weight(logs, left, totals)
+            events = self._without_weight(logs, left, totals)
             sites, picks = self._everyone.over_sites(choices)[events], np.diff(starts)[events]
             if independent:
                 logs[events] = self._log_orders[events] - picks * np.log(sites)
@@ -144,7 +144,7 @@ class Pairs(Chooser):
         chosen, totals, scale = self._weighed(sources, targets)
         logs = log_shares(chosen, totals)
         if not math.isfinite(logs.sum()):
-            events = _without_weight(logs, totals, scale)
+            events = self._without_weight(logs, totals, scale)
             everyone = [self._everyone]
             logs[events] = log_shares(*self._weighed(everyone, everyone)[:2])[events]
         return logs
@@ -186,7 +186,7 @@ class Links(Chooser):
         chosen, totals = self._weighed(parts)
         logs = log_shares(chosen, totals)
         if not math.isfinite(logs.sum()):
-            events = _without_weight(logs, totals, totals)
+            events = self._without_weight(logs, totals, totals)
             logs[events] = log_shares(*self._weighed([(self._everyone,) * 2]))[events]
         return logs
 

@@ -137,7 +137,7 @@ class Newcomers:
             * ((kinds == DIRECTIONS[rule.direction]) | (links == 0))
             for rule in model.rules_of(Grow)
         )
-        log, _, unmade = _scored(chances / _births(model, t, values), times)
+        log, _, unmade, _ = _scored(chances / _births(model, t, values), times)
         return Score(log, 0, unmade + self._crossed)
 
 
@@ -204,7 +204,7 @@ class Draws:
         for kind, rule in self._rules.items():
             rate = amount(rule.rate, t, values) * (1 - (keys >> kind & 1))
             total, chosen = total + rate, chosen + rate * (keys & 7 == kind)
-        log, _, unmade = _scored(chosen / total, times)
+        log, _, unmade, _ = _scored(chosen / total, times)
         return Score(log, 0, unmade + self._broken)
 
 

@@ -20,7 +20,7 @@ from continuum_validation.histories.replay import Replay
 from continuum_validation.histories.weights import Infeasible, Values
 
 _STARTS = 0.7, 0.2, -0.3, 3.0, 0.02, -0.02, 30.0, -3.0, 1e3, 1e5
-_MOST_STARTS = 300
+_MOST_STARTS, _MOST_TRIED = 300, 12
 
 
 class Surface:
@@ -49,8 +49,8 @@ class Surface:
         return Score(*map(sum, zip(*scores, strict=True)))
 
     def __call__(self, point: Floats) -> float:
-        log, weightless, unmade = self.score(point)
-        return log - self._PENALTY * (weightless + unmade)
+        log, weightless, unmade, doubtful = self.score(point)
+        return log - self._PENALTY * (weightless + unmade + doubtful)
 
 
 def independent(terms: Iterable[Term]) -> list[list[Term]]:
@@ -82,9 +82,9 @@ class Peak:
     def values(self) -> dict[str, float]:
         return dict(zip(self.surface.names, self.best.point.tolist(), strict=True))
 
-    def interval(self, name: str, level: float) -> tuple[float, float]:
+    def interval(self, name: str, level: float, widening: float) -> tuple[float, float]:
         index, share = self.surface.names.index(name), (1 + level) / 2
-        sigmas = float(ndtri(share))
+        sigmas = float(ndtri(share)) * widening
         if (scatter := self._scatter) and name in scatter[0]:
             sigmas = float(stdtrit(scatter[1], share)) * scatter[0][name]
         low, high = (profile_limit(self.surface, self.best, index, s * sigmas) for s in (-1, 1))
@@ -127,13 +127,14 @@ def _start(surface: Surface) -> Floats:
     size = len(surface.names)
     ranks = islice(product(range(len(_STARTS)), repeat=size), 10**5)
     alike = [(rank,) * size for rank in range(len(_STARTS))]
-    order = [*alike[:2], *sorted(ranks, key=sum)[:_MOST_STARTS], *alike]
+    alone = [(0,) * at + (rank,) + (0,) * (size - at - 1) for rank in (8, 9) for at in range(size)]
+    order = [*alike[:2], *alone, *sorted(ranks, key=sum)[:_MOST_STARTS], *alike]
     tried = []
     for point in (np.take(_STARTS, rank) for rank in order if size):
-        log, weightless, _ = surface.score(point)
+        log, weightless, _, doubtful = surface.score(point)
         if log > -math.inf:
             tried.append(point)
-            if not weightless or len(tried) == len(_STARTS):
+            if not weightless + doubtful or len(tried) == _MOST_TRIED:
                 break
     if size and not tried:
         raise ModelError(
@@ -198,7 +199,7 @@ class Estimate:
         peak = next((peak for peak in self.peaks if name in peak.surface.names), None)
         if peak is None or not peak.best.converged:
             return -math.inf, math.inf
-        return peak.interval(name, level)
+        return peak.interval(name, level, self.likelihood.replay.widening)
 
 
 def _peaks(terms: Iterable[Term], near: Values, known: Iterable[Peak] = ()) -> tuple[Peak, ...]:

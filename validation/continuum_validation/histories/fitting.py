@@ -176,6 +176,11 @@ class HistoryFit(Result):
                 f"Some events share a time, so the weights rest on {replay.used:,} of the "
                 f"{len(replay.events.kinds):,} rows: those that chose a site of an earlier stamp."
             )
+        if replay.widening > 1.05:
+            notes.append(
+                f"The stamps are so coarse that the intervals are {replay.widening:.1f} times as wide, "
+                "to hold the bias of the unknown order."
+            )
         if self._estimate.by_periods:
             notes.append("The intervals of rates allow for their scatter between periods.")
         return tuple(notes)

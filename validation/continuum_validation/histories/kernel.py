@@ -56,7 +56,7 @@ def measure_kernel(replay: Replay, rule: str, end: str | None, of: str | None) -
     if not len(choices):
         raise ModelError(f"the history has no {EVENT_NAMES[kind]} that chose among known sites")
     title = EVENT_NAMES[kind] + f", at the {('source', 'target')[side]}" * rows.directed
-    return _kernel(_table(choices, kind, names, side), title, names[side])
+    return _kernel(_table(choices, kind, names, side), title, names[side], replay.widening)
 
 
 def _guides(replay: Replay) -> dict[tuple[int, int], "partial[Floats]"]:
@@ -161,7 +161,7 @@ def _maximised(table: _Table, design: Floats, start: Floats) -> tuple[Floats, Fl
     return best, covariance
 
 
-def _kernel(table: _Table, title: str, of: str) -> "Kernel":
+def _kernel(table: _Table, title: str, of: str, widening: float = 1) -> "Kernel":
     size, hits = table.exposures.shape[1], table.hits
     hit, cells = np.flatnonzero(hits), np.eye(len(hits))
     own, others = hit[hit < size], cells[:, hit[hit >= size]]
@@ -171,7 +171,7 @@ def _kernel(table: _Table, title: str, of: str) -> "Kernel":
     logs, covariance = _maximised(table, cells[:, hit], (power @ line)[hit])
     centring = np.eye(len(own), len(hit))
     centring[:, : len(own)] -= hits[own] / hits[own].sum()
-    errors = np.sqrt(np.diag(centring @ covariance @ centring.T).clip(0))
+    errors = widening * np.sqrt(np.diag(centring @ covariance @ centring.T).clip(0))
     unit = logs[np.argmax(own > 1)]
     weights = np.zeros(len(hits))
     weights[hit] = np.exp(logs - unit * (hit < size))
@@ -189,7 +189,11 @@ def _kernel(table: _Table, title: str, of: str) -> "Kernel":
     determined = np.count_nonzero(own > 1) > 1
     return Kernel(
         *(degrees.round(9), weights[shown], low[shown], high[shown], hits[shown].astype(np.int64)),
-        *((float(line[0]), float(np.sqrt(spread[0, 0]))) if determined else (np.nan, np.nan)),
+        *(
+            (float(line[0]), widening * float(np.sqrt(spread[0, 0])))
+            if determined
+            else (np.nan, np.nan)
+        ),
         *(of, title),
     )
 

@@ -185,7 +185,8 @@ class Likelihood:
         rows = self.replay.events.rows
         if score.weightless or (rows.repeated and not self.model.multilinks):
             return -math.inf
-        slips = (score.unmade + sum(self.unmade.values())) * math.log(len(rows.changes))
+        unmade = score.unmade + 2 * score.doubtful + sum(self.unmade.values())
+        slips = unmade * math.log(len(rows.changes))
         return score.log - slips - 2 * math.log(rows.sites) * self.unmade.get("loops", 0)
 
     def end_weights(self, values: Values) -> ties.EndWeights:

@@ -96,7 +96,9 @@ def order_test(estimate: Estimate, void: int, any_schedule: bool) -> OrderTest:
     for kind, chooser in likelihood.choosers.items():
         if kind in likelihood.rules and chooser.weights:
             found, own = _of_choices(chooser, kind, values)
-            departures, information = departures + found, information + own
+            widening = likelihood.replay.widening
+            departures += [test._replace(score=test.score / widening) for test in found]
+            information += own / widening**2
     events = likelihood.replay.events
     impossible = {
         "links between new sites": np.count_nonzero(events.kinds == STRAY),

@@ -36,7 +36,8 @@ class Replay:
     def __init__(self, events: Events, wait: int = 0, weights: ties.EndWeights | None = None):
         rows = events.rows
         self.events, self.wait = events, wait
-        usable = events.clear & spread(ties.usable_stamps(events), events.bounds)
+        stamps, self.widening = ties.usable_stamps(events)
+        usable = events.clear & spread(stamps, events.bounds)
         order = ties.drawn_order(events, weights or {}) if events.tied.any() else slice(None)
         sites, places = ties.admissions(events, wait)
 
@@ -119,6 +120,11 @@ class Replay:
     def contested(self) -> Flags:
         """Whether another order within the stamp could have changed what a row found."""
         return self._placed(ties.contested(self.events), False)
+
+    @cached_property
+    def tied(self) -> Flags:
+        """Whether a row shares its stamp with other events."""
+        return self._placed(spread(self.events.tied, self.events.bounds), False)
 
     @cached_property
     def copies(self) -> Integers | None:

@@ -60,7 +60,10 @@ class Events:
         born = rows.born_before(bounds)
         kinds, leaders = np.full(size, START, np.int8), np.zeros(size, np.int32)
         clear = np.zeros(size, bool)
-        sort_rows(rows.edges, rows.changes, bounds, born, sorting.most, kinds, leaders, clear)
+        sort_rows(
+            *(rows.edges, rows.changes, bounds, born),
+            *(sorting.most, rows.directed, kinds, leaders, clear),
+        )
         return cls(rows, sorting, bounds, born, kinds, leaders, clear)
 
     @cached_property
@@ -80,7 +83,8 @@ class Events:
     def birth_links(self) -> Flags:
         """Whether a row is a link that a newcomer made."""
         of_birth: Flags = (self.kinds == GROW) | (self.kinds == GROW_IN)
-        return of_birth & (self.rows.changes != BORN)
+        of_birth &= self.rows.changes != BORN
+        return of_birth
 
     def happen(self, kind: int) -> Flags:
         """Return the rows that count the events of a kind."""

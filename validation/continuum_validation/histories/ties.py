@@ -14,33 +14,39 @@ from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import ModelError
 from continuum_validation.histories.passes.codes import ADD, STRAY, Flags, Indexes
 from continuum_validation.histories.passes.shuffling import shuffle
-from continuum_validation.histories.rows import pair_keys, run_bounds, spread
+from continuum_validation.histories.rows import count, pair_keys, run_bounds, spread
 from continuum_validation.histories.sorting import SMALL_START, Events
 
 EndWeights: TypeAlias = Mapping[tuple[int, int], Callable[[Floats, Floats], Floats]]
 """For a kind of event and a side of its link, the weight of a site by (k_in, k_out) or (k, 0)."""
 
-# The order of n events that grow a network by a share g shifts the score by up to about n g²/50.
-# The sum of n g² may be this many times the root of the events, which is the score's spread.
-_BUDGET = 5.0
+# The unknown order of n events that grow a network by a share g shifts the score in proportion to
+# n g². The sum of that may be so many times the root of the events, which is the score's spread: if
+# newcomers make all links, and otherwise. Measured shifts then stay below 0.2 standard errors.
+_BUDGETS = 5.0, 1.0
+_MOST_GROWTH = 0.6
 _TABULATED = 64
 
 
-def usable_stamps(events: Events) -> Flags:
-    """Return the stamps in which the network changes little enough."""
-    usable = ~events.tied
-    tied = np.flatnonzero(events.tied)
+def usable_stamps(events: Events) -> tuple[Flags, float]:
+    """Return the stamps in which the network changes little enough, and a factor for errors.
+
+    Where the budget would leave out most rows, they are kept, and the errors widen to hold the bias.
+    """
+    usable, tied = ~events.tied, np.flatnonzero(events.tied)
     if not tied.size:
-        return usable
+        return usable, 1.0
     sizes, changes, born = np.diff(events.bounds), events.rows.changes, events.born
     links = np.cumsum(np.where(changes <= ADD, changes, 0))[events.bounds[tied] - 1]
     growth = np.maximum(sizes[tied] / np.maximum(links, 1), np.diff(born)[tied] / born[tied])
-    order = np.argsort(growth, kind="stable")
+    order = np.argsort(growth, kind="stable")[: count(growth <= _MOST_GROWTH)]
     tied, growth = tied[order], growth[order]
     used = sizes[1:][usable[1:]].sum() + np.cumsum(sizes[tied])
-    fine = np.cumsum(sizes[tied] * growth**2) <= _BUDGET * np.sqrt(used)
-    usable[tied[np.logical_and.accumulate(fine & (growth <= 1))]] = True
-    return usable
+    budget = _BUDGETS[count(events.birth_links) + int(sizes[0]) < len(changes)]
+    excess = np.cumsum(sizes[tied] * growth**2) / (budget * np.sqrt(used))
+    kept = np.logical_and.accumulate((excess <= 1) | (2 * (used - sizes[tied]) < len(changes)))
+    usable[tied[kept]] = True
+    return usable, float(excess[kept][-1:].max(initial=1))
 
 
 def too_coarse(cause: str) -> ModelError:

@@ -20,6 +20,11 @@ from continuum_validation.histories.passes.codes import (
     Indexes,
 )
 
+# The passes that give a stamp's links to its newcomers. A link between two of them is that end's
+# which has none to spare, and that may settle more. Then come links of the usual direction, links
+# of either, and last any link that makes up the total.
+_PEEL, _USUAL, _EITHER, _FILL = range(4)
+
 
 @compiled
 def settle_pairs(pairs: Integers, stamps: Indexes, changes: Codes, merge: bool) -> tuple[int, int]:
@@ -67,6 +72,7 @@ def sort_rows(
     bounds: Indexes,
     born: Indexes,
     most: int,
+    directed: bool,
     kinds: Codes,
     leaders: Indexes,
     clear: Flags,
@@ -82,44 +88,59 @@ def sort_rows(
     attached = np.zeros(sites, np.bool_)  # whether a group of new sites has a link to an old one
     for site in range(sites):
         parents[site] = site
+    outward = 0  # how many more of the certain links ran from a newcomer than to one
     for stamp in range(1, bounds.size - 1):
         first, end, old = bounds[stamp], bounds[stamp + 1], born[stamp]
         for row in range(first, end):
             u, v = edges[row, 0], edges[row, 1]
-            if changes[row] == ADD and u != v:
-                ends[u] += u >= old
-                ends[v] += v >= old
-                if min(u, v) >= old:
-                    parents[_root(parents, u)] = _root(parents, v)
-        unclaimed = most * (born[stamp + 1] - old)
-        for row in range(first, end):
-            u, v = edges[row, 0], edges[row, 1]
-            new = max(u, v)
-            kinds[row], leaders[row], clear[row] = LINK, row, new < old
+            kinds[row], leaders[row], clear[row] = LINK, row, max(u, v) < old
             if changes[end - 1] == DIED:
                 kinds[row], leaders[row] = DEATH, first
             elif changes[row] == REMOVE:
                 kinds[row] = UNLINK
-            elif changes[row] == BORN or min(u, v) < old <= new:
-                attached[_root(parents, new)] = True
-                if taken[new] < most or changes[row] == BORN:
-                    if not taken[new]:
-                        leader[new] = row
-                    taken[new] += 1
-                    unclaimed -= 1
-                    kinds[row] = GROW if u == new else GROW_IN
-                    leaders[row], clear[row] = leader[new], ends[new] <= most
-        for row in range(first, end):
-            u, v = edges[row, 0], edges[row, 1]
-            if kinds[row] == LINK and min(u, v) >= old and not attached[_root(parents, u)]:
-                attached[_root(parents, u)] = True
-                kinds[row] = STRAY
-                unclaimed -= most * (1 + (u != v))
-        for row in range(first, end):
-            u, v = edges[row, 0], edges[row, 1]
-            if kinds[row] == LINK and min(u, v) >= old and u != v and unclaimed > 0:
-                kinds[row] = GROW
-                unclaimed -= 1
+            elif changes[row] == BORN:
+                kinds[row], clear[row] = GROW, True
+            elif u != v:
+                ends[u] += u >= old
+                ends[v] += v >= old
+                if min(u, v) >= old:
+                    joined = attached[_root(parents, u)]
+                    parents[_root(parents, u)] = _root(parents, v)
+                    attached[_root(parents, v)] |= joined
+                elif max(u, v) >= old:
+                    attached[_root(parents, max(u, v))] = True
+        unclaimed, phase = most * (born[stamp + 1] - old), _PEEL if end > first + 1 else _USUAL
+        while unclaimed > 0 and phase <= _FILL:
+            peeled = waiting = False
+            for row in range(first, end):
+                u, v = edges[row, 0], edges[row, 1]
+                new, other = max(u, v), min(u, v)
+                if kinds[row] != LINK or new < old:
+                    continue
+                if not attached[_root(parents, new)]:
+                    attached[_root(parents, new)], kinds[row] = True, STRAY
+                    taken[u] = taken[v] = most
+                    unclaimed -= most * (1 + (u != v))
+                    continue
+                if other >= old:
+                    new, other = (u, v) if outward >= 0 else (v, u)
+                    if taken[new] == most or ends[other] <= most < ends[new]:
+                        new, other = other, new
+                certain = ends[new] <= most and (other < old or most < sites)
+                usual = not directed or (u == new) == (outward >= 0)
+                due = certain and other >= old if phase == _PEEL else certain or usual
+                free = taken[new] < most and (due or phase > _USUAL)
+                if u == v or not (free or (phase == _FILL and unclaimed > 0)):
+                    waiting = True
+                    continue
+                if not taken[new]:
+                    leader[new] = row
+                taken[new], unclaimed, peeled = taken[new] + 1, unclaimed - 1, phase == _PEEL
+                ends[other] -= peeled
+                kinds[row] = GROW_IN if directed and v == new else GROW
+                leaders[row], clear[row] = leader[new] if free else row, certain
+                outward += certain * (1 if u == new else -1)
+            phase += (not peeled) if waiting else _FILL + 1
 
 
 @compiled
