@@ -30,10 +30,10 @@ def grown(
     for net.born in range(first, sites):
         for _ in range(_count(rng, add, draw)):
             if len(net.links) < net.born * (net.born - 1) // (2 - directed):
-                sums = [np.cumsum(end(net)) for end in ends]
+                sums = {end: end(net).cumsum() for end in set(ends)}
                 u = v = 0
                 while u == v or net.pair(u, v) in net.links:
-                    u, v = (_pick(rng, each) for each in sums)
+                    u, v = (_pick(rng, sums[end]) for end in ends)
                 net.time += 1
                 net.change(u, v, 1)
         for _ in range(min(_count(rng, remove, draw), len(net.links))):
@@ -46,7 +46,7 @@ def grown(
         weights = np.array(weight(net), float)
         net.time += 1
         for _ in range(min(m(rng, net.born + 1) if callable(m) else m, net.born)):
-            target = _pick(rng, np.cumsum(weights if weights.any() else weights + 1))
+            target = _pick(rng, (weights if weights.any() else weights + 1).cumsum())
             weights[target] = 0
             net.change(net.born, target, 1)
     return np.array(net.rows)

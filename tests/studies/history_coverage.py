@@ -14,7 +14,7 @@ from continuum import AddLinks, Grow, Model, RemoveLinks, models
 from continuum_validation import fit, history
 from tests.histories.generators import grown, stamped, web
 
-HISTORIES, SITES, STAMPS = 400, 2000, 100
+HISTORIES, SITES, STAMPS = 400, 1000, 100
 TARGET = 0.92, 0.98
 LEVEL = 0.05  # of the verdict
 POWERS = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))
@@ -36,12 +36,7 @@ CASES = {
     "old sites": (
         POWERS,
         {"a": 1, "b": 0.3, "c": 1.5},
-        {"add": 1.5, "ends": (power(0.3), power(0.3))},
-    ),
-    "old sites, dense, Poisson": (
-        POWERS,
-        {"a": 0.5, "b": 0.8, "c": 4},
-        {"weight": power(0.5), "add": 4, "ends": (power(0.8), power(0.8)), "draw": "poisson"},
+        {"add": 1.5, "ends": (power(0.3),) * 2},
     ),
     "removal": (
         Model(RemoveLinks("r", "(k1*k2)**b"), Grow(1, "k**a")),
@@ -62,6 +57,11 @@ CASES = {
         models.accelerated(m="m"),
         {"m": 1, "theta": 0.15},
         {"m": lambda rng, t: int(t**0.15 + rng.random())},
+    ),
+    "old sites, dense, Poisson": (
+        POWERS,
+        {"a": 0.5, "b": 0.8, "c": 4},
+        {"weight": power(0.5), "add": 4, "ends": (power(0.8),) * 2, "draw": "poisson"},
     ),
 }
 

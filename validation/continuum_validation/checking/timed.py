@@ -68,7 +68,7 @@ def check_history(
     if verdicts[0] == "disagrees":
         hint = f"{sentences(test.findings(alpha / 2))} {report.hint * (verdicts[1] == 'disagrees')}"
         return replace(report, verdict="disagrees", hint=hint.strip(), sensitivity=None, power=None)
-    if verdicts == ("agrees", "inconclusive"):
+    if verdicts[0] == "agrees" and verdicts[1] != "disagrees":
         sensitivity = f"an error of {test.least_tilt(alpha / 2):.2g} in the exponent of the weight"
-        return replace(report, verdict="agrees", hint="", sensitivity=sensitivity, power=None)
+        return replace(report, verdict="agrees", hint="", sensitivity=sensitivity)
     return report

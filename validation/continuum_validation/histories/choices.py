@@ -65,7 +65,7 @@ class Chooser(ABC):
         return Score(float(logs[~failed].sum()), count(~doubtful), 0, count(doubtful))
 
     def _without_weight(self, logs: Floats, left: Floats, scale: Floats) -> Integers:
-        """Return the events at which no legal move had a weight, so that all were equally likely."""
+        """Return the events at which no legal move had a weight, so that all were as likely."""
         nothing = ~np.isfinite(logs) & (left <= _NOTHING * np.maximum.accumulate(scale))
         return np.flatnonzero(nothing & ~self.choices.replay.tied[self.choices.at])
 

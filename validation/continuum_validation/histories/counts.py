@@ -162,8 +162,9 @@ class Turns:
             keys = 4 * -(-changes // size) + 2 * stuck + ((changes % size > 0) & ~stuck)
             fired = np.ones(len(keys), bool)
             fired[0 if model.rules.index(rule) > place else -1] = False
-            if len(keys) > SMALL_START:  # the data may begin or end within a step
-                fired[[0, -1]] &= np.isin(keys[[0, -1]], keys[1:-1])
+            if len(keys) > 2 * SMALL_START:  # the data may have their own start, and end in a step
+                edges = np.r_[:SMALL_START, -1]
+                fired[edges] &= np.isin(keys[edges], keys[SMALL_START:-1]) | stuck[edges]
             timed = rule.depends_on_time or model.schedule == "even"
             self._rules.append((rule, *_grouped(keys[fired], t[fired], timed)))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import islice, product
 
 import numpy as np
@@ -23,6 +23,10 @@ _STARTS = 0.7, 0.2, -0.3, 3.0, 0.02, -0.02, 30.0, -3.0, 1e3, 1e5
 _MOST_STARTS, _MOST_TRIED = 300, 12
 
 
+def _total(scores: Iterable[Score]) -> Score:
+    return Score(*map(sum, zip(*scores, strict=True)))
+
+
 class Surface:
     """The sum of some terms as a function of their parameters. No term is computed twice."""
 
@@ -31,22 +35,20 @@ class Surface:
     def __init__(self, terms: Iterable[Term]) -> None:
         self.terms = tuple(terms)
         self.names = tuple(sorted({name for term in self.terms for name in term.parameters}))
-        self._scores = [cache(partial(self._score, term)) for term in self.terms]
+        self._known: dict[tuple[Term, tuple[float, ...]], Score] = {}
 
-    @staticmethod
-    def _score(term: Term, *values: float) -> Score:
-        try:
-            return term.score(dict(zip(term.parameters, values, strict=True)))
-        except Infeasible:
-            return Score(-math.inf)
+    def _score(self, term: Term, values: Values) -> Score:
+        key = term, tuple(values[name] for name in term.parameters)
+        if key not in self._known:
+            try:
+                self._known[key] = term.score(dict(zip(term.parameters, key[1], strict=True)))
+            except Infeasible:
+                self._known[key] = Score(-math.inf)
+        return self._known[key]
 
     def score(self, point: Floats) -> Score:
         values = dict(zip(self.names, point.tolist(), strict=True))
-        scores = (
-            score(*(values[name] for name in term.parameters))
-            for term, score in zip(self.terms, self._scores, strict=True)
-        )
-        return Score(*map(sum, zip(*scores, strict=True)))
+        return _total(self._score(term, values) for term in self.terms)
 
     def __call__(self, point: Floats) -> float:
         log, weightless, unmade, doubtful = self.score(point)
@@ -76,7 +78,12 @@ class Peak:
         start = np.array([near.get(name, math.nan) for name in surface.names])
         if np.isnan(start).any() or surface(start) == -math.inf:
             start = _start(surface)
-        return cls(surface, maximise(surface, start))
+        best = maximise(surface, start)
+        for index in np.flatnonzero(best.flat):  # a plateau, as of min(k, K) below K = 1
+            trials = [np.where(np.arange(len(start)) == index, x, best.point) for x in _STARTS]
+            if surface(trial := max(trials, key=surface)) > best.height:
+                best = maximise(surface, trial)
+        return cls(surface, best)
 
     @property
     def values(self) -> dict[str, float]:
@@ -186,8 +193,7 @@ class Estimate:
 
     @cached_property
     def score(self) -> Score:
-        scores = (peak.surface.score(peak.best.point) for peak in self.peaks)
-        return Score(*map(sum, zip(*scores, strict=True)))
+        return _total(peak.surface.score(peak.best.point) for peak in self.peaks)
 
     @property
     def by_periods(self) -> bool:

@@ -156,7 +156,7 @@ class HistoryFit(Result):
         if not self.converged:
             return "The search did not converge; give some of the parameters a value."
         if self.verdict == "inconclusive":
-            return "Nothing differs, but so short a history could not tell the weight 1 from k."
+            return "Nothing differs, but these events could not even tell the weight 1 from k."
         return sentences(self._test.findings(self.alpha)) if self.verdict == "disagrees" else ""
 
     @cached_property
@@ -178,8 +178,8 @@ class HistoryFit(Result):
             )
         if replay.widening > 1.05:
             notes.append(
-                f"The stamps are so coarse that the intervals are {replay.widening:.1f} times as wide, "
-                "to hold the bias of the unknown order."
+                f"The stamps are so coarse that the intervals are {replay.widening:.1f} times as "
+                "wide, to hold the bias of the unknown order."
             )
         if self._estimate.by_periods:
             notes.append("The intervals of rates allow for their scatter between periods.")

@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from continuum.support.arguments import Floats
 
@@ -32,6 +33,14 @@ class Maximum:
     @property
     def covariance(self) -> Floats | None:
         return None if self.information is None else _inverse(self.information)
+
+    @property
+    def flat(self) -> NDArray[np.bool_]:
+        """For each argument, whether doubling it would seem to cost next to nothing."""
+        if self.information is None:
+            return np.zeros(len(self.point), bool)
+        flat: NDArray[np.bool_] = np.diag(self.information) * np.maximum(self.point**2, 1) < 1
+        return flat
 
     @property
     def steps(self) -> Floats:

@@ -24,6 +24,7 @@ from continuum_validation.histories.estimate import Estimate
 from continuum_validation.histories.likelihood import EVENT_NAMES
 from continuum_validation.histories.passes.codes import GROW, GROW_IN, LINK, STRAY, UNLINK
 from continuum_validation.histories.rates import LEAST_PERIODS, line_through
+from continuum_validation.histories.sorting import SMALL_START
 from continuum_validation.histories.weights import Product, Values, recount_work, tabled_ages
 from continuum_validation.verdicts import Verdict
 
@@ -120,6 +121,8 @@ def _of_choices(chooser: Chooser, kind: int, values: Values) -> tuple[list[Depar
     """Return the tests of one rule's choices, and their information on the degree's exponent."""
     found, information, events = [], 0.0, EVENT_NAMES[kind]
     logs = chooser.logs(values)
+    if chooser.choices.replay.events.rows.sites > 5 * SMALL_START:
+        logs[chooser.choices.clock < SMALL_START] = np.nan  # these may be links of the data's start
     possible = np.isfinite(logs)
     for index, (sites, tilt) in enumerate(_tilts(chooser, kind)):
 

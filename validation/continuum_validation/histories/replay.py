@@ -38,22 +38,17 @@ class Replay:
         self.events, self.wait = events, wait
         stamps, self.widening = ties.usable_stamps(events)
         usable = events.clear & spread(stamps, events.bounds)
-        order = ties.drawn_order(events, weights or {}) if events.tied.any() else slice(None)
-        sites, places = ties.admissions(events, wait)
-
-        def placed(values: NDArray[Any], inserted: Any) -> NDArray[Any]:
-            return np.insert(values[order], places, inserted)
-
-        self._placed = placed
-        pairs = placed(rows.edges.view(np.int64).ravel(), sites << 32 | sites)
+        self._order = ties.drawn_order(events, weights or {}) if events.tied.any() else slice(None)
+        sites, self._places = ties.admissions(events, wait)
+        pairs = self._placed(rows.edges.view(np.int64).ravel(), sites << 32 | sites)
         self.edges: Indexes = pairs.view(np.int32).reshape(-1, 2)
-        self.changes = placed(rows.changes, BORN)
-        self._kinds, self._usable = placed(events.kinds, 0), placed(usable, False)
-        self._leaders = placed(events.leaders, -1)
+        self.changes = self._placed(rows.changes, BORN)
+        self._kinds, self._usable = self._placed(events.kinds, 0), self._placed(usable, False)
+        self._leaders = self._placed(events.leaders, -1)
         admits = np.zeros(len(rows.changes), bool)
         ordered = np.flatnonzero(~events.tied & (np.diff(events.born) > 0))[1:]
         admits[events.bounds[ordered + 1] - 1] = True
-        self._walk(np.insert(admits, places, True))
+        self._walk(np.insert(admits, self._places, True))
         if events.tied.any() and self.used < _LEAST_USED * len(rows.changes):
             known = "a well enough known age" if wait else "a known degree"
             raise ties.too_coarse(
@@ -67,6 +62,9 @@ class Replay:
         first, second = (self.before > 0).T
         of_birth = (self._kinds == GROW) | (self._kinds == GROW_IN)
         return count(self._usable & np.where(of_birth, first | second, first & second))
+
+    def _placed(self, values: NDArray[Any], inserted: Any) -> NDArray[Any]:
+        return np.insert(values[self._order], self._places, inserted)
 
     def _walk(self, admits: Flags) -> None:
         rows, size = self.events.rows, len(self.changes)

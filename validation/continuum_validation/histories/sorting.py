@@ -119,7 +119,7 @@ class Habits:
         own = self.own_links if run == self.run else _OwnLinks(rows, run)
         most = own.most
         if links is not None and all(model.rules_of(AddLinks) for model in models):
-            if links == ANY or not self.telling or np.mean(own.links == links) > 0.3:
+            if links == ANY or not self.telling or count(own.links == links) > 0.3 * len(own.links):
                 most = links
         elif not self.telling:
             most = ANY
@@ -189,9 +189,10 @@ class _OwnLinks:
         """Return the rows of a small initial network that no growth by `least` links would make."""
         bounds, born, last = self.bounds, self.born, 0
         early = int(np.searchsorted(born, SMALL_START, "right")) - 1
-        only_grows = born[-1] > 2 * SMALL_START and not self.between_old[bounds[early] :].any()
+        is_long = born[-1] > 2 * SMALL_START
+        only_grows = is_long and not self.between_old[bounds[early] :].any()
         # Links between new sites belong to the start unless they go on happening.
-        connected = (np.diff(born[early:]) <= np.diff(bounds[early:])).all()
+        connected = is_long and (np.diff(born[early:]) <= np.diff(bounds[early:])).all()
         for stamp in range(1, early):
             old, rows = born[stamp], slice(bounds[stamp], bounds[stamp + 1])
             if links := self.by_site[old : born[stamp + 1]].tolist():
@@ -204,13 +205,13 @@ class _OwnLinks:
         return int(bounds[last + 1])
 
 
-def _links_stated(model: Model) -> int:
-    """Return the links of every newcomer, or `ANY` if they vary."""
-    stated = {
-        int(rule.mean_links) if rule.fixed_links and rule.mean_links.is_number else ANY
-        for rule in model.rules_of(Grow)
-    }
-    return stated.pop() if len(stated) == 1 else ANY
+def _links_stated(model: Model) -> int | None:
+    """Return the links of every newcomer; `ANY` if they vary, or None if they are a parameter."""
+    grows = model.rules_of(Grow)
+    links = grows[0].mean_links
+    if not all(rule.fixed_links and rule.mean_links == links for rule in grows):
+        return ANY
+    return int(links) if links.is_number else None
 
 
 def _places_in_runs(rows: Rows) -> tuple[Indexes, Flags]:

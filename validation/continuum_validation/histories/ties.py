@@ -31,7 +31,7 @@ _TABULATED = 64
 def usable_stamps(events: Events) -> tuple[Flags, float]:
     """Return the stamps in which the network changes little enough, and a factor for errors.
 
-    Where the budget would leave out most rows, they are kept, and the errors widen to hold the bias.
+    Where the budget would leave out most rows, they are kept, and errors widen to hold the bias.
     """
     usable, tied = ~events.tied, np.flatnonzero(events.tied)
     if not tied.size:

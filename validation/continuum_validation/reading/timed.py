@@ -55,6 +55,11 @@ def read_timed(data: Any, columns: Any) -> TimedLinks:
     sites, labels, notes = numbered_sites(sheet, first, second)
     check_size(len(labels), len(sites))
     edges = sites.astype(np.int32)
+    if labels.dtype != object and labels[0] == -1:
+        raise ModelError(
+            f"{sheet.where(int(edges.min(axis=1).argmin()))} has -1, the only negative label; if "
+            "it marks a site without links, remove such rows, and if it is a site, rename it"
+        )
     if labels.dtype == object:
         order = np.argsort(labels)
         edges, labels = np.argsort(order).astype(np.int32)[edges], labels[order]
@@ -101,8 +106,9 @@ def _guessed(sheet: Sheet, konect: bool) -> list[int]:
     if set(dated) & set(ends):
         ends = tuple(at for at in sheet.filled if at not in dated and _name(sheet, at) != "")[:2]
     others = [at for at in sheet.filled if at not in ends and _name(sheet, at) != ""]
-    found = time_columns(sheet, others, lenient=len(others) == 1)
-    if len(ends) == 2 and (len(found) == 1 or not others):
+    found = time_columns(sheet, others) or time_columns(sheet, others, lenient=True)
+    emptied = any(role(name) == "time" for name in sheet.names)
+    if len(ends) == 2 and (len(found) == 1 or not (others or emptied)):
         return [*ends, *found]
     cause = "no column looks like times" if not found else f"columns {found} all look like times"
     raise ModelError(

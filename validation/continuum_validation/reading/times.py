@@ -59,7 +59,8 @@ def as_times(sheet: Sheet, at: int, cells: NDArray[Any]) -> NDArray[Any]:
             with suppress(ValueError, TypeError, OverflowError):  # a float would round nanoseconds
                 return np.array([int(str(cell)) for cell in cells], np.int64)
         return sheet.numbers("time", cells)
-    sheet.require(~np.isnat(times), "time", cells, "a number or a date such as 2004-04-15T14:56")
+    wanted = "a number or a date that starts with its year, as 2004-04-15 or 2004-04-15T14:56 do"
+    sheet.require(~np.isnat(times), "time", cells, wanted)
     return times
 
 
@@ -99,6 +100,8 @@ def time_columns(sheet: Sheet, columns: Sequence[int], lenient: bool = False) ->
         in_order = (values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all()
         varied = lenient and low >= 0 and len(np.unique(values[:10_000])) > 12
         varied = varied and 5 * np.count_nonzero(values == low) < len(values)
-        if low < high and (on_calendar or varied or (in_order and (lenient or high - low > 2))):
+        if (cells != cells[0]).any() and (
+            on_calendar or varied or (in_order and (lenient or high - low > 2))
+        ):
             found.append(at)
     return found
