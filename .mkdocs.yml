@@ -24,6 +24,7 @@ nav:
       - data-files.md
       - check-method.md
       - fit.md
+      - histories.md
   - The paper:
       - paper.md
       - open-questions.md

@@ -200,7 +200,7 @@ def _kernel(table: _Table, title: str, of: str, widening: float = 1) -> "Kernel"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Kernel(Result):
-    """The weight of a site against its degree. Above 4, degrees share classes about 30% wide.
+    """The weight of a site against its degree. From 6 on, degrees share classes about 30% wide.
 
     Attributes
     ----------

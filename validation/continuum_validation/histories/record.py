@@ -241,4 +241,5 @@ class History(Result):
         for name, sizes in ("links", links), ("sites born", rows.born_before(ends)[1:]):
             ax.plot(self.times[ends[1:] - 1], sizes, drawstyle="steps-post", label=name)
         ax.set(xlabel="time")
+        ax.tick_params("x", labelrotation=30 * (self.times.dtype.kind == "M"))
         ax.legend()

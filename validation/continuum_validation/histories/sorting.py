@@ -60,11 +60,9 @@ class Events:
         born = rows.born_before(bounds)
         kinds, leaders = np.full(size, START, np.int8), np.zeros(size, np.int32)
         clear = np.zeros(size, bool)
-        sort_rows(
-            *(rows.edges, rows.changes, bounds, born),
-            *(sorting.most, rows.directed, kinds, leaders, clear),
-        )
-        return cls(rows, sorting, bounds, born, kinds, leaders, clear)
+        found = kinds, leaders, clear
+        sort_rows(rows.edges, rows.changes, bounds, born, sorting.most, rows.directed, *found)
+        return cls(rows, sorting, bounds, born, *found)
 
     @cached_property
     def leads(self) -> Flags:
