@@ -98,7 +98,7 @@ class Peak:
         return low, high
 
     @cached_property
-    def _scatter(self) -> tuple[dict[str, float], int] | None:
+    def _scatter(self) -> tuple[dict[str, float], float] | None:
         """The factors by which the scatter between periods rescales errors, and its freedom."""
         best, names = self.best, self.surface.names
         rough = [term for term in self.surface.terms if isinstance(term, ByPeriods)]
@@ -111,22 +111,30 @@ class Peak:
 
         own = {name for term in rough for name in term.parameters}
         point, steps, tally = best.point, best.steps, rough[0].tally
-        freedom = len(tally.births) - len(own)
+        # A stamp may cut a step in two. That moves events between neighbouring periods without
+        # changing their total, so the scores are summed over a sliding window.
+        periods = len(tally.births)
+        window = 1 + 2 * (periods >= 24)
+        spare = periods - window * len(own)
         try:
             found = derivatives(lambda x: by_period(x).sum(), point, steps)
         except Infeasible:
             found = None
-        if found is None or freedom < 4:
+        if found is None or spare < 4:
             return None
         rises = [by_period(point + shift) - by_period(point - shift) for shift in np.diag(steps)]
-        scores = np.array(rises) / (2 * steps[:, None])
+        scores = np.array([np.convolve(rise, np.ones(window)) for rise in rises]) / (
+            2 * steps[:, None]
+        )
         # Counts that never vary still leave the total open by about one event.
-        spread = scores @ scores.T * len(tally.births) / freedom + found[1] / tally.births.sum()
+        spread = scores @ scores.T * periods / spare / window + found[1] / tally.births.sum()
         variances = np.diag(
             best.covariance @ (best.information - found[1] + spread) @ best.covariance
         )
         factors = np.sqrt(np.maximum(variances / np.diag(best.covariance), 1e-12))
-        return {name: float(factors[names.index(name)]) for name in own}, freedom
+        return {name: float(factors[names.index(name)]) for name in own}, spare / (
+            1 + (window - 1) / 2
+        )
 
 
 def _start(surface: Surface) -> Floats:

@@ -186,7 +186,7 @@ def _kernel(table: _Table, title: str, of: str, widening: float = 1) -> "Kernel"
     degrees = np.where(
         hits[shown] * least > 0, np.exp(table.log_degrees[shown]), (least + most) / 2
     )
-    determined = np.count_nonzero(own > 1) > 1
+    determined = np.count_nonzero(own > 1) > 1 and spread[0, 0] > 0
     return Kernel(
         *(degrees.round(9), weights[shown], low[shown], high[shown], hits[shown].astype(np.int64)),
         *(

@@ -72,6 +72,7 @@ def _uniform(replay: Replay) -> Model:
     kinds = {LINK: AddLinks("c", (1, 1)), UNLINK: RemoveLinks("r"), DEATH: RemoveSites("d")}
     rules: list[Rule] = [rule for kind, rule in kinds.items() if present[kind]]
     mean = tally.links.sum() / max(tally.newcomers.sum(), 1)
+    mean = mean if rows.recorded else max(mean, 1)
     links = round(mean) if abs(mean - round(mean)) < 0.01 and mean else "m"
     ways = [way for way, kind in DIRECTIONS.items() if tally.events[kind].any()] or ["out"]
     rates = ("p", "1 - p") if ways[1:] else (1,)

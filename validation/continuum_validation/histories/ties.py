@@ -83,7 +83,7 @@ def middles(events: Events) -> Indexes:
     return np.asarray(events.born[:-1] + (np.diff(events.born) - 1).clip(0) // 2, np.int32)
 
 
-def drawn_order(events: Events, weights: EndWeights) -> Integers:
+def drawn_order(events: Events, weights: EndWeights) -> Indexes:
     """Return the rows in an order that the stamps allow, drawn given the weights if there are any.
 
     The draw is seeded, and the rows come in one order, so equal data get equal results.
@@ -91,7 +91,6 @@ def drawn_order(events: Events, weights: EndWeights) -> Integers:
     rows, leaders = events.rows, events.leaders
     stamps = spread(np.arange(len(events.bounds), dtype=np.int32), events.bounds)
     moments = np.random.default_rng(0).random(len(stamps))
-    moments[: events.bounds[1]] = 0
     chained = np.zeros(len(stamps), bool)  # the changes of one pair keep their order
     if rows.removes:
         pairs = pair_keys(rows.edges)
@@ -105,7 +104,9 @@ def drawn_order(events: Events, weights: EndWeights) -> Integers:
             *(rows.edges, rows.changes, events.kinds, leaders, chained, events.bounds),
             *(events.born, rows.directed, _tabulated(weights), moments),
         )
-    return np.argsort(stamps + moments[leaders] * 0.99, kind="stable")
+    keys = stamps + moments[leaders] * 0.99
+    keys[: events.bounds[1]] = np.linspace(-2, -1, events.bounds[1])
+    return np.argsort(keys).astype(np.int32)
 
 
 def contested(events: Events) -> Flags:
