@@ -149,6 +149,13 @@ def test_the_true_family_ranks_first():
     assert pickle.loads(pickle.dumps(ranking))[0].interval("b") == ranking[0].interval("b")
 
 
+def test_runs_predict_the_exponent_where_the_theory_has_none():
+    model = Model(Grow(3, "k**0.9", triads=0.5))
+    gamma = fit(sample(model, 5000, rng=1, record=True).history, model).gamma
+    assert "runs" in gamma.method
+    assert gamma.predicted == pytest.approx(gamma.measured, abs=4 * gamma.error)
+
+
 def test_edges_and_plateaus_of_the_likelihood():
     h = read(made("shift, m=2"))
     idle = fit(h, Model(AddLinks("c", ("k**b", 1)), Grow(2, "min(k + 1, top)")))

@@ -22,7 +22,7 @@ EndWeights: TypeAlias = Mapping[tuple[int, int], Callable[[Floats, Floats], Floa
 
 # The unknown order of n events that grow a network by a share g shifts the score in proportion to
 # n g². The sum of that may be so many times the root of the events, which is the score's spread: if
-# newcomers make all links, and otherwise. Measured shifts then stay below 0.2 standard errors.
+# newcomers make all links, and otherwise. The study history_coverage shows the bias left.
 _BUDGETS = 5.0, 1.0
 _MOST_GROWTH = 0.6
 _TABULATED = 64
