@@ -25,6 +25,9 @@ CASES = [
     ("fitness", models.fitness(), 10**6, 1),
     ("aging", models.aging(0.5), 10**6, 1.5),
     ("aging", models.aging(0.5), 10**9, None),
+    ("Price, m=3", models.price(1, 3), 10**6, 1),
+    ("accelerated, θ=1/2", models.accelerated(0.5), 10**6, 1),
+    ("developing, c=1, in both degrees", models.developing(1, directed=True), 10**6, None),
     ("removal by k1*k2, c=-1/4", models.product_removal(-0.25), 10**6, None),
 ]
 

@@ -35,6 +35,19 @@ REFERENCE = {
     "albert_barabasi(0.3, 0.3, 2)": (models.albert_barabasi(0.3, 0.3, 2), 2000),
     "chung_lu(0.5, 0.3, 0.1, 0.1)": (models.chung_lu(0.5, 0.3, 0.1, 0.1), 2000),
     "callaway(0.4)": (models.callaway(0.4), 2000),
+    "price(1, 3)": (models.price(1, 3), 2000),
+    "bollobas(0.41, 0.54, 0.05, 0.2, 0)": (models.bollobas(0.41, 0.54, 0.05, 0.2, 0), 2000),
+    "krapivsky_rodgers_redner(2/15, 0.75, 3.55)": (
+        models.krapivsky_rodgers_redner("2/15", 0.75, 3.55),
+        2000,
+    ),
+    "redirection(0.4)": (models.redirection(0.4), 2000),
+    "holme_kim(0.5, 3)": (models.holme_kim(0.5, 3), 2000),
+    "dual(1, 3, 0.5)": (models.dual(1, 3, 0.5), 2000),
+    "accelerated(0.3)": (models.accelerated(0.3), 2000),
+    "word_web(0.01)": (models.word_web(0.01), 2000),
+    "additive_fitness()": (models.additive_fitness(), 2000),
+    "developing(1), directed": (models.developing(1, directed=True), 2000),
     "site removal, k^1.5": (Model(RemoveSites(0.5), Grow(2, "k**1.5")), 2000),
     "site removal, fitness": (
         Model(
