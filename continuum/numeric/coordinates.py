@@ -59,12 +59,13 @@ class Coordinates:
             return sites - 1 + 2 * model.loops
         return (sites - 1 + model.loops) * self.ends_per_link / len(self.degrees)
 
-    def at_birth(self, t: float) -> tuple[float, ...]:
-        """Return the mean of the degree `of` in a site born at t, for each birth of a step."""
-        means = [
-            event.mean(t) * event.mean_links(t) * (event.fills in self.shown)
-            for event in self.rates.births
-        ]
+    def at_birth(self, t: float, sites: float) -> tuple[float, ...]:
+        """Return the mean degree `of` of a site born among so many, for each birth of a step."""
+        most, means = np.inf if self.model.multilinks else max(sites, 0), []
+        for event in self.rates.births:
+            links, chances = event.link_chances(t)
+            mean = float(chances @ np.minimum(links, most))
+            means.append(event.mean(t) * mean * (event.fills in self.shown))
         return tuple(means) if self.rates.period > 1 else (sum(means),)
 
 
@@ -103,9 +104,12 @@ def _is_alone(model: Model, of: str) -> bool:
     if rate_terms(model).onto(Symbol(of), {}) is None:
         return False
     rates = rates_of(model, of)
+    several = [event for event in rates.births if event.link_chances(1e9)[0].max() > 1]
     # Whether a redirection finds a legal target depends on the out-degree of its site.
-    several = (x for x in rates.births if x.link_chances(1)[0].max() > 1 and not model.multilinks)
-    if any(flow.redirect for event in several for flow in event.gains):
+    if not model.multilinks and any(flow.redirect for event in several for flow in event.gains):
+        return False
+    # Whether a death takes several of a site's links depends on the degrees of their far ends.
+    if model.multilinks and rates.has(Kind.DEATH) and not all(event.gains for event in several):
         return False
     # Whether a link between old sites is legal depends on the degrees at both its ends.
     free = model.multilinks and (model.loops or of == "k")

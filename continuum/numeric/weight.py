@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 from sympy import Expr
@@ -11,9 +10,6 @@ from sympy import Expr
 from continuum.model import AGE, FITNESS, K_IN, K_OUT, MEAN_K, K, factors, linear_form, products
 from continuum.numeric.formula import Formula
 from continuum.support.arguments import Floats
-
-_TINY_AGES = np.array([1e-80, 1e-60])
-_YOUNG_AGES = np.geomspace(1e-20, 1, 41)
 
 
 @dataclass(frozen=True)
@@ -94,20 +90,3 @@ class Weight:
         if not all(part.is_number and part.is_finite for part in parts):
             return None
         return float(parts[0]), float(parts[1]), float(parts[2])
-
-    @cached_property
-    def age_power(self) -> float:
-        """The α with which the age factor grows as age^−α towards age 0; infinite if it fails."""
-        young = self.age(age=_YOUNG_AGES)
-        if not (np.isfinite(young) & (young >= 0)).all():
-            return np.inf
-        first, second = self.age(age=_TINY_AGES)
-        if first <= 2 * second:
-            return 0.0
-        return float(np.log(first / second) / np.log(_TINY_AGES[1] / _TINY_AGES[0]))
-
-
-def or_uniform(weights: Floats, axis: tuple[int, ...] | None = None) -> Floats:
-    """Return weights, with 1 for every site where none has any: the choice is then uniform."""
-    empty = ~weights.any(axis=axis, keepdims=True)
-    return weights + empty if empty.any() else weights

@@ -11,6 +11,7 @@ from continuum import (
     RemoveLinks,
     RemoveSites,
     Rewire,
+    SolverError,
     Unsupported,
     degree_distribution,
     integrate,
@@ -22,6 +23,7 @@ from continuum_validation import simulate
 from tests.master.promise import decades, used_by_degrees, used_by_pmf
 
 WEB = models.bollobas(0.41, 0.54, 0.05, 0.2, 0)
+MULTI = {"directed": True, "multilinks": True}
 FANS = [(site, 0) for site in range(1, 40)] + [(0, 1), (2, 1), (3, 1)]
 
 
@@ -114,6 +116,7 @@ def test_the_promise_holds(model, of):
     [
         (models.holme_kim(1, 6, multilinks=True), "same neighbour"),
         (Model(Grow({1: 0.5, 10: 0.5}, 1, redirect=0.8), directed=True), "fewer links"),
+        (Model(RemoveSites(0.5), Grow(5, "k_out + 0.5", direction="in"), **MULTI), "at once"),
         (Model(RemoveLinks(0.02, links=50), Grow(2)), "bursts"),
         (Model(RemoveLinks(50), Grow(1, rate=100)), "born in one step"),
         (Model(Rewire(3, "neighbour"), Grow(2, "k/age")), "depend on age"),
@@ -152,3 +155,12 @@ def test_newborn_sites_may_lie_beyond_the_listed_degrees():
     p = degree_distribution(models.accelerated(0.8), 10**9)
     assert p.mean() == pytest.approx(2 * 1e9**0.8 / 1.8, rel=0.01)
     assert (p.pmf(100), p.sf(100)) == pytest.approx((0, 1))
+
+
+def test_a_newborn_site_cannot_link_to_more_sites_than_there_are():
+    assert integrate(models.accelerated(1.5), 100).k([1, 50, 100]) == pytest.approx(99, rel=0.01)
+
+
+def test_rates_beyond_the_grid_of_degrees_are_an_error():
+    with pytest.raises(SolverError, match="more links than"):
+        degree_distribution(Model(Grow("exp(t/10)"), multilinks=True), 10_000)

@@ -144,7 +144,7 @@ def _draw(rng):
         share = round(rng.uniform(0.1, 0.9), 1)
         return pick(
             mean + share,
-            {mean: share, pick(0, mean + 1, mean + 2, 3 * mean): 1 - share},
+            {mean: share, pick(0, mean + 1, mean + 2, 3 * mean): round(1 - share, 1)},
             pick(
                 stats.poisson(mean), stats.geom(1 / (1 + mean)), stats.zipf(4), stats.randint(1, 6)
             ),

@@ -11,6 +11,7 @@ import numpy as np
 
 from continuum import SolverError, Unsupported, degree_distribution, integrate, integrate_links
 from continuum.model import Grow, RemoveSites, Rewire
+from continuum.numeric.coordinates import coordinates_of
 from continuum_validation import simulate, validate
 from tests.master.promise import broken, decades, octaves, used_by_degrees, used_by_pmf
 from tests.studies.plausible import ordinary_presets, plausible_model
@@ -57,10 +58,22 @@ def examine(model, t, of, seed):
     return found
 
 
+def has_rate_equation(model, of):
+    """Return whether a degree can be followed without more of a site's neighbours than pairs."""
+    try:
+        coordinates_of(model, of)
+    except Unsupported:
+        return False
+    return True
+
+
 def survey(cases):
     """Print each model that is refused or breaks the promise, and return the counts."""
     counts, worst = Counter(), Counter()
     for seed, (model, t, of) in cases:
+        if not has_rate_equation(model, of):
+            counts.update(["models", "no rate equation"])
+            continue
         found = examine(model, t, of, seed)
         verdict, narrow = found.pop("verdict"), found.pop("octaves")
         faults = {
@@ -86,4 +99,5 @@ def main():
     random = survey((seed, plausible_model(seed)) for seed in seeds)
     usual = survey(enumerate(ordinary_presets()))
     faults = sum(counts[fault] for counts in (random, usual) for fault in ("broken", "disagrees"))
-    return not faults and random["refused"] <= MODELS / 10 and not usual["refused"]
+    unserved = usual["refused"] + usual["no rate equation"]
+    return not faults and random["refused"] <= MODELS / 10 and not unserved

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from continuum.support.arguments import Floats, Integers
 
-_LARGEST_DEGREE = 1e40
+LARGEST_DEGREE = 1e40
 _WHOLE_SUMS, _SUBDIVISION = 200, 4
 
 
@@ -18,7 +18,7 @@ def degree_nodes(whole: int, spacing: float) -> Floats:
     >>> degree_nodes(3, 0.5)[:7].round(1)
     array([0. , 1. , 2. , 3. , 4. , 5.4, 7.3])
     """
-    wide = np.sinh(np.arange(0, np.log(_LARGEST_DEGREE), spacing)) / spacing
+    wide = np.sinh(np.arange(0, np.log(LARGEST_DEGREE), spacing)) / spacing
     return np.append(np.arange(whole), whole + wide)
 
 

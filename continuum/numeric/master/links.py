@@ -126,7 +126,8 @@ class ClassLinks:
         np.add.at(self.links, (ends.ravel(), ends[:, ::-1].ravel()), 1)
         for new, end in enumerate(edges[1:].tolist(), self._first):
             self._seen = slice(new + 1), slice(new + 1)
-            self._add_class(new, float(np.mean(coordinates.at_birth(self.births[new]))))
+            born = self.births[new]
+            self._add_class(new, float(np.mean(coordinates.at_birth(born, born - 1))))
             odds, gained = self._new_links(new)
             held = self.sites[: new + 1] * self._mean(chances.degrees, new + 1, end)
             if rates.has(Kind.CUT):

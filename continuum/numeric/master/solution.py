@@ -124,7 +124,8 @@ def _solve(
     degrees = Recorder(network, t)
     for firing in run:
         if not firing and degrees.is_due():
-            degrees.record(network.mean_degrees(), coordinates.at_birth(network.born))
+            at_birth = coordinates.at_birth(network.born, network.cohorts.living.sum() - 1)
+            degrees.record(network.mean_degrees(), at_birth)
     by_link = run.table and run.rates.uses_link_weight
     closure = "pairs" if by_link else "exclusion" if run.pairs else "master"
     state = *network.by_degree(), degrees.history

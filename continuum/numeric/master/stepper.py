@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from continuum.numeric.coordinates import Coordinates
+from continuum.numeric.grids.degrees import LARGEST_DEGREE
 from continuum.numeric.grids.fitness import fitness_classes
 from continuum.numeric.master.aging import AgingNetwork
 from continuum.numeric.master.closure import Closure
@@ -55,7 +56,9 @@ class Stepper:
     ) -> None:
         self.coordinates, self.t = coordinates, t
         self.model, self.rates = model, rates = coordinates.model, coordinates.rates
-        self.grids, self.final = grids, _ = Resolution.of(coordinates, t, fineness), rates.at(t)
+        self._check_range()
+        self.grids = grids = Resolution.of(coordinates, t, fineness)
+        self.final = rates.at(t)
         self._check_work()
         fitness, chances = fitness_classes(model, rates, t, grids.classes)
         classes = Classes(fitness, chances, chances)
@@ -258,6 +261,15 @@ class Stepper:
         self._ends += gained - lost
         if span.births:
             self._ends += sum(outcome.turn.newborn_ends for outcome in hazards.outcomes)
+
+    def _check_range(self) -> None:
+        for t in np.geomspace(self.model.start.sites, float(self.t), 16).tolist():
+            links = sum(x.mean(t) * max(x.mean_links(t), 1) for x in self.rates.events)
+            if not links * t < LARGEST_DEGREE / 100:
+                raise SolverError(
+                    f"the rates near t={t:.3g} make more links than the master equation can hold; "
+                    'use a smaller t, or the continuum equation with closure="asymptotic"'
+                )
 
     def _check_work(self) -> None:
         rates, start = self.final, self.model.start

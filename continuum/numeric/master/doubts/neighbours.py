@@ -16,6 +16,8 @@ _AGING_MOVES, _UNEVEN_MOVES = 0.9, 0.4
 # That variance times the fourth power of the chance of redirection, which hubs compound; and the
 # share of the links that follow another triad.
 _UNEVEN_REDIRECTION, _REPEATED_TRIADS = 0.15, 0.35
+# The links of a new site that share a target with a given one, times the deaths per birth.
+_LOST_TOGETHER = 0.06
 
 
 def doubts(evidence: Evidence) -> Iterator[Doubts]:
@@ -29,13 +31,19 @@ def doubts(evidence: Evidence) -> Iterator[Doubts]:
         if by_link and (cause := (_cuts if event.kind is Kind.CUT else _moves)(evidence, event)):
             yield Doubts(pmf=cause, mean_degree=cause)
         for flow in event.gains:
+            if run.model.multilinks and rates.deaths and event.fills in run.coordinates.shown:
+                repeats = evidence.same_site(flow.weight, flow.weight) * (
+                    event.mean_links(run.t) - 1
+                )
+                if repeats * rates.deaths > _LOST_TOGETHER:
+                    yield Doubts(pmf="a site has several links to one hub, and loses all at once")
             if flow.mean_only:
                 yield Doubts(strain=flow.mean_only)
                 links, law = event.link_chances(run.t)
                 if flow.redirect**4 * _unevenness(links, law) > _UNEVEN_REDIRECTION:
                     yield Doubts(pmf=flow.mean_only, mean_degree=flow.mean_only)
-                repeats = law @ np.maximum(links - 2, 0) / (law @ links + 1e-300)
-                if flow.triads**2 * repeats > _REPEATED_TRIADS:
+                following = law @ np.maximum(links - 2, 0) / (law @ links + 1e-300)
+                if flow.triads**2 * following > _REPEATED_TRIADS:
                     yield Doubts(pmf=flow.mean_only)
 
 
