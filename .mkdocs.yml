@@ -17,6 +17,7 @@ nav:
       - degree-distribution.md
       - finite-size.md
       - master-equation.md
+      - fluctuations.md
   - Evidence:
       - simulation.md
       - verdicts.md

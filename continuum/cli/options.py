@@ -50,6 +50,15 @@ def sites_option(
     return click.option("--sites", type=count, default=default, show_default=True, help=text)
 
 
+def fluctuation_options(command: Command) -> Command:
+    """Add the options that ask for more than the mean."""
+    knn = "Add the neighbours' degree and the assortativity."
+    click.option("--moments", is_flag=True, help="Add ⟨kⁿ⟩ and the largest degree.")(command)
+    site = "Add the law and the variance of the site born S-th. Repeat it for several."
+    click.option("--site", "births", metavar="S", type=count, multiple=True, help=site)(command)
+    return click.option("--correlations", is_flag=True, help=knn)(command)
+
+
 def assignments(pairs: Sequence[str]) -> dict[str, str]:
     """Read words of the form name=value."""
     values: dict[str, str] = {}

@@ -10,6 +10,7 @@ import continuum
 from continuum.cli.options import (
     assignments,
     equation_options,
+    fluctuation_options,
     load_subject,
     sites_option,
     take_equation,
@@ -97,10 +98,14 @@ def solve(model: Any, sites: int, links: bool, **options: Any) -> "Result":
 
 
 @sites_option(None, "The number of births; by default the infinite network.")
+@fluctuation_options
 @model_command
-def degrees(model: "Model", sites: int | None, of: str | None) -> "Result":
+def degrees(model: "Model", sites: int | None, of: str | None, **wanted: Any) -> "Result":
     """Solve for the degree distribution P(k)."""
-    return continuum.degree_distribution(model, math.inf if sites is None else sites, of=of)
+    from continuum.cli.fluctuations import beyond_the_mean
+
+    p = continuum.degree_distribution(model, math.inf if sites is None else sites, of=of)
+    return beyond_the_mean(p, **wanted)
 
 
 @equation_options

@@ -9,6 +9,7 @@ import sympy
 from sympy import And, Basic, Expr, Symbol
 
 from continuum.derivation import phases, tails
+from continuum.derivation.cutoff import cutoff_cases
 from continuum.model import FITNESS, K, S, T
 from continuum.support.results import TEXT_WIDTH, Table
 from continuum.symbolic.derivation.conditions import all_of, cases
@@ -119,6 +120,9 @@ def _findings(d: "Derivation") -> list[Finding]:
     found += [Finding(_solution(d, names))] if d.k is not None else []
     regimes = d.regimes or (((d.tail, sympy.true),) if d.tail else ())
     found += [Finding(say("Tail of P(k): {}", tail), when) for tail, when in regimes]
+    for power, when in cutoff_cases(d):
+        if power != 0:
+            found.append(Finding(say("The largest degree grows as {}", T**power), when))
     # A long list of conditions that all lines share stands once.
     lists = [set(And.make_args(x.condition)) for x in found if x.condition != sympy.true]
     if len(lists) > 1 and len((shared := And(*set.intersection(*lists))).free_symbols) > 1:

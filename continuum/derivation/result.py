@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sympy import Basic, Expr
 
-from continuum.derivation import diagrams, inversion, layout, phases, tails
+from continuum.derivation import cutoff, diagrams, inversion, layout, phases, tails
 from continuum.model import Model, RateEquation
 from continuum.model.expressions import Quantity
 from continuum.support.arguments import shown
@@ -81,6 +81,19 @@ class Derivation(Result):
         return tails.asymptote(self)
 
     @cached_property
+    def cutoff(self) -> Expr | None:
+        """The exponent with which the largest degree grows as t → ∞; None where it is not known.
+
+        It is 0 where that degree grows more slowly than any power, and across several regimes it
+        is a `Piecewise`.
+
+        >>> from continuum import derive, models
+        >>> derive(models.developing()).cutoff
+        (2*c + 1)/(2*(c + 1))
+        """
+        return cutoff.cutoff(self)
+
+    @cached_property
     def boundaries(self) -> tuple[phases.Boundary, ...]:
         """The equations in the parameters at which the tail changes its kind.
 
@@ -145,6 +158,7 @@ class Derivation(Result):
                 for name, value in exponents.items()
             },
             "beta_t": self.beta_t,
+            "cutoff": self.cutoff,
             "stationary": self.stationary,
             "crossover": self.crossover,
             "tail": self.tail,

@@ -76,6 +76,28 @@ def whole_array(name: str, values: ArrayLike) -> Integers:
     return numbers.astype(np.int64)
 
 
+def birth_numbers(s: ArrayLike, t: int) -> Integers:
+    """Return `s` as an array of whole numbers from 1 to t."""
+    births = whole_array("s", s)
+    if ((births < 1) | (births > t)).any():
+        raise ModelError(f"s must be from 1 to t={t}, not {shown(s)}")
+    return births
+
+
+def broadcast(**arrays: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    """Return the named arrays in one shape."""
+    try:
+        return tuple(np.broadcast_arrays(*arrays.values()))
+    except ValueError:
+        shapes = " and ".join(f"{name} of shape {x.shape}" for name, x in arrays.items())
+        raise ModelError(f"{shapes} do not broadcast together") from None
+
+
+def moment_order(n: Any) -> float:
+    """Return the order of a moment, which is low enough for any degree's power to be a float."""
+    return real_number("n", n, low=0, high=12)
+
+
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     """Return `value` if it is among the choices."""
     if not isinstance(value, str) or value not in choices:

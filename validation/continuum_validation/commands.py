@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import continuum_validation as evidence
-from continuum.cli.options import count, equation_options, load_model, sites_option
+from continuum.cli.options import (
+    count,
+    equation_options,
+    fluctuation_options,
+    load_model,
+    sites_option,
+)
 from continuum.cli.output import json_option, model_command, progress_bars, result_command, show
 from continuum.support.errors import ModelError
 from continuum.support.imports import optional
@@ -63,14 +69,23 @@ def _dask_executor(address: str) -> Iterator[Executor]:
 @click.option("--runs", type=count, help="Average over this many networks.")
 @click.option("--clusters", is_flag=True, help="Measure the sizes of the clusters too.")
 @click.option("--out", metavar="FILE", help="Write the links of one network.")
+@fluctuation_options
 @model_command
 @_random_options
 def simulate(
     model: "Model", sites: int, clusters: bool, out: str | None = None, **options: Any
 ) -> "Result":
     """Simulate one network, or an ensemble."""
+    wanted = {name: options.pop(name) for name in ("births", "moments", "correlations")}
     if out is None:
-        return evidence.simulate(model, sites, clusters=clusters, **options)
+        from continuum.cli.fluctuations import beyond_the_mean
+        from continuum.support.arguments import birth_numbers
+
+        birth_numbers(wanted["births"], sites)  # a wrong site is refused before the long work
+        options |= {"clusters": clusters, "correlations": wanted["correlations"]}
+        return beyond_the_mean(evidence.simulate(model, sites, **options), **wanted)
+    if any(wanted.values()):
+        raise click.UsageError("--out writes links; leave out --site, --moments and --correlations")
     if options.get("runs", 1) != 1 or clusters:
         raise click.UsageError("--out writes one network; leave out --runs and --clusters")
     from continuum.support.files import open_descriptor
@@ -89,6 +104,7 @@ def simulate(
 @click.option("--theory", metavar='"MODEL NAME=VALUE..."', help="Take the theory of another model.")
 @click.option("--window", type=(float, float), help="The range of s/t for β; by default 0.01 1.")
 @click.option("--k-min", type=count, help="The least degree for γ; by default 10.")
+@click.option("--correlations", is_flag=True, help="Compare variances, hubs and neighbours too.")
 @equation_options
 @model_command
 @_random_options

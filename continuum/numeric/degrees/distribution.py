@@ -13,14 +13,24 @@ from numpy.typing import ArrayLike
 from sympy import Expr
 
 from continuum.model import Model, require_numbers
+from continuum.numeric.degrees.drawing import LEAST_DRAWN, draw_law, with_limit
 from continuum.numeric.degrees.precise import Precise
 from continuum.numeric.degrees.table import LogDistribution
 from continuum.numeric.methods import limit, limit_method, refusal
 from continuum.numeric.prediction import Prediction
 from continuum.numeric.stationary import long_time
 from continuum.support import results
-from continuum.support.arguments import Floats, Integers, real_array, shown, whole_array
+from continuum.support.arguments import (
+    Integers,
+    birth_numbers,
+    broadcast,
+    moment_order,
+    real_array,
+    shown,
+    whole_array,
+)
 from continuum.support.errors import ModelError, SolverError, Unsupported
+from continuum.support.figures import label_degrees, name_plot
 from continuum.symbolic.stationary.closed_forms import closed_form, linear_births
 from continuum.symbolic.stationary.joint import limit_rates
 from continuum.symbolic.stationary.settled import settles
@@ -28,8 +38,10 @@ from continuum.symbolic.stationary.settled import settles
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from continuum.numeric.fluctuations.sites import SiteLaws
+
 _LISTED = 11
-_LEAST_DRAWN = 1e-12
+_NO_SITE = "an infinite network has no s-th site; give a finite t"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,8 +65,19 @@ class DegreeDistribution(results.Result):
     dps: int | None = None
     _finite: Prediction | None = None
 
-    def pmf(self, k: ArrayLike) -> Any:
-        """Return P(k), for a whole number or an array of them."""
+    def pmf(self, k: ArrayLike, s: ArrayLike | None = None) -> Any:
+        """Return P(k), for a whole number or an array of them.
+
+        With `s` it is P(k,s,t): the chance that the site born s-th has k links, if it lives.
+
+        >>> from continuum import degree_distribution, models
+        >>> degree_distribution(models.barabasi_albert(), 4).pmf([1, 2, 3], s=1).round(3)
+        array([0.375, 0.375, 0.25 ])
+        """
+        if s is not None:
+            degrees, births = broadcast(k=whole_array("k", k), s=self._births(s))
+            found = self._sites(births).pmf(degrees.ravel(), births.ravel())
+            return found.reshape(degrees.shape)[()]
         if self._precise:
             return _each(self._precise.pmf, k)
         return np.exp(self.logpmf(k))
@@ -80,13 +103,98 @@ class DegreeDistribution(results.Result):
     def mean_degree(self, s: ArrayLike) -> Any:
         """Return the mean degree of the site born s-th, if it lives, at a finite t."""
         if self._finite is None:
-            raise Unsupported("an infinite network has no s-th site; give a finite t")
+            raise Unsupported(_NO_SITE)
         if self._finite.doubts.mean_degree:
             raise refusal("k(s,t)", self._finite.doubts.mean_degree)
         births = real_array("s", s)
         if ((births < 1) | (births > self.t)).any():
             raise ModelError(f"s must be from 1 to t={self.t}, not {shown(s)}")
         return self._finite.mean_degree(births.ravel()).reshape(births.shape)[()]
+
+    def var(self, s: ArrayLike) -> Any:
+        """Return the variance of the degree of the site born s-th, if it lives, at a finite t.
+
+        >>> from continuum import degree_distribution, models
+        >>> degree_distribution(models.barabasi_albert(), 10_000).var([100, 2500]).round()
+        array([91.,  2.])
+        """
+        births = self._births(s)
+        return self._sites(births).var(births.ravel()).reshape(births.shape)[()]
+
+    def moment(self, n: float) -> float:
+        """Return the mean of kⁿ for 0 ≤ n ≤ 12, which is infinity where it diverges.
+
+        >>> from continuum import degree_distribution, models
+        >>> [round(degree_distribution(models.mixed(u)).moment(2), 6) for u in (1, 0)]
+        [6.0, inf]
+        """
+        from continuum.numeric.fluctuations import finite, infinite
+
+        order = moment_order(n)
+        if self._finite is None:
+            return infinite.moment(self.model, self.of, self._table, order)
+        return finite.moment(self.model, self.of, self._finite, self._table, order)
+
+    def expected_max(self) -> float:
+        """Return the mean of the largest degree in a network.
+
+        >>> from continuum import degree_distribution, models
+        >>> round(degree_distribution(models.barabasi_albert(), 10_000).expected_max())
+        198
+        """
+        from continuum.numeric.fluctuations import finite, infinite
+
+        if self._finite is None:
+            return infinite.expected_max(self._table)
+        return finite.expected_max(self.model, self._finite.t, self.of)
+
+    def knn(self, k: ArrayLike) -> Any:
+        """Return the mean degree of the neighbours of a site of degree k.
+
+        It is NaN where no site has that degree, or k = 0. In the infinite network it diverges
+        with ⟨k²⟩. A directed model needs `of="k"`.
+
+        >>> from continuum import degree_distribution, models
+        >>> degree_distribution(models.developing(1), 10_000).knn([1, 10, 100]).round()
+        array([72., 60., 52.])
+        """
+        from continuum.numeric.fluctuations import finite, infinite
+
+        degrees = whole_array("k", k)
+        occurs = (degrees > 0) & (self._table.log_pmf(degrees) > -np.inf)
+        found = np.full(degrees.shape, np.nan)
+        if self._finite is None:
+            found[occurs] = infinite.knn(self.model, self.of, self._table, degrees[occurs])
+        else:
+            found[occurs] = finite.link_ends(self.model, self._finite.t, self.of).knn(
+                degrees[occurs]
+            )
+        return found[()]
+
+    def assortativity(self) -> float:
+        """Return Pearson's correlation of the degrees at the two ends of a link.
+
+        It is taken over the links of many networks together, and is NaN if all ends are alike.
+
+        >>> from continuum import degree_distribution, models
+        >>> round(degree_distribution(models.callaway(0.5)).assortativity(), 2)
+        0.25
+        """
+        from continuum.numeric.fluctuations import finite, infinite
+
+        if self._finite is None:
+            return infinite.assortativity(self.model, self.of, self._table)
+        return finite.link_ends(self.model, self._finite.t, self.of).assortativity
+
+    def _births(self, s: ArrayLike) -> Integers:
+        if self._finite is None:
+            raise Unsupported(_NO_SITE)
+        return birth_numbers(s, self._finite.t)
+
+    def _sites(self, births: Integers) -> "SiteLaws":
+        from continuum.numeric.fluctuations.finite import single_sites
+
+        return single_sites(self.model, int(self.t), self.of, births)
 
     @cached_property
     def expr(self) -> Expr | None:
@@ -148,7 +256,7 @@ class DegreeDistribution(results.Result):
 
     def _listed(self) -> Integers:
         """Return the first degrees that matter, then powers of ten."""
-        first = int(np.argmax(self._table.log_pmf.listed > math.log(_LEAST_DRAWN)))
+        first = int(np.argmax(self._table.log_pmf.listed > math.log(LEAST_DRAWN)))
         degrees = np.union1d(first + np.arange(_LISTED), 10 ** np.arange(2, 7))
         return np.asarray(degrees[self._table.log_pmf(degrees) > -700])
 
@@ -188,12 +296,15 @@ class DegreeDistribution(results.Result):
         return about | self._summary() | self._columns()
 
     def _draw(self, ax: "Axes") -> None:
-        degrees = np.unique(np.geomspace(1, 1e6, 300).round().astype(np.int64))
-        values: Floats = np.exp(self._table.log_pmf(degrees))
-        drawn = values > _LEAST_DRAWN
-        ax.plot(degrees[drawn], values[drawn], marker=".", markersize=3)
-        name = {"k": "degree", "k_in": "in-degree", "k_out": "out-degree"}[self.of]
-        ax.set(xscale="log", yscale="log", xlabel=f"{name} $k$", ylabel="$P(k)$")
+        # Far below one site in a hundred networks, a finite network has nothing to show.
+        least = max(0.01 / self.t, LEAST_DRAWN) ** 1.25 if self._finite else LEAST_DRAWN
+        label = f"finite size, {self.method}" if self._finite else self.method
+        draw_law(ax, self._table, least, label=label)
+        if self._finite:
+            ax.set(xscale="log", yscale="log")
+            with_limit(ax, self.model, self.of)
+        label_degrees(ax, self.of)
+        name_plot(ax, self.model, self.t)
 
 
 def _each(function: Callable[[int], Any], k: ArrayLike) -> Any:

@@ -42,6 +42,16 @@ class LogDistribution:
     log_sf: Curve
     mean: float
 
+    def moment(self, order: float, spare: float = np.inf) -> float:
+        """Return ⟨kⁿ⟩. Under a power law, `spare` is how much higher an order would diverge."""
+        listed, far = self.log_pmf.listed, self.log_pmf.far
+        total = np.exp(listed) @ np.arange(len(listed), dtype=np.float64) ** order
+        if far is not None and listed[-1] > -np.inf:
+            grid = LargeDegrees(len(listed) - 1)
+            terms = np.exp(far + order * np.log(grid.degrees))
+            total += np.vdot(grid.weights, terms) + terms[-1, -1] * grid.degrees[-1, -1] / spare
+        return float(total)
+
     @classmethod
     @np.errstate(divide="ignore")
     def of_pmf(cls, pmf: Floats) -> Self:

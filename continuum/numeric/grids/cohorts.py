@@ -51,9 +51,11 @@ class Cohorts:
         The mean position of a column's living sites in their run, counted from 1.
     """
 
-    def __init__(self, degrees: Integers, rules: int, width: float) -> None:
+    def __init__(
+        self, degrees: Integers, rules: int, width: float, horizon: float = math.inf
+    ) -> None:
         """Make the columns of initial sites with these degrees. Their laws are yet to be set."""
-        self.width, self.rules = width, rules
+        self.width, self.rules, self._horizon = width, rules, horizon
         self.column_of = _initial_columns(degrees, width)
         self.living = np.bincount(self.column_of).astype(np.float64)
         self.first = len(self.living)
@@ -100,7 +102,9 @@ class Cohorts:
 
     def _widest(self, before: float) -> float:
         """Return the most births of a run after so many. The first ones stand alone."""
-        return min(self.width * before, 2 * (before - len(self.column_of)))
+        return min(
+            self.width * min(before, self._horizon - before), 2 * (before - len(self.column_of))
+        )
 
     def merge(self) -> None:
         """Join neighbouring runs that have become narrow beside their birth time and their age."""

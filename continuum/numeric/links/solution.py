@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from continuum.model import Model
 from continuum.numeric.mean_degree.solution import Solution, evaluated, solved
 from continuum.support.arguments import Floats
+from continuum.support.figures import name_plot
 from continuum.support.results import Table
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ class LinkSolution(Solution):
         )
         ax.figure.colorbar(image, ax=ax, label="links $n(s,s',t)$")
         ax.set(xscale="log", yscale="log", xlabel="birth time $s$", ylabel="birth time $s'$")
-        ax.set(title=f"$t$ = {self.t:g}, {self.closure} closure")
+        name_plot(ax, f"{self.model}, {self.closure} closure", self.t)
 
 
 def integrate_links(

@@ -54,7 +54,7 @@ class ExpectedNetwork(ABC):
         self._first, *others = self.axes.values()
         self._second = others[0] if self._moving & set(coordinates.degrees[1:]) else None
         degrees = model.start.degrees_of(coordinates.of)
-        self.cohorts = cohorts = Cohorts(degrees, self.rates.period, grids.width)
+        self.cohorts = cohorts = Cohorts(degrees, self.rates.period, grids.width, grids.horizon)
         shares = 1 / cohorts.living[cohorts.column_of]
         cohorts.laws = self._laws([*coordinates.initial.values()], shares, cohorts.column_of)
         self._log_nodes: dict[Formula, Floats] = {}

@@ -116,7 +116,7 @@ class PairStep:
         ends, pairs = [self._table.totals(gained) for gained in outcome.gains], outcome.made
         laws = [end / max(end.sum(), 1e-300) for end in ends]
         if pairs is None:
-            pairs = outcome.turn.count * _both_orders(np.outer(*laws))
+            pairs = outcome.turn.count * _both_orders(self._table.drawn(*laws))
         self._taken += pairs
         self._made += self._raised(self._raised(pairs).T)
         self.offspring += zip(outcome.gains, map(self._raised, laws[::-1]), strict=True)

@@ -31,7 +31,7 @@ class PairTable:
     """
 
     def __init__(self, model: Model, grids: Resolution) -> None:
-        self.simple = not model.multilinks
+        self.simple, self._loops = not model.multilinks, float(model.loops)
         self._own = 2.0 * model.loops if self.simple else 1.0
         self._all_nodes = degree_nodes(grids.pair_degrees, grids.pair_spacing)
         self.uniform_links = 0.0
@@ -88,6 +88,11 @@ class PairTable:
         as_near = made * (weights / either)
         taken = as_near.sum(axis=1), as_near.sum(axis=0)
         return count, made, list(map(self._by_site, shares, (near, far), taken))
+
+    def drawn(self, near: Floats, far: Floats) -> Floats:
+        """Return the law of a link that may repeat another, from those of its ends."""
+        pairs = np.outer(near / self.sites, far / self.sites) * site_pairs(self.sites, self._loops)
+        return np.asarray(pairs / max(pairs.sum(), 1e-300))
 
     def moved_ends(self, shares: Floats, anchors: Floats) -> tuple[float, Floats, Floats]:
         """Return the chance that a loose end finds a site, the pairs linked, and a site's gain."""

@@ -36,6 +36,8 @@ class Resolution:
         The same two for a degree that is followed but not asked for.
     classes : int
         The most values of the fitness.
+    horizon : float
+        A time at which the cohorts are to be narrow beside their age too.
     """
 
     step: float
@@ -49,6 +51,7 @@ class Resolution:
     other_degrees: int
     other_spacing: float
     classes: int
+    horizon: float = math.inf
 
     @classmethod
     def of(cls, coordinates: Coordinates, t: int, fineness: float = 1) -> Self:

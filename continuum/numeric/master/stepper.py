@@ -52,12 +52,17 @@ class Stepper:
     """
 
     def __init__(
-        self, coordinates: Coordinates, t: int, fineness: float = 1, tracer: float | None = None
+        self,
+        coordinates: Coordinates,
+        t: int,
+        fineness: float = 1,
+        tracer: float | None = None,
+        grids: Resolution | None = None,
     ) -> None:
         self.coordinates, self.t = coordinates, t
         self.model, self.rates = model, rates = coordinates.model, coordinates.rates
         self._check_range()
-        self.grids = grids = Resolution.of(coordinates, t, fineness)
+        self.grids = grids = grids or Resolution.of(coordinates, t, fineness)
         self.final = rates.at(t)
         self._check_work()
         fitness, chances = fitness_classes(model, rates, t, grids.classes)
@@ -164,7 +169,7 @@ class Stepper:
         births = grids.step / max(1 / elapsed, abs(gained - lost) / ends, turnover / _TURNOVER)
         if rates.terms.varies:  # the newest sites make an edge in P(k), which a span would blur
             births = min(births, max((self.t - network.born) / 4, births / _LAST_SPANS))
-        return int(births)
+        return int(min(births, grids.width * (grids.horizon - network.born)))
 
     def _take_turn(self, turns: list[Turn]) -> None:
         """Let one rule fire, or those that share a birth: event by event while links are few."""

@@ -1,6 +1,7 @@
 """`integrate` and its result."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from continuum.numeric.prediction import MeanDegrees
 from continuum.numeric.rates import rates_of
 from continuum.support.arguments import Floats, one_of, real_array, real_number
 from continuum.support.errors import ModelError, SolverError, Unsupported
+from continuum.support.figures import LIMIT, name_plot
 from continuum.support.results import Result, Table
 
 if TYPE_CHECKING:
@@ -206,10 +208,24 @@ class Solution(Result):
         own = isinstance(self.model, RateEquation)
         for name, k in fields.items():
             ax.plot(sites, k, label=f"{name}(s,t)" if own else f"{self.closure} closure")
+        self._draw_limit(ax, sites, fields[self.of])
         ax.set(xscale="log", yscale="log" if np.any(list(fields.values())) else "linear")
         quantity = "field" if own else f"mean degree {self.of}(s,t)"
-        ax.set(xlabel="birth time $s$", ylabel=quantity, title=f"$t$ = {self.t:g}")
-        ax.legend()
+        ax.set(xlabel="birth time $s$", ylabel=quantity)
+        ax.legend(frameon=False)
+        name_plot(ax, self.model, self.t)
+
+    def _draw_limit(self, ax: "Axes", sites: Floats, k: Floats) -> None:
+        """Draw the asymptotic power of s through the middle of the curve, if a model has one."""
+        from continuum.numeric.stationary import long_time
+
+        with suppress(Unsupported, SolverError):
+            limit = long_time(self.model, self.of) if isinstance(self.model, Model) else None
+            if limit and limit.tail == "power law" and limit.beta > 0:
+                beta, middle = float(limit.beta), sites.searchsorted(np.sqrt(self.t))
+                power = k[middle] * (sites / sites[middle]) ** -beta
+                label = rf"$t \to \infty$, $\beta = {beta:.3g}$"
+                ax.plot(sites, power, color="0.3", label=label, **LIMIT)
 
 
 def evaluated(function: Callable[..., Floats], *arrays: Floats) -> Any:

@@ -49,6 +49,19 @@ def count_band_links(
                 counts[group[run], second, first] += first != second
 
 
+@compiled
+def sum_neighbours(
+    edges: Indexes, links: Integers, degrees: Indexes, group: Integers, sums: Integers
+) -> None:
+    """Add the degree at the far end of each link to the sum for the degree at its near end."""
+    for run in range(len(edges)):
+        row, by_degree = degrees[run], sums[group[run]]
+        for link in range(links[run]):
+            first, second = row[edges[run, link, 0]], row[edges[run, link, 1]]
+            by_degree[first] += second
+            by_degree[second] += first
+
+
 @inlined
 def _root(parent: Indexes, site: int) -> int:
     while parent[site] >= 0:

@@ -1,6 +1,6 @@
 """The statistics of many runs, with errors taken across runs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,10 +10,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from continuum.model import Model
 from continuum.model.model import DEGREE_WORDS
-from continuum.support.arguments import Floats, Integers, whole_array
+from continuum.support.arguments import (
+    Floats,
+    Integers,
+    birth_numbers,
+    broadcast,
+    flag,
+    moment_order,
+    whole_array,
+)
 from continuum.support.errors import ModelError
+from continuum.support.figures import name_plot
 from continuum.support.results import Result, Table
+from continuum_validation.sampling.drawing import draw_degrees
 from continuum_validation.sampling.jackknife import jackknife, replicates
+from continuum_validation.sampling.site_counts import SiteCounts
 from continuum_validation.sampling.totals import Tally, Totals
 
 if TYPE_CHECKING:
@@ -30,6 +41,8 @@ class Batches:
     band_degrees: Integers  # (batches, bands): the summed degrees of the living sites
     band_sites: Integers  # (batches, bands)
     degree_counts: Integers  # (batches, largest degree + 1)
+    largest: Integers  # (batches,): the summed largest degrees of the runs
+    neighbours: Integers | None  # like degree_counts: the summed degrees of those sites' neighbours
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +92,17 @@ class Ensemble(Result):
     of: str = field(kw_only=True)
     _degree_sums: Integers = field(kw_only=True)
     _deaths: Integers = field(kw_only=True)
+    _by_site: SiteCounts | Callable[[], SiteCounts] = field(kw_only=True)
 
     @classmethod
-    def from_totals(cls, tally: Tally, totals: Totals) -> "Ensemble":
-        """Return the statistics of the totals of all runs."""
+    def from_totals(
+        cls, tally: Tally, totals: Totals, replay: Callable[[], SiteCounts]
+    ) -> "Ensemble":
+        """Return the statistics of the totals of all runs. `replay` counts them site by site."""
         batched = totals.batched
         by_band = batched["bands"]
-        batches = Batches(batched["runs"], by_band[:, 0], by_band[:, 1], batched["counts"][:, 1:])
+        by_degree = batched["counts"][:, 1:], batched["largest"], batched.get("neighbours")
+        batches = Batches(batched["runs"], by_band[:, 0], by_band[:, 1], *by_degree)
         return cls(
             tally.model,
             tally.t,
@@ -98,6 +115,7 @@ class Ensemble(Result):
             of=tally.of,
             _degree_sums=totals.overall["degrees"],
             _deaths=totals.overall["deaths"],
+            _by_site=SiteCounts(totals.by_site) if tally.by_site else replay,
         )
 
     @cached_property
@@ -124,13 +142,82 @@ class Ensemble(Result):
         counts: Integers = self.batches.degree_counts.sum(axis=0)
         return counts
 
-    def pmf(self, k: ArrayLike) -> Any:
-        """Return the share of living sites that have degree k, for a number or an array."""
-        degrees, counts = whole_array("k", k), self.degree_counts
-        if not counts.any():
+    def pmf(self, k: ArrayLike, s: ArrayLike | None = None, *, stderr: bool = False) -> Any:
+        """Return the share of living sites that have degree k, or the chance of the site born s-th.
+
+        Here and below, `stderr=True` gives a pair: the value, and its standard error across runs.
+        The first question about single sites may make the same runs again, on this machine.
+        """
+        degrees, counts = whole_array("k", k), self._counts
+        if s is not None:
+            degrees, births = broadcast(k=degrees, s=birth_numbers(s, self.t))
+            found = self._sites.pmf(degrees.ravel(), births.ravel(), self._kept(births))
+            return _answer(found, stderr, degrees.shape)
+        seen = (degrees >= 0) & (degrees < counts.shape[1])
+        shares = seen.ravel() * counts[:, (degrees * seen).ravel()] / self._living[:, None]
+        return _answer(jackknife(shares), stderr, degrees.shape)
+
+    def var(self, s: ArrayLike, *, stderr: bool = False) -> Any:
+        """Return the variance of the degree of the site born s-th, over the runs that kept it.
+
+        It is NaN where fewer than two did.
+        """
+        births = birth_numbers(s, self.t)
+        if self.runs < 2:
+            raise ModelError("one run has no variance; use runs=1000, say")
+        return _answer(self._sites.var(births.ravel(), self._kept(births)), stderr, births.shape)
+
+    def moment(self, n: float, *, stderr: bool = False) -> Any:
+        """Return the mean of kⁿ over the living sites."""
+        powers = np.arange(self._counts.shape[1], dtype=np.float64) ** moment_order(n)
+        return _answer(jackknife(self._counts @ powers / self._living), stderr)
+
+    def expected_max(self, *, stderr: bool = False) -> Any:
+        """Return the mean of the largest degree of a run."""
+        runs = np.maximum(replicates(self.batches.runs), 1)
+        return _answer(jackknife(replicates(self.batches.largest) / runs), stderr)
+
+    @np.errstate(invalid="ignore")
+    def knn(self, k: ArrayLike, *, stderr: bool = False) -> Any:
+        """Return the mean degree of the neighbours of a site of degree k; NaN if none was seen."""
+        degrees, sums = whole_array("k", k), self._neighbours
+        seen = (degrees * ((degrees > 0) & (degrees < sums.shape[1]))).ravel()
+        means = sums[:, seen] / (seen * self._counts[:, seen])
+        return _answer(jackknife(means), stderr, degrees.shape)
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def assortativity(self, *, stderr: bool = False) -> Any:
+        """Return Pearson's correlation of the degrees at the two ends of a link.
+
+        It is taken over the links of all runs together, and is NaN if all ends have one degree.
+        """
+        k = np.arange(self._neighbours.shape[1], dtype=np.float64)
+        ends, first, second = (self._counts @ k**n for n in (1, 2, 3))
+        ratios = (ends * (self._neighbours @ k) - first**2) / (ends * second - first**2)
+        return _answer(jackknife(ratios), stderr)
+
+    @cached_property
+    def _counts(self) -> Floats:
+        if not self.degree_counts.any():
             raise ModelError(f"no site survived to t={self.t}; use more births or more runs")
-        seen = (degrees >= 0) & (degrees < len(counts))
-        return (seen * counts[degrees * seen] / counts.sum())[()]
+        return replicates(self.batches.degree_counts)
+
+    @cached_property
+    def _living(self) -> Floats:
+        return np.asarray(np.maximum(self._counts.sum(axis=1), 1))
+
+    @cached_property
+    def _neighbours(self) -> Floats:
+        if self.batches.neighbours is None:
+            raise ModelError("the neighbours were not measured; simulate with correlations=True")
+        return replicates(self.batches.neighbours)
+
+    @cached_property
+    def _sites(self) -> SiteCounts:
+        return self._by_site if isinstance(self._by_site, SiteCounts) else self._by_site()
+
+    def _kept(self, births: Integers) -> Integers:
+        return self.survivors[births.ravel() - 1]
 
     def _sections(self) -> list[str | Table]:
         counts = self.degree_counts
@@ -161,17 +248,13 @@ class Ensemble(Result):
         return {name: getattr(self, name) for name in names}
 
     def _draw(self, ax: "Axes") -> None:
-        draw_degrees(ax, self.degree_counts, self.of)
+        draw_degrees(ax, self.batches.degree_counts, self.of, self.runs)
+        name_plot(ax, self.model, self.t)
 
 
-def draw_degrees(ax: "Axes", counts: Integers, of: str) -> None:
-    """Draw the share of sites with each degree from 1, on logarithmic axes."""
-    degrees = np.flatnonzero(counts[1:]) + 1
-    ax.plot(degrees, counts[degrees] / max(counts.sum(), 1), ".")
-    k = "k" if of == "k" else rf"k_\mathrm{{{of.removeprefix('k_')}}}"
-    ax.set(xlabel=f"{DEGREE_WORDS[of]} ${k}$", ylabel=f"$P({k})$")
-    if degrees.size:
-        ax.set(xscale="log", yscale="log")
+def _answer(estimate: tuple[Floats, Floats], stderr: bool, shape: tuple[int, ...] = ()) -> Any:
+    value, error = (np.reshape(x, shape)[()] for x in estimate)
+    return (value, error) if flag("stderr", stderr) else value
 
 
 def _with_error(value: float, error: float | None) -> str:

@@ -12,9 +12,10 @@ from continuum.model import Model
 from continuum.model.model import DEGREE_WORDS, degree_name
 from continuum.support.arguments import Floats, Integers, counted
 from continuum.support.errors import ModelError
+from continuum.support.figures import name_plot
 from continuum.support.imports import optional
 from continuum.support.results import Result, Table
-from continuum_validation.sampling.ensemble import draw_degrees
+from continuum_validation.sampling.drawing import draw_degrees
 from continuum_validation.simulation.results import Runs
 
 if TYPE_CHECKING:
@@ -207,4 +208,5 @@ class Network(Result):
         return {name: getattr(self, name) for name in names}
 
     def _draw(self, ax: "Axes") -> None:
-        draw_degrees(ax, np.bincount(self.degrees), self.of)
+        draw_degrees(ax, np.bincount(self.degrees, minlength=1)[None], self.of)
+        name_plot(ax, self.model or "A network", self.t)

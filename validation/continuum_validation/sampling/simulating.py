@@ -1,6 +1,8 @@
 """Ensembles: many runs, merged into statistics as they are made."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,18 @@ from numpy.typing import ArrayLike
 
 from continuum.model import Model
 from continuum.support.arguments import Integers, flag, real_array, shown, whole_array, whole_number
-from continuum.support.errors import ModelError
+from continuum.support.errors import ModelError, Unsupported
 from continuum_validation.sampling.dispatch import spread
 from continuum_validation.sampling.ensemble import Ensemble
 from continuum_validation.sampling.requests import checked_plan, checked_runs, key_of
+from continuum_validation.sampling.site_counts import SiteCounts
 from continuum_validation.sampling.totals import Tally, Totals
 from continuum_validation.simulation.plan import Plan
 
 _BAND_EDGES = 15
+_MOST_SITES_UNASKED = 10**5
+# The bytes of one site's counts by degree, which take about 16 for each degree that it has had.
+_SITE_BYTES, _MOST_DEGREES = 16, 32
 
 
 def simulate(
@@ -30,6 +36,7 @@ def simulate(
     bands: ArrayLike | None = None,
     clusters: bool = False,
     band_links: bool = False,
+    correlations: bool = False,
 ) -> Ensemble:
     """Simulate independent networks and return their statistics.
 
@@ -53,6 +60,8 @@ def simulate(
         Band i holds the births s with `bands[i] < s <= bands[i + 1]`. By default `age_bands(t)`.
     clusters, band_links : bool
         Whether to measure the sizes of clusters, and the links between each two bands.
+    correlations : bool
+        Whether to measure the degrees of neighbours, for `knn` and `assortativity`.
 
     Raises
     ------
@@ -68,9 +77,27 @@ def simulate(
     """
     plan = checked_plan(model, t)
     edges = age_bands(plan.t) if bands is None else _checked_bands(bands, plan.t)
-    options = flag("clusters", clusters), flag("band_links", band_links), model.degree_name(of)
-    tally = Tally(model, plan.t, key_of(rng), checked_runs(runs), edges, *options)
-    totals = Totals(range(tally.batches))
+    of = model.degree_name(of)
+    if flag("correlations", correlations) and of != "k":
+        raise Unsupported(
+            f"a directed link joins four pairs of degrees, so {of} names no one correlation; "
+            'use of="k", which ignores the directions'
+        )
+    options = flag("clusters", clusters), flag("band_links", band_links), bool(correlations)
+    # Whoever asks for correlations mostly wants single sites too, and is spared a second pass.
+    by_site = bool(correlations) and plan.t <= _MOST_SITES_UNASKED
+    tally = Tally(model, plan.t, key_of(rng), checked_runs(runs), edges, *options, of, by_site)
+    again = replace(tally, clusters=False, band_links=False, correlations=False, by_site=True)
+    replay = partial(_by_site, again, workers if executor is None else None)
+    return Ensemble.from_totals(tally, _totals(tally, workers, executor), replay)
+
+
+def _by_site(tally: Tally, workers: int | None) -> SiteCounts:
+    return SiteCounts(_totals(tally, workers, None).by_site)
+
+
+def _totals(tally: Tally, workers: int | None, executor: Executor | None) -> Totals:
+    plan, totals = checked_plan(tally.model, tally.t), Totals(range(tally.batches))
     spread(
         tally,
         lambda _, part: totals.absorb(part),
@@ -80,7 +107,7 @@ def simulate(
         executor,
         _memory(plan, tally),
     )
-    return Ensemble.from_totals(tally, totals)
+    return totals
 
 
 def age_bands(t: float, window: ArrayLike = (0.01, 1)) -> Integers:
@@ -118,7 +145,7 @@ def _memory(plan: Plan, tally: Tally) -> tuple[int, int]:
     bands = len(tally.bands)
     totals = 8 * plan.t * (1 + plan.mortal + 4 * tally.clusters)
     totals += 8 * tally.batches * bands * (2 + 3 * bands * tally.band_links)
+    totals += 2 * plan.t * _SITE_BYTES * min(tally.runs, _MOST_DEGREES) * tally.by_site
     if tally.runs > 1:
         return plan.run_bytes + 2 * totals + 8 * plan.capacity, totals
-    keeps_links = tally.clusters or tally.band_links
-    return max(plan.run_bytes, 4 * plan.t + totals + 8 * plan.capacity * keeps_links), 0
+    return max(plan.run_bytes, 4 * plan.t + totals + 8 * plan.capacity * tally.keeps_links), 0

@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 
 from continuum.model import Model
 from continuum.support.arguments import Integers
-from continuum_validation.sampling.counting import count_band_links, count_clusters, count_degrees
+from continuum_validation.sampling.counting import (
+    count_band_links,
+    count_clusters,
+    count_degrees,
+    sum_neighbours,
+)
+from continuum_validation.sampling.site_counts import count_by_site
 from continuum_validation.simulation.engine import Key, blocks
 from continuum_validation.simulation.plan import plan_for
 from continuum_validation.simulation.results import Runs
@@ -18,11 +24,15 @@ MAX_BATCHES = 64
 
 @dataclass
 class Totals:
-    """Named sums over some runs: `overall`, and `batched` with a row for each of their batches."""
+    """Named sums over some runs: `overall`, and `batched` with a row for each of their batches.
+
+    `by_site` is the sparse table of `count_by_site`, if it is kept.
+    """
 
     batches: range
     overall: dict[str, NDArray[Any]] = field(default_factory=dict)
     batched: dict[str, NDArray[Any]] = field(default_factory=dict)
+    by_site: Any = 0
 
     def whole(self, name: str, *shape: int) -> NDArray[Any]:
         """Return an overall sum, which starts at zero."""
@@ -41,6 +51,7 @@ class Totals:
 
     def absorb(self, other: "Totals") -> None:
         """Add the sums of other runs, and take over their arrays where that saves a copy."""
+        self.by_site = other.by_site + self.by_site
         for name, values in other.overall.items():
             if name in self.overall:
                 self.overall[name] += values
@@ -62,7 +73,14 @@ class Tally:
     bands: Integers
     clusters: bool
     band_links: bool
+    correlations: bool
     of: str
+    by_site: bool
+
+    @property
+    def keeps_links(self) -> bool:
+        """Whether a measurement needs the links of a run."""
+        return self.clusters or self.band_links or self.correlations
 
     @property
     def batches(self) -> int:
@@ -72,7 +90,7 @@ class Tally:
     def __call__(self, runs: range, stop: Integers) -> Totals:
         plan = plan_for(self.model, self.t)
         totals = Totals(range(self._batch(runs[0]), self._batch(runs[-1]) + 1))
-        for block in blocks(plan, self.key, runs, stop, self.clusters or self.band_links):
+        for block in blocks(plan, self.key, runs, stop, self.keeps_links):
             numbers = block.first_run + np.arange(len(block.links))
             group = self._batch(numbers) - totals.batches.start
             self._add_degrees(totals, block, group, plan.mortal)
@@ -80,6 +98,12 @@ class Tally:
                 self._add_clusters(totals, block, group)
             if self.band_links:
                 self._add_band_links(totals, block, group)
+            if self.correlations:
+                sums = totals.rows("neighbours", max(int(block.degrees.max()), 0) + 1)
+                assert block.edges is not None
+                sum_neighbours(block.edges, block.links, block.degrees, group, sums)
+            if self.by_site:
+                totals.by_site = count_by_site(block.degrees_of(self.of)) + totals.by_site
         return totals
 
     def _batch(self, run: Any) -> Any:
@@ -89,6 +113,8 @@ class Tally:
         np.add.at(totals.rows("runs"), group, 1)
         totals.rows("skipped", dtype=object)[0] += int(block.skipped.sum())
         degrees = block.degrees_of(self.of)
+        largest = degrees.max(axis=1).clip(0)
+        np.add.at(totals.rows("largest"), group, largest.astype(np.int64))
         count_degrees(
             degrees,
             group,
@@ -96,7 +122,7 @@ class Tally:
             totals.whole("degrees", self.t),
             totals.whole("deaths", self.t * mortal),
             totals.rows("bands", 2, len(self.bands) - 1),
-            totals.rows("counts", max(int(degrees.max()), 0) + 2),
+            totals.rows("counts", int(largest.max()) + 2),
         )
 
     def _add_clusters(self, totals: Totals, block: Runs, group: Integers) -> None:

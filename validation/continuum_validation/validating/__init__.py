@@ -7,10 +7,11 @@ from typing import Any
 from continuum import integrate
 from continuum.model import Model, RateEquation, require_numbers
 from continuum.numeric.methods import finite_size
-from continuum.support.arguments import one_of, whole_number
-from continuum.support.errors import ModelError
+from continuum.support.arguments import flag, one_of, whole_number
+from continuum.support.errors import ModelError, Unsupported
 from continuum_validation.sampling import age_bands, simulate
 from continuum_validation.validating.comparison import compare, compare_equation
+from continuum_validation.validating.correlations import with_correlations
 from continuum_validation.validating.report import Exponent, Report
 
 __all__ = ["Exponent", "Report", "validate"]
@@ -25,6 +26,7 @@ def validate(
     of: str | None = None,
     window: tuple[float, float] = (0.01, 1),
     k_min: int = 10,
+    correlations: bool = False,
     rng: Any = None,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -49,6 +51,9 @@ def validate(
         The range of s/t over which β is fitted.
     k_min : int
         The least degree that enters the likelihood of γ.
+    correlations : bool
+        Whether to compare the variance of single sites, the largest degree, knn(k) and the
+        assortativity too.
     rng, workers, executor
         As in `simulate`.
 
@@ -68,9 +73,11 @@ def validate(
     model = require_numbers(model)
     runs, k_min = whole_number("runs", runs, low=1), whole_number("k_min", k_min, low=1)
     t = whole_number("t", t, low=1)
-    bands = age_bands(t, window)
+    bands, correlations = age_bands(t, window), flag("correlations", correlations)
     run = partial(simulate, model, t, runs=runs, rng=rng, workers=workers, executor=executor)
     if isinstance(theory, RateEquation):
+        if correlations:
+            raise Unsupported("a rate equation has only mean degrees; leave correlations out")
         degree, field = _paired(model, theory, of)
         solution = integrate(theory, t, of=field)
         return compare_equation(run(bands=bands, of=degree), solution, window)
@@ -78,7 +85,9 @@ def validate(
     if of not in theory.degree_names:
         raise ModelError(f'the theory has no directions, so it has no {of}; use of="k"')
     prediction = finite_size(theory, t, of)
-    return compare(run(bands=bands, of=of), theory, prediction, window, k_min)
+    ensemble = run(bands=bands, of=of, correlations=correlations and of == "k")
+    report = compare(ensemble, theory, prediction, window, k_min)
+    return with_correlations(report, ensemble, theory) if correlations else report
 
 
 def _paired(model: Model, equation: RateEquation, of: str | None) -> tuple[str, str]:

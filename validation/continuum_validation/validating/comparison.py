@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 ALPHA = 1e-3
 # Below this many link ends in a band, or sites in a cell, errors are far from normal.
-_LEAST_COUNT = 30
+LEAST_COUNT = 30
 _LEAST_BANDS = 3
 # A simulation that could not see differences of this size confirms nothing.
 _COARSEST_BETA, _COARSEST_PMF, _COARSEST_DEGREE = 0.2, 0.02, 0.25
@@ -63,7 +63,7 @@ def compare(
     gamma = _gamma(counts, pmf, limit.gamma, k_min, shift)
 
     allowed = allowance(theory, prediction.method, ensemble, window, degrees.at)
-    quantile = _quantile(ensemble, 2 + len(degrees.at) + len(distribution.at))
+    quantile = quantile_for(ensemble, 2 + len(degrees.at) + len(distribution.at))
     steepness = ((gamma.finite or 1) - 1) ** 2
     beta_test = _exponent_test("β", beta, allowed.beta, quantile)
     pmf_tests = _tests(distribution, allowed.pmf, quantile)
@@ -104,7 +104,7 @@ def compare_equation(
     limit = Limit.of(solution.model, solution.of)
     degrees, beta = _mean_degrees(ensemble, solution.k, limit.beta, 0, window)
     allowed = equation_allowance(ensemble, window, degrees.at)
-    quantile = _quantile(ensemble, 1 + len(degrees.at))
+    quantile = quantile_for(ensemble, 1 + len(degrees.at))
     beta_test = _exponent_test("β", beta, allowed.beta, quantile)
     hub = ensemble.batches.degree_counts.shape[1] - 1
     degree_tests = _tests(degrees, allowed.degree * degrees.measured, quantile, hub)
@@ -130,7 +130,8 @@ def compare_equation(
     )
 
 
-def _quantile(ensemble: "Ensemble", measurements: int) -> float:
+def quantile_for(ensemble: "Ensemble", measurements: int) -> float:
+    """Return the standard errors that so many measurements together exceed with the chance α."""
     groups = len(ensemble.batches.degree_counts)
     return float(-stdtrit(groups - 1, ALPHA / (2 * measurements)))
 
@@ -150,7 +151,7 @@ def _mean_degrees(
     floor = max(0, -shift)
     rows = slice(None) if ensemble.runs > 1 else slice(1)  # without its one run, nothing is left
     gained = ends[0] - floor * sites[0]
-    used = (gained >= _LEAST_COUNT) & (means[rows] > floor).all(axis=0)
+    used = (gained >= LEAST_COUNT) & (means[rows] > floor).all(axis=0)
     profile = Profile(births[used], predicted[used], *jackknife(means[:, used]), sites[0, used])
     used &= (births > round(window[0] * ensemble.t)) & (predicted > floor)
     if used.sum() < _LEAST_BANDS:
@@ -163,7 +164,7 @@ def _mean_degrees(
 def _gamma(
     counts: Floats, pmf: Floats, asymptotic: float | None, k_min: int, shift: float
 ) -> Exponent:
-    if k_min + shift <= 0 or counts[0, k_min:].sum() < _LEAST_COUNT:
+    if k_min + shift <= 0 or counts[0, k_min:].sum() < LEAST_COUNT:
         return Exponent.of(asymptotic, None, None, None)
     measured = jackknife(fit_gamma(counts, k_min, shift))
     return Exponent.of(asymptotic, fit_gamma(pmf, k_min, shift), *measured)
@@ -189,8 +190,8 @@ def _cells(expected: Floats) -> Integers:
     """Return the least degree of each cell: single degrees at first, then ever wider ranges."""
     below = np.concatenate([[0], np.cumsum(expected)])
     starts, degree = [0], 1
-    while degree < len(expected) and below[-1] - below[degree] >= _LEAST_COUNT:
-        if below[degree] - below[starts[-1]] >= _LEAST_COUNT:
+    while degree < len(expected) and below[-1] - below[degree] >= LEAST_COUNT:
+        if below[degree] - below[starts[-1]] >= LEAST_COUNT:
             starts.append(degree)
         degree += 1 if degree < _SINGLE_DEGREES else degree // 4
     return np.array(starts)

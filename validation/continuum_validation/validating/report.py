@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from continuum.model import Model, RateEquation
+from continuum.numeric.degrees.drawing import with_limit
 from continuum.numeric.methods import continuum_is_close
-from continuum.support.arguments import Floats
+from continuum.support.arguments import Floats, counted
+from continuum.support.figures import LIMIT, POINTS, degree_symbol, name_plot
 from continuum.support.results import Result, Table
 from continuum_validation.validating.scaling import (
     CLOSE_ENOUGH,
@@ -129,9 +131,11 @@ class Report(Result):
     window : pair of float
         The range of s/t in which β was fitted.
     tests : tuple of Test
-        β, γ, and the worst point of k(s) and of P(k).
+        β, γ, and the worst point of k(s), of P(k), and of all that `correlations` adds.
     mean_degree, distribution : Profile
         k(s) by age band, and P(k) by cell of degrees. An equation has no P(k).
+    not_compared : tuple of str
+        What `correlations` asked for and could not judge, with the cause.
     """
 
     model: Model
@@ -150,6 +154,7 @@ class Report(Result):
     tests: tuple[Test, ...]
     mean_degree: Profile
     distribution: Profile | None
+    not_compared: tuple[str, ...] = ()
 
     @cached_property
     def convergence(self) -> Convergence | None:
@@ -200,6 +205,7 @@ class Report(Result):
         remarks = [f"Judged: β and k(s) of the equation, for {low:g} < s/t ≤ {high:g}."]
         if isinstance(self.theory, Model):
             remarks = self._on_the_theory(self.theory)
+        remarks += [f"Not compared, {what}." for what in self.not_compared]
         if self.excuse:
             remarks.append(f"The theory itself may be at fault for what differs: {self.excuse}.")
         elif self.verdict == "inconclusive":
@@ -235,15 +241,35 @@ class Report(Result):
         return {name: getattr(self, name) for name in names}
 
     def _draw(self, ax: "Axes") -> None:
-        self.mean_degree.draw(ax)
-        ax.set(xlabel="$s$", ylabel="$k(s,t)$")
-        ax.set_title(f"Simulation (points) and theory (lines): {self.verdict}")
+        self.mean_degree.draw(ax, label="theory at this size")
+        ax.errorbar(
+            [], [], [], color="C0", label=f"simulation, {counted(self.runs, 'run')}", **POINTS
+        )
+        self._draw_power(
+            ax, color="0.3", label=rf"$t \to \infty$, $\beta = {self.beta.asymptotic or 0:.3g}$"
+        )
+        k, falls = degree_symbol(self.of), (self.beta.measured or 0) >= 0
+        ax.set(xlabel="birth time $s$", ylabel=rf"$\bar {k}(s,t)$")
+        ax.legend(frameon=False, loc="lower left" if falls else "upper left")
+        name_plot(ax, self.model, self.t)
         if self.distribution is None:
             return
-        falls = (self.beta.measured or 0) >= 0
         inset = ax.inset_axes((0.62, 0.6 if falls else 0.13, 0.35, 0.36))
         self.distribution.draw(inset, color="C1")
-        inset.set(xlabel="$k$", ylabel="$P(k)$")
+        if isinstance(self.theory, Model):
+            with_limit(inset, self.theory, self.of)
+        inset.set(xlabel=f"${k}$", ylabel=f"$P({k})$")
+        inset.tick_params(which="both", direction="in", labelsize="small")
+
+    def _draw_power(self, ax: "Axes", **style: Any) -> None:
+        """Draw the asymptotic power of s/t that ends at the theory's newest sites, in dashes."""
+        profile = self.mean_degree
+        if self.beta.asymptotic is not None and profile.at.size:
+            births = np.geomspace(profile.at[0], profile.at[-1])
+            power = (births / births[-1]) ** -self.beta.asymptotic
+            ax.plot(
+                births, (profile.predicted[-1] + self.shift) * power - self.shift, **LIMIT | style
+            )
 
 
 def _rounded(value: float | None) -> str:
