@@ -164,9 +164,10 @@ class RateEquation(Stored):
             changed = dict(zip(self.fields, map(change, values), strict=True))
             return changed[K.name] if self.fields == (K.name,) else changed
 
-        usual = not any(birth.has(Total) for birth in self.births) and self.initial == tuple(
-            birth.xreplace({S: self.start}) for birth in self.births
-        )
+        try:
+            usual = self.initial == tuple(self._default_initial().values())
+        except ModelError:
+            usual = False
         optional = {
             "birth": None if set(self.births) == {1} else by_field(self.births),
             "start": None if self.start == 1 else change(self.start),

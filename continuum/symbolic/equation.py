@@ -14,7 +14,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from continuum.model import AGE, FITNESS, K_IN, K_OUT, MEAN_K, K, Model, RateEquation, T, Total
-from continuum.model.expressions import evaluate
+from continuum.model.expressions import evaluate, substitute
 from continuum.support.errors import Unsupported
 from continuum.symbolic.rates import Channel, Flow, RateTerms, rate_terms
 
@@ -88,7 +88,7 @@ def _start(model: Model, terms: RateTerms, distinct: bool) -> tuple[Expr, Expr]:
     equation then starts a birth later, with those links in place.
     """
     fields = len(terms.fields)
-    degrees = [birth.degree for birth in terms.at(sympy.S(2)).births]
+    degrees = [substitute(birth.degree, {T.name: sympy.S(2)}) for birth in terms.births]
     if model.initial is None and any(degree.free_symbols for degree in degrees):
         most = sympy.Max(*degrees)
         return most + 1, most / fields
@@ -105,5 +105,5 @@ def _start(model: Model, terms: RateTerms, distinct: bool) -> tuple[Expr, Expr]:
     if all(0 < abs(weight) < math.inf for weight in weights) and not lone:
         return sites, ends / sites / fields
     new = sympy.Add(*(flow.rate for flow in terms.gains if flow.channel is not Channel.MOVE))
-    later = (ends + terms.birth_degree + new).xreplace({T: sites + 1})
+    later = substitute(ends + terms.birth_degree + new, {T.name: sites + 1})
     return sites + 1, later / (sites + 1) / fields

@@ -34,6 +34,7 @@ def test_mean_k_is_a_ratio_of_totals():
     "equation",
     [
         COUPLED,
+        RateEquation("k/t", "3*s**0.987654321", start=24),
         RateEquation("k/total(1)", "1 + total(k)/s", initial="s", deaths=0.25, start=0.5),
         RateEquation("fitness*k/total(fitness*k)", "fitness", fitness=stats.uniform()),
     ],
