@@ -1,5 +1,6 @@
 """A derivation as a whole: for a terminal and a notebook with the result first, and as LaTeX."""
 
+import re
 import zlib
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -153,6 +154,7 @@ def _exponent(d: "Derivation", name: Symbol, value: Expr | None, key: str) -> li
         unknowns = sorted(formula.free_symbols - set(map(Symbol, d.model.parameters)), key=str)
         equations = [step for step in d.steps if "consistency" in step.name]
         fixing = {x: step for x in unknowns for step in equations if step.equation.has(x)}
+        fixing |= {x: step for x in unknowns for step in equations if step.equation.lhs == x}
         statement = say(
             "{}", _equal(name, whole_part_first(formula) if key == "gamma" else formula)
         )
@@ -161,9 +163,7 @@ def _exponent(d: "Derivation", name: Symbol, value: Expr | None, key: str) -> li
         elif fixing:
             sources = listed(say("{} from {}", *pair) for pair in fixing.items())
             statement = say("{}, with {}", statement, sources)
-        elif formula.is_number and not (
-            formula.is_Float or (formula.is_Rational and formula.q < 6)
-        ):
+        elif formula.is_number and not re.fullmatch(r"−?[\d.]+(/[2-5])?", as_text(formula)):
             statement = say("{} = {}", statement, formula.evalf(8))
         found.append(Finding(statement, condition))
     return found

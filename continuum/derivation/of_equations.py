@@ -8,6 +8,7 @@ from continuum.derivation.result import Derivation
 from continuum.derivation.slopes import Condensate, measured_exponents
 from continuum.model import FITNESS, K, Model, RateEquation, S, T, Total
 from continuum.support.errors import Unsupported
+from continuum.symbolic.algebra import at_value
 from continuum.symbolic.derivation.conditions import all_of
 from continuum.symbolic.derivation.exponent_steps import (
     BETA,
@@ -72,11 +73,14 @@ def concluded(
     regimes: dict[str, Basic] = {}
     if solution.value is None:
         notes.append(f"No closed form of the solution was found: {solution.failure}.")
+    elif found is None and solution.undecided:
+        notes.append(f"The exponents could not be read from the solution: {solution.failure}.")
     elif found is None:
         notes.append(f"The solution has no exponents: {solution.failure}.")
-    if found is None and solution.value is None and model.parameters:
+    unread = found is None and (solution.value is None or solution.undecided)
+    if unread and model.parameters:
         notes.append("Give the parameters values to get the exponents numerically.")
-    elif found is None and (solution.value is None or solution.undecided):
+    elif unread:
         try:
             found, error = measured_exponents(solution.equation, solution.target)
             names.define(script, written(Symbol(of)), found.stationary)
@@ -214,7 +218,7 @@ def _start_notes(solution: Solution, written: SiteNotation) -> list[str]:
             "This solves the long-time form. The terms that it leaves out fade as a power of t."
         ]
     fading = [rule for rule in totals.rules if not rule.remembers]
-    sites = simple(totals.known[Total(1)].xreplace({T: equation.start}) - equation.start)
+    sites = simple(at_value(totals.known[Total(1)], T, equation.start) - equation.start)
     if not fading and sites == 0:
         return [say("The solution is exact for the sites {}.", since)]
     others = "changes it by corrections that fade for the sites born long after the start"
@@ -223,7 +227,7 @@ def _start_notes(solution: Solution, written: SiteNotation) -> list[str]:
     values = [
         sympy.Eq(
             written(rule.summand).xreplace({T: equation.start}),
-            simple(rule.value.xreplace({T: equation.start}) / equation.start),
+            simple(at_value(rule.value / T, T, equation.start)),
             evaluate=False,
         )
         for rule in fading

@@ -1,6 +1,7 @@
 """The derivation of a model: by its rate equation if that is linear, or by its stationary limit."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import sympy
 from sympy import Basic, Expr, Symbol
@@ -65,13 +66,15 @@ def derive_model(model: Model, of: str) -> Derivation:
         assert solution is not None
         return concluded(model, of, solution, last, written, valid)
 
-    regimes = {limit.tail: sympy.true} if limit.tail else dict(limit.regimes)
-    conditions = {"beta": valid, "gamma": all_of([valid, regimes.get(POWER_LAW, False)])}
+    tails = {limit.tail: sympy.true} if limit.tail else dict(limit.regimes)
+    regimes = {x: when for x, y in tails.items() if (when := all_of([valid, y])) != sympy.false}
+    conditions = {"beta": valid, "gamma": regimes.get(POWER_LAW, sympy.false)}
+    limit = limit if POWER_LAW in regimes else replace(limit, gamma=None)
     names = ExponentNames.of(of, notation)
     solution = solution if solution and _agrees(solution, limit) else None
     if solution and (found := solution.exponents) and not solution.unknowns:
         beta, gamma = neat(found.beta), _same_form(found.gamma(found.beta), limit.gamma)
-        conditions["beta"] = all_of([valid, *_where_it_leads(solution, regimes)])
+        conditions["beta"] = all_of([valid, *_where_it_leads(solution, tails)])
         solved_steps(solution, found, last, written, names, of, conditions["beta"])
         if gamma is not None:
             gamma_steps(found, gamma, names, conditions["gamma"], script)
@@ -96,12 +99,8 @@ def derive_model(model: Model, of: str) -> Derivation:
         gamma=gamma,
         stationary=True,
         crossover=None,
-        tail=limit.tail,
-        regimes=tuple(
-            (tail, all_of([valid, when]))
-            for tail, when in regimes.items()
-            if model.parameters or not limit.tail
-        ),
+        tail=next(iter(regimes)) if len(regimes) == 1 else None,
+        regimes=tuple(regimes.items()) if model.parameters or not limit.tail else (),
         conditions=conditions,
         steps=tuple(script.steps),
         notes=tuple(limit.notes),

@@ -21,7 +21,7 @@ from continuum.symbolic.solving.powers import NoClosedForm
 
 _LAST = 1e30
 _TOLERANCE = 1e-4
-_SECONDS = 5
+_SECONDS = 2
 # The times and the sites, as shares of the way in ln t from the start.
 _STAGES = np.array([0.4, 0.6, 0.8, 1.0])
 _SITES = np.array([1 / 2, 1 / 3, 2 / 3])

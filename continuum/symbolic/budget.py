@@ -10,9 +10,13 @@ from collections.abc import Callable
 from types import FrameType
 from typing import TypeVar
 
+import sympy
+
 Value = TypeVar("Value")
 
-CALLS_PER_SECOND = 2_000_000
+CALLS_PER_SECOND = 5_000_000
+_POWER = sympy.Integer._eval_power.__code__
+_MAX_ROOT = 10**5
 
 
 class TooLong(BaseException):
@@ -32,6 +36,8 @@ def within(seconds: float, work: Callable[[], Value]) -> Value:
     def count(frame: FrameType, event: str, _: object) -> None:
         nonlocal left
         left -= 1
+        if frame.f_code is _POWER and event == "call" and _is_endless(frame):
+            raise TooLong
         # A generator that is being closed would lose the exception, and an import must finish.
         if left < 0 and event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR:
             if not any("importlib" in x.f_code.co_filename for x, _ in traceback.walk_stack(frame)):
@@ -43,3 +49,13 @@ def within(seconds: float, work: Callable[[], Value]) -> Value:
         return work()
     finally:
         sys.setprofile(outer)
+
+
+def _is_endless(call: FrameType) -> bool:
+    """Whether SymPy would build, in one call, an integer as long as the index of a root.
+
+    It does so for 24^0.987654321, and for any base whose primes occur unequally often.
+    """
+    base, exponent = (call.f_locals[name] for name in _POWER.co_varnames[:2])
+    long = exponent.is_Rational and exponent.q > _MAX_ROOT
+    return long and len(set(sympy.factorint(abs(base), limit=2**15).values())) > 1

@@ -88,6 +88,7 @@ def test_an_exact_solution_is_that_of_the_integrator(equation, beta):
     "equation",
     [
         RateEquation("k/(total(k) + 1)"),
+        RateEquation("(k + total(k)/t)/total(k + mean_k)"),
         RateEquation("2*k/total(k) - k/(4*total(1))", 2, deaths="1/4"),
         RateEquation("sqrt(k)/total(sqrt(k))"),
         RateEquation("k**0.3/total(k**0.3)"),
@@ -176,6 +177,8 @@ def test_the_proof_can_fail():
 def test_endless_algebra_is_stopped():
     with pytest.raises(TooLong):
         within(0.01, lambda: [sympy.expand((a + n) ** 3) for n in itertools.count()])
+    with pytest.raises(TooLong):
+        within(1, lambda: 24 ** sympy.Rational("0.987654321"))
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def _split(value: Expr, facts: tuple[Basic, ...]) -> tuple[int, list[Expr]]:
 @lru_cache(maxsize=4096)
 def _sign_of_factor(base: Expr, facts: tuple[Basic, ...]) -> int | None:
     if base.is_number:
-        number = base if base.is_Rational else base.evalf(30, chop=True)
+        number = base if base.is_Rational else base.evalf(30, chop=base.is_Add)
         return int(sympy.sign(number)) if number.is_extended_real else None
     if isinstance(base, sympy.Max) and any(sign_of(x, facts) == 1 for x in base.args):
         return 1

@@ -20,7 +20,7 @@ from continuum.symbolic.solving.consistency import (
     mean_of,
     scaling_power,
 )
-from continuum.symbolic.solving.exponents import Exponents, exponents_of
+from continuum.symbolic.solving.exponents import Exponents, exponents_of, require_regular
 from continuum.symbolic.solving.long_times import Neglect, confirm, leading_rate, long_time_form
 from continuum.symbolic.solving.powers import NoClosedForm, as_ratios, powers_of, simple, tidy
 from continuum.symbolic.solving.signs import Signs, Undecided
@@ -28,7 +28,7 @@ from continuum.symbolic.solving.sites import Solved, coupled_to, linear_parts, s
 from continuum.symbolic.solving.sum_rules import Totals
 from continuum.symbolic.stationary.fittest import support
 
-_SECONDS = 8
+_SECONDS = 4
 
 
 @dataclass
@@ -167,6 +167,7 @@ def _by_leading_terms(solution: Solution, totals: Totals, rates: dict[Symbol, Ex
     if solution.neglected or (parts := linear_parts(change, x)) is None:
         return
     if (rate := leading_rate(*parts, x, solution.signs)) is not None:
+        require_regular(change, solution.signs, solution.equation.start)
         solved = solve_sites({x: rate}, solution.births, solution.signs)
         # If the leading terms balance at birth, those that were dropped decide.
         if solved[x].value.has(T) or rate == 0:
@@ -214,10 +215,7 @@ def _sum_rules(solution: Solution, isolated: Symbol | None) -> Totals:
         if isolated is not None:
             linked = (1 - isolated) * totals.known[Total(1)]
             totals.known |= {Total(sympy.Min(x, 1)): linked for x in solution.rates}
-        plain = all(linear_parts(x.args[0], y) for x in _written(solution) for y in solution.rates)
-        if solution.neglected or (
-            plain and not any(totals.inserted(x).has(Total) for x in _written(solution))
-        ):
+        if solution.neglected or not any(totals.inserted(x).has(Total) for x in _written(solution)):
             return totals
         forms = {x: long_time_form(rate) for x, rate in solution.rates.items()}
         solution.neglected = [pair for _, neglected in forms.values() for pair in neglected]

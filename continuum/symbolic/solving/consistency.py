@@ -82,6 +82,8 @@ def make_consistent(
         unknown.mean = mean
     if len(unknowns) == 1:
         unknowns[0].root = _root(unknowns[0], totals, find)
+    elif not totals.equation.parameters:
+        raise NoClosedForm("it has several self-consistency equations")
 
 
 def _multiplied_out(mean: Expr) -> Expr:

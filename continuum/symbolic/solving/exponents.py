@@ -78,7 +78,7 @@ def exponents_of(value: Expr, totals: Totals, first: Expr | None) -> Exponents:
     if value == 0:
         raise NoClosedForm("the sites born after the start stay at 0")
     if first is not None:
-        _require_regular(value, signs, first)
+        require_regular(value, signs, first)
     late = signs.leading(value.xreplace({T: _RATIO * S}), _RATIO)
     if late.power.is_infinite:
         raise NoClosedForm("it changes faster than any power of t")
@@ -111,7 +111,7 @@ def _aside(signs: Signs) -> Signs:
     return Signs((*signs.given, *signs.assumed))
 
 
-def _require_regular(value: Expr, signs: Signs, first: Expr) -> None:
+def require_regular(value: Expr, signs: Signs, first: Expr) -> None:
     """Assume that no sum under a root or in a denominator passes through zero."""
     inner = {x.base for x in value.atoms(sympy.Pow)} | {x.args[0] for x in value.atoms(sympy.log)}
     for base in sorted((x for x in inner if x.is_Add and x.has(S, T)), key=sympy.default_sort_key):

@@ -17,7 +17,7 @@ from continuum.symbolic.solving.powers import (
 from continuum.symbolic.solving.signs import Signs
 
 _NO_INTEGRAL = "one of its integrals is not elementary"
-_SECONDS = 0.7
+_SECONDS = 0.3
 
 
 def antiderivative(integrand: Expr, x: Symbol) -> Expr:

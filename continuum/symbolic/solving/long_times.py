@@ -80,12 +80,13 @@ def leading_rate(slope: Expr, source: Expr, field: Symbol, signs: Signs) -> Expr
 
 
 def _count_of_totals(node: Expr) -> Expr:
-    if node.func == Total:
+    """Return the power of the totals in a term. The time t is the total of 1."""
+    if node.func == Total or node == T:
         return sympy.S.One
-    if not node.has(Total):
+    if not node.has(Total, T):
         return sympy.S.Zero
     counts = [_count_of_totals(argument) for argument in node.args]
-    if node.is_Pow and not node.exp.has(Total):
+    if node.is_Pow and not node.exp.has(Total, T):
         return counts[0] * node.exp
     if node.is_Mul:
         return Add(*counts)
