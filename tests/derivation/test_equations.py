@@ -115,6 +115,11 @@ def test_leading_terms_give_the_exponents_where_the_integrals_fail():
     assert np.log10(later / older) == pytest.approx(0.5, abs=1e-4)
 
 
+def test_a_negative_early_term_makes_no_crossover():
+    d = derive(RateEquation("k/(2*t)", birth="s**0.25 - 1/2"))
+    assert (d.beta, d.crossover) == (HALF / 2, None)
+
+
 def test_either_of_two_coupled_fields_may_lead():
     equation = RateEquation({"x": "(a*x + y)/t", "y": "b*y/t"})
     assert (derive(equation).beta, derive(equation, of="y").beta) == (sympy.Max(a, b), b)

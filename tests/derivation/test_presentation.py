@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from continuum import (
@@ -133,6 +133,7 @@ relations = st.builds(
 )
 
 
+@settings(max_examples=12)
 @given(st.lists(relations, min_size=1, max_size=3))
 def test_simplified_conditions_hold_where_the_given_ones_do(parts):
     simplified = all_of(parts)

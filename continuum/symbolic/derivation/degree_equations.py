@@ -64,6 +64,10 @@ def rate_equation_steps(
                 "At long times one site holds a vanishing share of the weight, so leaving it out "
                 "of its own partners changes nothing."
             )
+            if terms.varies:  # the oldest sites may then keep a share, which is small at best
+                why = (
+                    "Take each site's share of the weight as small, and let it be its own partner."
+                )
             merged = "Terms of the same form add up, and" if len(simple) < len(full) else "So"
             reason = joined([why * distinct, say("{} {} becomes", merged, last[field])])
             right = InOrder.of(

@@ -134,6 +134,7 @@ def _with_crossover(found: Exponents, amplitude: Expr, signs: Signs, first: Expr
         if gap == 0 or gap.is_infinite or found.renewal is None or early.logs != 0 or found.slow:
             return found
         # Such a regime is a scaling network of its own, with a finite mean degree.
+        trial.require(early.coefficient, "")
         trial.require(beta, "")
         trial.require(found.renewal - beta, "")
         ratio = powers_of(early.coefficient / late.coefficient)
