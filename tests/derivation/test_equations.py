@@ -118,6 +118,8 @@ def test_leading_terms_give_the_exponents_where_the_integrals_fail():
 def test_a_negative_early_term_makes_no_crossover():
     d = derive(RateEquation("k/(2*t)", birth="s**0.25 - 1/2"))
     assert (d.beta, d.crossover) == (HALF / 2, None)
+    d = derive(RateEquation("-k/total(k)", birth="s**0.29", start=12, initial=11))
+    assert (d.beta, d.crossover) == (sympy.Rational(-29, 100), None)
 
 
 def test_either_of_two_coupled_fields_may_lead():

@@ -57,6 +57,8 @@ class Signs:
     def _assume(self, positive: Expr) -> None:
         if (part := open_part(positive, (*self.given, *self.assumed))).has(S, T):
             raise Undecided("the sign of one of its terms depends on the site")
+        if part.is_number or part.is_extended_real is False:
+            raise NoClosedForm("it takes the root of a negative number")
         self.assumed.append(part > 0)
 
     def leading(self, expression: Expr, x: Symbol) -> Growth:
