@@ -22,12 +22,14 @@ if TYPE_CHECKING:
     from continuum.numeric.links.solution import LinkSolution, integrate_links
     from continuum.numeric.mean_degree.solution import Solution, integrate
     from continuum.symbolic.clusters import mean_cluster_size
+    from continuum.symbolic.solving.exponents import Crossover
 else:
     __getattr__ = lazy_names(
         __name__,
         {
             "AddLinks": "continuum.model",
             "Boundary": "continuum.derivation.phases",
+            "Crossover": "continuum.symbolic.solving.exponents",
             "Grow": "continuum.model",
             "Model": "continuum.model",
             "RateEquation": "continuum.model",
@@ -51,6 +53,7 @@ else:
 __all__ = [
     "AddLinks",
     "Boundary",
+    "Crossover",
     "DegreeDistribution",
     "Derivation",
     "Grow",

@@ -16,7 +16,12 @@ from continuum.model import Model, require_model
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.linear import linear_rates
-from continuum.symbolic.rates import Channel, rate_terms, require_first_rules
+from continuum.symbolic.rates import Channel, degree_terms
+
+_FORESTS_ONLY = (
+    "the mean cluster size is known only for a forest with linear weights and steady rates: Grow "
+    "with one link at most, and uniform removal; simulate(..., clusters=True) measures any other"
+)
 
 
 def mean_cluster_size(model: Model) -> Expr:
@@ -41,17 +46,16 @@ def mean_cluster_size(model: Model) -> Expr:
     >>> round(float(mean_cluster_size(models.decaying(c=-0.5))), 3)
     8.389
     """
-    terms = rate_terms(require_first_rules(require_model(model)))
+    terms = degree_terms(require_model(model), "k")
+    if terms is None or terms.varies or any(birth.law for birth in terms.births):
+        raise Unsupported(_FORESTS_ONLY)
     degrees = [birth.degree for birth in terms.births]
     if not terms.losses and all(degree.is_positive for degree in degrees):
         return sympy.oo  # every site joins an old cluster, and stays there
     rates = linear_rates(terms)
-    grows_as_forest = all(flow.channel is Channel.BIRTH for flow in terms.gains)
+    grows_as_forest = all(x.channel is Channel.BIRTH and x.redirect == 0 for x in terms.gains)
     if rates is None or not grows_as_forest or not set(degrees) <= {0, 1}:
-        raise Unsupported(
-            "the mean cluster size is known only for a forest with linear weights: Grow with one "
-            "link at most, and uniform removal; simulate(..., clusters=True) measures any other"
-        )
+        raise Unsupported(_FORESTS_ONLY)
     extension = 2 * (rates.slope + rates.offset)
     dilution = 1 - 2 * rates.slope + rates.death
     if rates.loss == 0:

@@ -25,7 +25,6 @@ from continuum.model import (
     T,
     parse,
 )
-from continuum.model.file import to_document
 from continuum.support.errors import Unsupported
 from continuum.symbolic.flows import FAR_END, HAS_LINKS, Birth, Channel, Flow, RateTerms
 
@@ -83,13 +82,6 @@ def degree_terms(model: Model, of: str | None = None) -> RateTerms | None:
     """
     terms = rate_terms(model)
     return terms.onto(Symbol(model.degree_name(of)), terms.shared_degrees)
-
-
-def require_first_rules(model: Model) -> Model:
-    """Return a model, unless it has rules that the caller does not serve yet."""
-    if to_document(model)["format"] > 1:
-        raise Unsupported("this view does not serve these rules yet; simulate the model instead")
-    return model
 
 
 @singledispatch

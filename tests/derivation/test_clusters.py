@@ -24,6 +24,7 @@ def test_a_connected_network_has_no_finite_mean(model):
         models.site_removal(0.5),
         Model(RemoveLinks(0.4), Grow(1, "k + 2")),
         Model(Grow(0), Grow(0), Grow(0), Grow(0), Grow(0), Grow(1, 1)),
+        Model(RemoveLinks(0.4), Grow(0.8, "k + 2"), directed=True, schedule="single"),
     ],
 )
 def test_the_mean_size_matches_simulation(model):
@@ -31,6 +32,14 @@ def test_the_mean_size_matches_simulation(model):
     assert abs(clusters.mean - mean_cluster_size(model)) < 4 * clusters.mean_stderr
 
 
-def test_a_network_with_cycles_is_refused():
+@pytest.mark.parametrize(
+    "model",
+    [
+        models.decaying(-0.5, m=2),
+        Model(Grow(0.5), schedule="poisson"),
+        Model(RemoveLinks(0.5), Grow(1, "k_in + 1"), directed=True),
+    ],
+)
+def test_any_other_network_is_refused(model):
     with pytest.raises(Unsupported, match="forest"):
-        mean_cluster_size(models.decaying(-0.5, m=2))
+        mean_cluster_size(model)
