@@ -6,7 +6,7 @@ Each returns the links of `n` sites, labelled from 0 in order of birth, as (sour
 import random
 from functools import partial
 
-from continuum import AddLinks, Grow, Model, Rewire, models
+from continuum import Grow, Model, models
 from tests.checking.generators import bernoulli
 
 LINK = ((1, 0),)
@@ -185,16 +185,7 @@ FAMILIES = {
         Model(Grow(1, "k + b * fitness"), fitness={"distribution": "uniform"}),
         {"b": 2},
     ),
-    "local events": (
-        local_events,
-        Model(
-            AddLinks("p", (1, "k + 1"), links=2),
-            Rewire("q", "neighbour", "k + 1", links=2),
-            Grow(2, "k + 1", rate="1 - p - q"),
-            schedule="single",
-        ),
-        {"p": 0.3, "q": 0.2},
-    ),
+    "local events": (local_events, models.albert_barabasi(m=2), {"p": 0.3, "q": 0.2}),
 }
 # A wrong value for one parameter, and the cause that must be named.
 WRONG_VALUES = {

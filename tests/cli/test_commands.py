@@ -65,6 +65,13 @@ def test_an_exported_network_can_be_checked_and_fitted():
     assert data("fit decaying --data edges.csv")["values"]["c"] == pytest.approx(-0.25, abs=0.03)
 
 
+def test_a_directed_export_keeps_its_directions():
+    run("simulate price A=1 m=2 --sites 500 --seed 1 --out edges.csv")
+    job = "check price A=1 m=2 --data edges.csv"
+    assert data(job)["verdict"] == data(f"{job} --of k")["verdict"] == "agrees"
+    assert data(f"{job} --columns 1,0", status=1)["causes"][0]["kind"] == "reversed"
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -120,7 +120,9 @@ def main(seed=1, scale=1, cases=CASES):
             by_form[form].append(results[-1])
         start = "declared" if declared else "open, steady" if kinds is STEADY else "open"
         held &= row(f"{sizes} sites, start {start}{', later rules' * (kinds is LATER)}", results)
-        held &= min(sizes) < 1000 or "inconclusive" not in np.ravel(results)
+        # The in-degrees of sites that are born as targets show nothing of a weight.
+        shown = [r for trial, r in enumerate(results) if kinds is not LATER or trial % len(FORMS)]
+        held &= min(sizes) < 1000 or "inconclusive" not in np.ravel(shown)
     for form, results in by_form.items():
         held &= row(form, results)
     return row("all", [result for results in by_form.values() for result in results]) and held

@@ -95,7 +95,7 @@ def coverage(name, cases, fits):
     rejected, unconverged = np.sum(outcomes, axis=0)
     for parameter, found in rows.items():
         covered, widths, undetermined = np.transpose(found)
-        cells = name, parameter, fits, f"{covered.mean():.1%}", f"{np.median(widths):.3f}"
+        cells = name, parameter, fits, f"{covered.mean():.1%}", f"{np.median(widths):.3g}"
         print(*cells, int(undetermined.sum()), rejected, unconverged, sep=" | ", flush=True)
     # Few fits cannot show the target, only that they are within chance of the level.
     least = TARGET if fits >= 100 else stats.binom.ppf(0.005, fits, 0.95) / fits
