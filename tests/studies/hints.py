@@ -8,7 +8,7 @@ from collections import Counter
 from continuum_validation import check
 from tests.checking.faults import FAULTS, as_given, contradictions
 
-SIZES = (300, 1000, 4000)
+SIZES = (300, 600, 1000, 2000, 4000, 8000)
 COLUMNS = ("checks", "rejected", "with a cause", "a true one", "the first true", "refuted")
 
 
