@@ -20,6 +20,7 @@ from continuum_validation.histories.replay import Replay
 from continuum_validation.histories.weights import Infeasible, Values
 
 _STARTS = 0.7, 0.2, -0.3, 3.0, 0.02, -0.02, 30.0, -3.0, 1e3, 1e5
+_NUDGE = 0.02  # standard errors
 _MOST_STARTS, _MOST_TRIED = 300, 12
 
 
@@ -116,18 +117,24 @@ class Peak:
         periods = len(tally.births)
         window = 1 + 2 * (periods >= 24)
         spare = periods - window * len(own)
+        roots, axes = np.linalg.eigh(best.covariance)
         try:
             found = derivatives(lambda x: by_period(x).sum(), point, steps)
+            shifts = _NUDGE * (axes * np.sqrt(roots.clip(0, 1e4))).T
+            falls = [
+                2 * by_period(point) - by_period(point + s) - by_period(point - s) for s in shifts
+            ]
         except Infeasible:
-            found = None
+            return None
         if found is None or spare < 4:
             return None
         rises = [by_period(point + shift) - by_period(point - shift) for shift in np.diag(steps)]
-        scores = np.array([np.convolve(rise, np.ones(window)) for rise in rises]) / (
-            2 * steps[:, None]
-        )
+        scores = np.array([np.convolve(rise, np.ones(window)) for rise in rises])
+        # The fit bends towards each window by its leverage, and so hides that much of its scatter.
+        leverages = np.convolve(np.sum(falls, axis=0) / _NUDGE**2, np.ones(window)).clip(0, 0.9)
+        scores /= 2 * steps[:, None] * np.sqrt(window * (1 - leverages))
         # Counts that never vary still leave the total open by about one event.
-        spread = scores @ scores.T * periods / spare / window + found[1] / tally.births.sum()
+        spread = scores @ scores.T + found[1] / tally.births.sum()
         variances = np.diag(
             best.covariance @ (best.information - found[1] + spread) @ best.covariance
         )
