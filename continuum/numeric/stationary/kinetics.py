@@ -55,7 +55,9 @@ class Kinetics:
         gain = self.rates.gains[index]
         values = gain.by_fitness((x.at_degrees(degrees) for x in gain.products), self.fitness[0])
         least = 0 if self.rates.loses else self.born.least
-        return np.where(values > 0, values, self.floors[index]) * (degrees >= least)
+        values[values <= 0] = self.floors[index]
+        values[:, degrees < least] = 0
+        return values
 
     def gains(self, degrees: Floats) -> Floats:
         """Return the rate of each gain, by row and degree, apart from its age factor."""
@@ -79,19 +81,22 @@ class Kinetics:
     def chain_means(self, chain: Chain, above: int = -1) -> Floats:
         """Return the mean rate of each gain, and last the mean degree, by row."""
         values, last = self.fitness[0], chain.panels.degrees[-1, -1:]
+        means = np.vstack([chain.mean(self.gains, above), chain.mean(lambda k: k, above)])
+        if not chain.beyond(0).any():
+            return means
         gap = self.rates.renewal + self.rates.loss - self.hub_slopes(values).sum(axis=0)
         drift = (self.old_gain(last) - self.loss(last))[:, 0]
         # What lies past the last panel counts where γ is close to 2. There the degrees obey a sum
         # rule of their own.
         brought = chain.beyond(0) * drift + self.rates.renewal * self.born.excess(last[0])
         ends = chain.beyond(0) + brought / last / np.maximum(gap, 1e-14 * self.rates.renewal)
-        means = chain.mean(self.gains, above)
+        means[-1] += last * ends
         for index in np.flatnonzero(self.strengths).tolist():
             for part in self.rates.gains[index].products:
                 rest = ends if part.power >= 1 else chain.beyond(part.power)
                 weight = part.at_fitness(values) * part.at_degrees(last)
                 means[index] += self.strengths[index] * weight * rest
-        return np.vstack([means, chain.mean(lambda degrees: degrees, above) + last * ends])
+        return means
 
     def with_head(self, degrees: int) -> Self:
         """Return the same rates, with at least so many degrees taken one by one."""

@@ -51,11 +51,14 @@ class Product:
         values = self.degree(k=degrees)
         if (lost := ~np.isfinite(values) & (degrees > 0)).any():
             values[lost] = self.coefficient * degrees[lost] ** self.power
-        return np.nan_to_num(values, posinf=0, neginf=0)
+        return np.where(np.isfinite(values), values, 0)
 
     def at_fitness(self, values: Floats) -> Floats:
         """Return the fitness factor; 0 for the vanishing share of sites rounded onto a pole."""
-        return np.nan_to_num(self.fitness(fitness=values), posinf=0, neginf=0)
+        if self.fitness.is_one:
+            return np.ones_like(values)
+        factors = self.fitness(fitness=values)
+        return np.where(np.isfinite(factors), factors, 0)
 
 
 @dataclass(frozen=True)

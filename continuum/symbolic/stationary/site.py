@@ -17,7 +17,7 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from continuum.model import FITNESS, K1, MEAN_K, K, Model, linear_form
+from continuum.model import FITNESS, K1, MEAN_K, Fitness, K, Model, linear_form
 from continuum.model.expressions import evaluate
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import at_value, factored
@@ -187,7 +187,7 @@ def rates_from(
         weight = lasting(terms.in_the_long_run(flow.weight), model.fitness)
         given.append(weight.given)
         # Where no site has any weight, the choice is uniform.
-        void = _mean(weight.whole, model, mean) == 0
+        void = _mean(weight.whole, model.fitness, mean) == 0
         weight = lasting(S.One, None) if void else replace(weight, given=S.true)
         by_weight.setdefault(weight, []).append(flow)
     # Under rates such as α/(α + γ), a lone weight is taken to have some ends to share out.
@@ -209,7 +209,7 @@ def rates_from(
                 fed=S.true if sole else _any_rate(flows),
                 lasts=lasts,
                 rate=per_site(flows),
-                mean=_mean(weight.whole, model, mean),
+                mean=_mean(weight.whole, model.fitness, mean),
                 spread=spread(parts.fitness, model.fitness, notation(f"theta{next(numbers)}")),
                 flows=tuple(flows),
             )
@@ -234,9 +234,10 @@ def rates_from(
     return replace(rates, gains=tuple(gains))
 
 
-def _mean(weight: Expr, model: Model, mean_degree: Expr) -> Expr | None:
+@lru_cache(maxsize=256)
+def _mean(weight: Expr, law: Fitness | None, mean_degree: Expr) -> Expr | None:
     """Return the mean of a weight by the sum rule. Both degrees of a site have the same mean."""
-    linear = averaged(weight, model.fitness)
+    linear = averaged(weight, law)
     return (
         None if linear is None else factored(linear.xreplace(dict.fromkeys(DEGREES, mean_degree)))
     )
