@@ -104,6 +104,15 @@ def test_the_largest_degree_knows_that_the_first_sites_share_one_total():
     assert degree_distribution(urn, 1000).expected_max() == pytest.approx(measured, rel=0.04)
 
 
+def test_a_site_that_rarely_keeps_a_link_has_the_right_variance():
+    # The mean number of links alone would give these sites half as much.
+    model, s = models.decaying(-0.75), np.arange(1, 4)
+    measured, errors = simulate(model, 300, runs=30_000, rng=1).var(s, stderr=True)
+    assert degree_distribution(model, 300).var(s).sum() == pytest.approx(
+        measured.sum(), abs=2 * errors.sum()
+    )
+
+
 @pytest.mark.parametrize("A", [0.05, 0.5, 4])
 def test_the_limit_of_attractiveness_follows_its_moment_equations(A):
     p, rate = degree_distribution(models.attractiveness(A)), 1 / (2 + A)

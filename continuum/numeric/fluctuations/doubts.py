@@ -15,10 +15,10 @@ from continuum.numeric.rates import Kind, Weight
 
 # The promise: the relative errors of a site's variance, the largest degree and knn(k), and the
 # absolute one of the assortativity.
-VARIANCE_ERROR, LARGEST_ERROR, KNN_ERROR, ASSORTATIVITY_ERROR = 0.1, 0.08, 0.08, 0.03
+VARIANCE_ERROR, LARGEST_ERROR, KNN_ERROR, ASSORTATIVITY_ERROR = 0.1, 0.08, 0.08, 0.05
 # The chance that two draws by a nonlinear weight fall on one site, and the same if it fades fast.
 _RACE, _RACE_OF_THE_YOUNG = 0.1, 0.02
-_OPEN_RACE = 0.2, 0.9
+_OPEN, _DECIDED = 0.2, 0.9
 # The chance that two link ends are at one site, beyond that in any small network, and under a
 # nonlinear weight.
 _SHARED_HUB, _SHARED_RACING_HUB, _SMALL_HUBS = 0.01, 0.003, 3
@@ -46,6 +46,7 @@ def caveats_of(run: Stepper) -> Caveats:
     largest = neighbours = doubts.pmf
     site = doubts.pmf or doubts.mean_degree or doubts.narrow_bands
     race = "a few sites hold much of the weight, and each one's luck is the others' loss"
+    links = max(1, *(event.mean_links(run.t) for event in run.rates.births))
     for flow, same_site in repeats.items():
         if fades(flow.weight) and same_site > _RACE_OF_THE_YOUNG:
             largest = site = "the last few sites compete for every link"
@@ -53,13 +54,15 @@ def caveats_of(run: Stepper) -> Caveats:
             site = race
             if any(not part.fitness.is_one for part in flow.weight.products):
                 largest = "the largest degree goes to the fittest of a few early sites"
-            elif _OPEN_RACE[0] < same_site < _OPEN_RACE[1]:
-                largest = "the race for the weight is still open"
+        # Each of a newborn site's links has a race of its own.
+        if doubts.few_sites and not fades(flow.weight) and _OPEN / links < same_site < _DECIDED:
+            largest = "the race for the weight is still open"
     for event in run.rates.births:
         later_links = 1 - 1 / max(event.mean_links(run.t), 1)
         if any(flow.triads * later_links > _TRIADS for flow in event.gains):
             largest = "most links close triangles, so a hub's gain depends on its neighbours"
-    shared = state.by_degree @ state.nodes**2 / max(state.ends, 1) ** 2 - _SMALL_HUBS / state.sites
+    linked = max(state.by_degree[1:].sum(), 1)
+    shared = state.by_degree @ state.nodes**2 / max(state.ends, 1) ** 2 - _SMALL_HUBS / linked
     if shared > (_SHARED_RACING_HUB if repeats else _SHARED_HUB):
         neighbours = race
     if any(_hidden(run, state, flow.weight) > _HIDDEN_WEIGHT for flow in repeats):

@@ -8,6 +8,7 @@ from continuum.numeric.degrees.table import LogDistribution
 from continuum.numeric.fluctuations import largest
 from continuum.numeric.fluctuations.neighbours import Neighbours, neighbours
 from continuum.numeric.fluctuations.sites import SiteLaws, site_laws
+from continuum.numeric.fluctuations.survivors import corrected_laws
 from continuum.numeric.methods import refusal
 from continuum.numeric.prediction import Prediction
 from continuum.numeric.rates import rates_of
@@ -17,7 +18,7 @@ from continuum.support.errors import Unsupported
 
 def single_sites(model: Model, t: int, of: str, births: Integers) -> SiteLaws:
     """Return the laws of single sites, if they hold for those of these births."""
-    laws = site_laws(coordinates_of(model, of), t)
+    laws = corrected_laws(coordinates_of(model, of), t)
     if laws.caveats.site:
         raise refusal("the law of one site", laws.caveats.site)
     if np.any(births <= (crowded := laws.caveats.crowded_births)):

@@ -47,6 +47,11 @@ class SiteLaws:
             found += share * part * self._densities[node, younger]
         return np.where((degrees >= 0) & (degrees <= self.nodes[-1]), found, 0)
 
+    def mean(self, births: Integers) -> Floats:
+        """Return the mean of that law."""
+        older, younger, part = self._around(births)
+        return np.asarray((1 - part) * self.means[older] + part * self.means[younger])
+
     def var(self, births: Integers) -> Floats:
         """Return the variance of that law."""
         older, younger, part = self._around(births)

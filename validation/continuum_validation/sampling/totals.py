@@ -18,8 +18,10 @@ from continuum_validation.sampling.site_counts import count_by_site
 from continuum_validation.simulation.engine import Key, blocks
 from continuum_validation.simulation.plan import plan_for
 from continuum_validation.simulation.results import Runs
+from continuum_validation.simulation.state import Indexes
 
 MAX_BATCHES = 64
+_WAITING_SITES = 2**21
 
 
 @dataclass
@@ -90,6 +92,7 @@ class Tally:
     def __call__(self, runs: range, stop: Integers) -> Totals:
         plan = plan_for(self.model, self.t)
         totals = Totals(range(self._batch(runs[0]), self._batch(runs[-1]) + 1))
+        waiting: list[Indexes] = []
         for block in blocks(plan, self.key, runs, stop, self.keeps_links):
             numbers = block.first_run + np.arange(len(block.links))
             group = self._batch(numbers) - totals.batches.start
@@ -103,7 +106,11 @@ class Tally:
                 assert block.edges is not None
                 sum_neighbours(block.edges, block.links, block.degrees, group, sums)
             if self.by_site:
-                totals.by_site = count_by_site(block.degrees_of(self.of)) + totals.by_site
+                waiting.append(block.degrees_of(self.of))
+                # Adding to the sparse table costs as much as counting dozens of runs.
+                if numbers[-1] == runs[-1] or len(waiting) * block.degrees.size > _WAITING_SITES:
+                    totals.by_site = count_by_site(np.concatenate(waiting)) + totals.by_site
+                    waiting.clear()
         return totals
 
     def _batch(self, run: Any) -> Any:
