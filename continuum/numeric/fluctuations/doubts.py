@@ -27,7 +27,7 @@ _HIDDEN_WEIGHT = 0.02
 # The share of a newborn site's links that close triangles.
 _TRIADS = 0.4
 # The mean degree of a dense network, and the multiple of it up to which that is nearly complete.
-_DENSE, _FILLING = 6.5, 3.5
+_DENSE, _FILLING = 7.5, 3.5
 
 
 @dataclass(frozen=True)
