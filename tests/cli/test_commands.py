@@ -140,7 +140,7 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 @pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (ZeroDivisionError, 70)])
 def test_a_stop_is_never_taken_for_a_verdict(monkeypatch, error, status):
-    def stop(model):
+    def stop(model, of):
         raise error
 
     monkeypatch.setattr(continuum, "derive", stop, raising=False)

@@ -20,12 +20,13 @@ from tests.simulation.executors import InPlace, degrees
 
 BA = models.barabasi_albert()
 MODEL = models.chung_lu(0.5, 0.25, 0.1, 0.1)
-OPTIONS = {"runs": 333, "rng": 7, "clusters": True, "band_links": True}
+OPTIONS = {"runs": 333, "rng": 7, "clusters": True, "band_links": True, "correlations": True}
 
 
 def everything(model=MODEL, **where):
     ensemble = simulate(model, 1500, **OPTIONS, **where)
-    return ensemble.to_dict(), [values.tolist() for values in vars(ensemble.batches).values()]
+    sums = [*vars(ensemble.batches).values(), ensemble.var([700, 1400])]
+    return ensemble.to_dict(), [values.tolist() for values in sums]
 
 
 @pytest.mark.parametrize("model", [MODEL, models.fitness(2), models.barabasi_albert(3)], ids=str)

@@ -37,7 +37,7 @@ def test_the_report_on_an_equation_has_no_distribution():
     assert report.beta.asymptotic == 0.5
     assert report.to_dict()["distribution"] is None
     assert "0.1 < s/t ≤ 0.5" in str(report)
-    assert report.plot().get_xlabel() == "$s$"
+    assert report.plot().get_xlabel() == "birth time $s$"
     assert validate(model, 1000, theory=equation, runs=2, rng=1).verdict == "inconclusive"
 
 
