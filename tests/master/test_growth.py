@@ -148,7 +148,7 @@ def test_a_finite_network_prints_without_an_infinite_one():
     p = degree_distribution(models.accelerated(0.5, directed=True), 400, of="k_out")
     assert p.tail is None
     assert "Degrees k_out" in str(p)
-    assert p.plot().get_xlabel() == "out-degree $k$"
+    assert p.plot().get_xlabel() == r"out-degree $k_\mathrm{out}$"
 
 
 def test_newborn_sites_may_lie_beyond_the_listed_degrees():
