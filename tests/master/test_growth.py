@@ -164,3 +164,11 @@ def test_a_newborn_site_cannot_link_to_more_sites_than_there_are():
 def test_rates_beyond_the_grid_of_degrees_are_an_error():
     with pytest.raises(SolverError, match="more links than"):
         degree_distribution(Model(Grow("exp(t/10)"), multilinks=True), 10_000)
+
+
+def test_a_peak_that_the_grid_of_ages_blurs_is_refused_until_it_fades():
+    model = Model(Grow(19, "exp(-age/30)"))
+    with pytest.raises(Unsupported, match="grid of ages"):
+        degree_distribution(model, 1500).pmf(38)
+    k, simulated = np.arange(80), simulate(model, 20_000, runs=5, rng=1, workers=1)
+    assert degree_distribution(model, 20_000).pmf(k) == pytest.approx(simulated.pmf(k), abs=0.015)
