@@ -246,8 +246,8 @@ def test_at_the_threshold_nothing_condenses():
 
 
 def test_an_assumed_sign_is_named():
-    assert "for a > 0." in long_time(Model(Grow(1, "exp(a*k)"))).notes[-1]
-    assert not long_time(models.nonlinear()).notes
+    assert [str(given) for given in long_time(Model(Grow(1, "exp(a*k)"))).given] == ["a > 0"]
+    assert not long_time(models.nonlinear()).given
 
 
 def test_rewiring_without_links():

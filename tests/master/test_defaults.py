@@ -109,7 +109,7 @@ def test_each_initial_site_keeps_its_own_degree():
         (
             Model(RemoveSites(0.14), Grow(3, "fitness*k"), fitness=stats.expon(), **ANY_LINK),
             degree_distribution,
-            "overthrow",
+            "loses all at once",
         ),
         (Model(Grow(1, "max(k - 5, 0)")), degree_distribution, "no weight"),
         (Model(AddLinks(1), Grow(0)), integrate, "never gain"),
