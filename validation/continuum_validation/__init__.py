@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         HistoryFit,
         Kernel,
         Ranking,
+        Survey,
         compare,
         history,
     )
@@ -22,7 +23,7 @@ else:
     _NAMES = {
         "checking": ("Cause", "CheckReport", "Fit", "assert_follows", "check", "fit"),
         "histories": (
-            *("EventRates", "History", "HistoryFit", "Kernel", "Ranking"),
+            *("EventRates", "History", "HistoryFit", "Kernel", "Ranking", "Survey"),
             *("compare", "history"),
         ),
         "paper": ("Reproduction",),
@@ -49,6 +50,7 @@ __all__ = [
     "Ranking",
     "Report",
     "Reproduction",
+    "Survey",
     "assert_follows",
     "check",
     "compare",

@@ -188,9 +188,7 @@ def _history_options(command: click.Command) -> click.Command:
 @click.argument("file")
 def measure(file: str, **options: Any) -> "Result":
     """Measure the rates and the attachment kernels of links with times."""
-    from continuum_validation.histories.survey import Survey
-
-    return Survey.of(evidence.history(file, **options))
+    return evidence.Survey.of(evidence.history(file, **options))
 
 
 @_history_options

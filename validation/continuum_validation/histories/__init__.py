@@ -6,6 +6,7 @@ from continuum_validation.histories.ranking import Ranking, compare
 from continuum_validation.histories.rates import EventRates
 from continuum_validation.histories.record import History
 from continuum_validation.histories.source import history
+from continuum_validation.histories.survey import Survey
 
 __all__ = [
     "EventRates",
@@ -13,6 +14,7 @@ __all__ = [
     "HistoryFit",
     "Kernel",
     "Ranking",
+    "Survey",
     "compare",
     "fit_history",
     "history",
