@@ -172,3 +172,9 @@ def test_a_peak_that_the_grid_of_ages_blurs_is_refused_until_it_fades():
         degree_distribution(model, 1500).pmf(38)
     k, simulated = np.arange(80), simulate(model, 20_000, runs=5, rng=1, workers=1)
     assert degree_distribution(model, 20_000).pmf(k) == pytest.approx(simulated.pmf(k), abs=0.015)
+
+
+def test_an_out_degree_that_loses_repeated_links_at_once_is_refused():
+    model = Model(RemoveSites(0.03), Grow(5, "k_in + 2"), directed=True, multilinks=True)
+    with pytest.raises(Unsupported, match="all at once"):
+        degree_distribution(model, 300, of="k_out")

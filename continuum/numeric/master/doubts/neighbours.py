@@ -17,7 +17,7 @@ _AGING_MOVES, _UNEVEN_MOVES = 0.9, 0.4
 # share of the links that follow another triad.
 _UNEVEN_REDIRECTION, _REPEATED_TRIADS = 0.15, 0.35
 # The links of a new site that share a target with a given one, times the deaths per birth.
-_LOST_TOGETHER = 0.06
+_LOST_TOGETHER, _LOST_PEAK = 0.06, 0.004
 
 
 def doubts(evidence: Evidence) -> Iterator[Doubts]:
@@ -32,17 +32,18 @@ def doubts(evidence: Evidence) -> Iterator[Doubts]:
             yield Doubts(pmf=cause, mean_degree=cause)
         for flow in event.gains:
             if run.model.multilinks and rates.deaths and event.fills in run.coordinates.shown:
-                repeats = evidence.same_site(flow.weight, flow.weight) * (
-                    event.mean_links(run.t) - 1
-                )
-                if repeats * rates.deaths > _LOST_TOGETHER:
+                links = event.mean_links(run.t)
+                repeats = evidence.same_site(flow.weight, flow.weight) * (links - 1)
+                # Where no gain smears the degree at birth, each link's error stays in one peak.
+                smeared = any(gain.field in run.coordinates.shown for gain in rates.gains)
+                if repeats * rates.deaths > (_LOST_TOGETHER if smeared else _LOST_PEAK / links):
                     yield Doubts(pmf="a site has several links to one hub, and loses all at once")
             if flow.mean_only:
                 yield Doubts(strain=flow.mean_only)
-                links, law = event.link_chances(run.t)
-                if flow.redirect**4 * _unevenness(links, law) > _UNEVEN_REDIRECTION:
+                numbers, law = event.link_chances(run.t)
+                if flow.redirect**4 * _unevenness(numbers, law) > _UNEVEN_REDIRECTION:
                     yield Doubts(pmf=flow.mean_only, mean_degree=flow.mean_only)
-                following = law @ np.maximum(links - 2, 0) / (law @ links + 1e-300)
+                following = law @ np.maximum(numbers - 2, 0) / (law @ numbers + 1e-300)
                 if flow.triads**2 * following > _REPEATED_TRIADS:
                     yield Doubts(pmf=flow.mean_only)
 

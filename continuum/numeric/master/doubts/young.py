@@ -16,6 +16,12 @@ def doubts(evidence: Evidence) -> Iterator[Doubts]:
     young = {flow: x for flow, x in evidence.repeats.items() if flow not in evidence.lasting}
     # The cohorts of the grid average the sites of several Grow rules.
     takes_turns = evidence.rates.period > 1
+    if (
+        len(evidence.rates.births) > 1
+        and not takes_turns
+        and evidence.run.model.schedule != "single"
+    ):
+        yield Doubts(narrow_bands="the first sites nearly take turns among the Grow rules")
     if evidence.rates.uses_age and takes_turns:
         yield Doubts(strain="sites of nearly the same age come from different Grow rules")
     if any(x * (_spread(evidence, flow.weight) - 1) > _UNEVEN for flow, x in young.items()):
