@@ -135,7 +135,7 @@ def check(family, point):
     return bool(claimed)
 
 
-@settings(max_examples=12)
+@settings(max_examples=25)
 @given(families(), st.lists(points, min_size=3, max_size=3))
 def test_symbolic_results_hold_for_the_bound_model(family, some_points):
     assume(family.parameters and sum(check(family, point) for point in some_points))
