@@ -7,7 +7,7 @@ a share (s/t)^ν of the living ones, so γ = 1 + ν/β. P(k) is stationary only 
 from dataclasses import dataclass, replace
 
 import sympy
-from sympy import Basic, Expr
+from sympy import Expr
 
 from continuum.model import FITNESS, Fitness, S, T
 from continuum.symbolic.algebra import factored
@@ -167,8 +167,3 @@ def _of_the_fittest(found: Exponents, amplitude: Expr, law: Fitness) -> Exponent
         by_fitness=found.beta,
         fittest=next(iter(tops)) if len(tops) == 1 else None,
     )
-
-
-def power_law_condition(found: Exponents) -> Basic:
-    """Return when the oldest sites make a power law."""
-    return sympy.false if found.renewal is None else found.beta > 0
