@@ -5,7 +5,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, TypeAlias
 
 from sympy import Expr, Symbol
@@ -19,15 +19,15 @@ from continuum.model.expressions import (
     S,
     T,
     Total,
-    as_source,
+    as_setting,
     decimal_text,
     parse,
     substitute,
 )
 from continuum.model.fitness import Fitness
-from continuum.model.stored import Stored
+from continuum.model.stored import Stored, bound
 from continuum.support.arguments import one_of, shown
-from continuum.support.errors import ModelError, suggestion
+from continuum.support.errors import ModelError
 
 ByField: TypeAlias = Quantity | Mapping[str, Quantity]
 
@@ -130,21 +130,16 @@ class RateEquation(Stored):
 
     def bind(self, /, **values: Quantity) -> Self:
         """Return the equation with values for some of its parameters."""
-        for name in values:
-            if name not in self.parameters:
-                remedy = suggestion(name, self.parameters) if self.parameters else "it has none"
-                raise ModelError(f"the equation has no parameter {name!r}; {remedy}")
-        numbers = {name: self._read(name, value, ()) for name, value in values.items()}
-        try:
-            arguments = self._arguments(lambda expression: substitute(expression, numbers))
-            return type(self)(**arguments, fitness=self.fitness)
-        except ModelError as error:
-            given = ", ".join(f"{name}={value}" for name, value in values.items())
-            raise ModelError(f"with {given}, {error}") from None
+        read = partial(self._read, allowed=())
+        return bound("equation", self.parameters, values, read, self._substituted)
+
+    def _substituted(self, values: dict[str, Expr]) -> Self:
+        arguments = self._arguments(lambda expression: substitute(expression, values))
+        return type(self)(**arguments, fitness=self.fitness)
 
     def settings(self) -> dict[str, Any]:
         """Return the arguments that make this equation, as whole numbers, text and mappings."""
-        settings = self._arguments(lambda x: int(x) if x.is_Integer else as_source(x))
+        settings = self._arguments(as_setting)
         return settings | ({"fitness": self.fitness.settings()} if self.fitness else {})
 
     def __repr__(self) -> str:

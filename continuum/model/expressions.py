@@ -160,6 +160,11 @@ def as_source(expression: Expr) -> str:
     return str(_Printer().doprint(expression))
 
 
+def as_setting(expression: Expr) -> int | str:
+    """Return an expression as a model file holds it: a whole number, or text."""
+    return int(expression) if expression.is_Integer else as_source(expression)
+
+
 def _read(text: str) -> Expr:
     if len(text) > MAX_LENGTH:
         raise ModelError(f"an expression of {len(text)} characters is too long: {MAX_LENGTH} fit")

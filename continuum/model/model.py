@@ -15,7 +15,7 @@ from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.rule import Rule
 from continuum.model.rules import Grow
-from continuum.model.stored import Stored
+from continuum.model.stored import Stored, bound
 from continuum.support.arguments import flag, one_of, shown, whole_number
 from continuum.support.errors import ModelError, suggestion
 
@@ -232,18 +232,10 @@ class Model(Stored):
 
     def bind(self, /, **values: Quantity) -> Self:
         """Return the model with values for some of its parameters."""
-        expressions = {}
-        for name, value in values.items():
-            if name not in self.parameters:
-                remedy = suggestion(name, self.parameters) if self.parameters else "it has none"
-                raise ModelError(f"the model has no parameter {name!r}; {remedy}")
-            expressions[name] = parameter_value(name, value)
-        try:
-            rules = [rule.substituted(expressions) for rule in self.rules]
-            return type(self)(*rules, **self.options)
-        except ModelError as error:
-            given = ", ".join(f"{name}={value}" for name, value in values.items())
-            raise ModelError(f"with {given}, {error}") from None
+        return bound("model", self.parameters, values, parameter_value, self._substituted)
+
+    def _substituted(self, values: dict[str, Expr]) -> Self:
+        return type(self)(*(rule.substituted(values) for rule in self.rules), **self.options)
 
     def replace(self, **options: Any) -> Self:
         """Return the same rules with other keywords of `Model`."""

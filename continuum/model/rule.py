@@ -14,7 +14,7 @@ from continuum.model.expressions import (
     Quantity,
     T,
     Total,
-    as_source,
+    as_setting,
     decimal_text,
     parse,
     substitute,
@@ -122,7 +122,7 @@ class Rule:
 
         An argument that is given by keyword only is left out at its default.
         """
-        given = self._mapped(lambda value: int(value) if value.is_Integer else as_source(value))
+        given = self._mapped(as_setting)
         return {
             name: value.named.settings() if isinstance(value, LinkLaw) and value.named else value
             for name, argument in inspect.signature(type(self)).parameters.items()
