@@ -74,6 +74,8 @@ class Derivation(Result):
 
         Across several regimes it is a `Piecewise`.
 
+        Examples
+        --------
         >>> from continuum import derive, models
         >>> derive(models.decaying(c=-0.5)).asymptote
         exp(-2*sqrt(k))/k**(3/4)
@@ -87,6 +89,8 @@ class Derivation(Result):
         It is 0 where that degree grows more slowly than any power, and across several regimes it
         is a `Piecewise`.
 
+        Examples
+        --------
         >>> from continuum import derive, models
         >>> derive(models.developing()).cutoff
         (2*c + 1)/(2*(c + 1))
@@ -97,6 +101,8 @@ class Derivation(Result):
     def boundaries(self) -> tuple[phases.Boundary, ...]:
         """The equations in the parameters at which the tail changes its kind.
 
+        Examples
+        --------
         >>> from continuum import derive, models
         >>> derive(models.decaying()).boundaries
         (c = −1/2: exponential | stretched exponential | power law,)
@@ -108,6 +114,8 @@ class Derivation(Result):
 
         `for_` names the parameter where several are free.
 
+        Examples
+        --------
         >>> from continuum import derive, models
         >>> derive(models.developing()).solve(gamma="5/2")
         [{'c': 1/2}]
@@ -129,6 +137,8 @@ class Derivation(Result):
         The equations that the paper has go by its numbers, and the others of such a derivation by
         `"A1"`, `"A2"` and so on.
 
+        Examples
+        --------
         >>> from continuum import derive, models
         >>> derive(models.developing()).step(5).equation
         Eq(beta, (2*c + 1)/(2*(c + 1)))

@@ -70,6 +70,8 @@ class DegreeDistribution(results.Result):
 
         With `s` it is P(k,s,t): the chance that the site born s-th has k links, if it lives.
 
+        Examples
+        --------
         >>> from continuum import degree_distribution, models
         >>> degree_distribution(models.barabasi_albert(), 4).pmf([1, 2, 3], s=1).round(3)
         array([0.375, 0.375, 0.25 ])
@@ -114,6 +116,8 @@ class DegreeDistribution(results.Result):
     def var(self, s: ArrayLike) -> Any:
         """Return the variance of the degree of the site born s-th, if it lives, at a finite t.
 
+        Examples
+        --------
         >>> from continuum import degree_distribution, models
         >>> degree_distribution(models.barabasi_albert(), 10_000).var([100, 2500]).round()
         array([91.,  2.])
@@ -124,6 +128,8 @@ class DegreeDistribution(results.Result):
     def moment(self, n: float) -> float:
         """Return the mean of kⁿ for 0 ≤ n ≤ 12, which is infinity where it diverges.
 
+        Examples
+        --------
         >>> from continuum import degree_distribution, models
         >>> [round(degree_distribution(models.mixed(u)).moment(2), 6) for u in (1, 0)]
         [6.0, inf]
@@ -138,6 +144,8 @@ class DegreeDistribution(results.Result):
     def expected_max(self) -> float:
         """Return the mean of the largest degree in a network.
 
+        Examples
+        --------
         >>> from continuum import degree_distribution, models
         >>> round(degree_distribution(models.barabasi_albert(), 10_000).expected_max())
         198
@@ -154,6 +162,8 @@ class DegreeDistribution(results.Result):
         It is NaN where no site has that degree, or k = 0. In the infinite network it diverges
         with ⟨k²⟩. A directed model needs `of="k"`.
 
+        Examples
+        --------
         >>> from continuum import degree_distribution, models
         >>> degree_distribution(models.developing(1), 10_000).knn([1, 10, 100]).round()
         array([72., 60., 52.])
@@ -176,6 +186,8 @@ class DegreeDistribution(results.Result):
 
         It is taken over the links of many networks together, and is NaN if all ends are alike.
 
+        Examples
+        --------
         >>> from continuum import degree_distribution, models
         >>> round(degree_distribution(models.callaway(0.5)).assortativity(), 2)
         0.25
