@@ -1,64 +1,49 @@
-"""Runs every example of the README and the manual, page by page, in an empty folder.
+"""Runs every example of the README and the manual, and the notebook, each in an empty folder."""
 
-A `pycon` block is a doctest, a `python` block is a script whose tests are then called, a `console`
-block holds `continuum` commands with their output, and a block with a title is a file. An `sh`
-block installs or measures, and is left to CI and the benchmarks.
-"""
+import tomllib
 
-import doctest
-import re
-import runpy
-import shlex
-from pathlib import Path
-
+import nbformat
 import pytest
-from click.testing import CliRunner
 
-from continuum.cli import main
+from continuum_validation.paper.figures import FIGURES
+from tests.manual.examples import DOCS, NOTEBOOK, PAGES, ROOT, pictures_of, run_notebook, run_page
 
-ROOT = Path(__file__).parents[2]
-BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
-FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+GALLERY = DOCS / "gallery.md"
 
 
-def run_commands(text):
-    for command, expected in re.findall(r"^\$ continuum (.*)\n((?:[^$\n].*\n|\n)*)", text, re.M):
-        run = CliRunner().invoke(main, shlex.split(command, comments=True))
-        printed = run.output
-        assert expected.strip() or run.exit_code == 0, printed
-        if expected.strip():
-            assert doctest.OutputChecker().check_output(expected, printed, FLAGS), printed
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if title:
-            Path(title).write_text(text, encoding="utf-8")
-        if language == "pycon":
-            examples = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
-            assert (
-                not doctest.DocTestRunner(optionflags=FLAGS).run(examples, clear_globs=False).failed
-            )
-            names = examples.globs
-        elif language == "python":
-            known = set(names)
-            exec(text, names)
-            for name in sorted(set(names) - known):
-                if name.startswith("test_"):
-                    names[name]()
-        elif language == "console":
-            run_commands(text)
+    run_page(page)
+    if page == GALLERY:
+        assert {path.name for path in tmp_path.iterdir()} == pictures_of(page)
 
 
-@pytest.mark.parametrize(
-    "script", sorted(ROOT.glob("docs/examples/*.py")), ids=lambda path: path.name
-)
-def test_an_example_script_runs(script, tmp_path, monkeypatch, capsys):
+def test_every_picture_is_shown_and_has_a_source():
+    stored = {path.name for path in (DOCS / "figures").iterdir()}
+    assert stored == set().union(*map(pictures_of, PAGES))
+    assert stored <= pictures_of(GALLERY) | {f"{name}.png" for name in FIGURES}
+
+
+def test_every_page_is_in_the_navigation():
+    sections = tomllib.loads((ROOT / ".zensical.toml").read_text())["project"]["nav"]
+    listed = [page for section in sections for pages in section.values() for page in pages]
+    assert sorted(listed) == sorted(path.name for path in DOCS.iterdir() if path.is_file())
+
+
+def displayed(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [output.data for output in outputs if "data" in output]
+
+
+def test_the_notebook_shows_what_it_stores_and_what_its_text_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(script), run_name="__main__")
-    assert capsys.readouterr().out
+    derived, plot, report, guessed, verdict = fresh = displayed(run_notebook())
+    assert derived["text/plain"] == guessed["text/plain"] == "(3 - r)/(1 - r)"
+    assert "image/png" in plot
+    assert "Verdict: agrees" in report["text/html"]
+    assert verdict["text/plain"] == "'agrees'"
+
+    stored = displayed(nbformat.read(NOTEBOOK, as_version=4))
+    texts = [[data["text/plain"] for data in outputs] for outputs in (fresh, stored)]
+    assert texts[0] == texts[1], "run python -m tests.manual notebook"
