@@ -8,7 +8,7 @@ import numpy as np
 from continuum.numeric.coordinates import Coordinates
 from continuum.numeric.fluctuations.doubts import Caveats, caveats_of
 from continuum.numeric.grids.cohorts import Cohorts
-from continuum.numeric.grids.degrees import scattered
+from continuum.numeric.grids.degrees import between, scattered, widths
 from continuum.numeric.grids.panels import Mask
 from continuum.numeric.master.network import ExpectedNetwork
 from continuum.numeric.master.resolution import Resolution
@@ -39,10 +39,9 @@ class SiteLaws:
     def pmf(self, degrees: Integers, births: Integers) -> Floats:
         """Return P(k,s), for flat arrays."""
         older, younger, part = self._around(births)
-        places = np.interp(degrees, self.nodes, np.arange(len(self.nodes)))
-        below = np.minimum(places.astype(np.int64), len(self.nodes) - 2)
+        below, above = between(self.nodes, degrees)
         found = np.zeros(len(degrees))
-        for node, share in ((below, below + 1 - places), (below + 1, places - below)):
+        for node, share in ((below, 1 - above), (below + 1, above)):
             found += share * (1 - part) * self._densities[node, older]
             found += share * part * self._densities[node, younger]
         return np.where((degrees >= 0) & (degrees <= self.nodes[-1]), found, 0)
@@ -83,12 +82,11 @@ class SiteLaws:
     @cached_property
     def _densities(self) -> Floats:
         """P(k) at the nodes, such that its straight lines add up to 1 over the whole degrees."""
-        nodes, gaps = self.nodes, np.diff(self.nodes)
-        widths = (np.append(1, gaps) + np.append(gaps, 1)) / 2
+        nodes, wide = self.nodes, widths(self.nodes)
         whole = np.arange(min(nodes[-1], _SUMMED_DEGREES) // 1 + 1)
-        summed = scattered([nodes], [whole], np.ones_like(whole))[:, 0] / widths
+        summed = scattered([nodes], [whole], np.ones_like(whole))[:, 0] / wide
         summed[np.append(nodes[1:], nodes[-1]) > _SUMMED_DEGREES] = 1
-        return np.asarray(self.laws / widths[:, None] / (summed @ self.laws + 1e-300))
+        return np.asarray(self.laws / wide[:, None] / (summed @ self.laws + 1e-300))
 
     def _around(self, births: Integers) -> tuple[Integers, Integers, Floats]:
         """Return the cohorts on either side of each birth, and the share of the younger."""

@@ -22,6 +22,13 @@ def degree_nodes(whole: int, spacing: float) -> Floats:
     return np.append(np.arange(whole), whole + wide)
 
 
+def between(nodes: Floats, values: ArrayLike) -> tuple[Integers, Floats]:
+    """Return the node below each value, and how far the value lies towards the next one."""
+    places = np.interp(np.asarray(values, np.float64), nodes, np.arange(len(nodes)))
+    below = np.minimum(places.astype(np.int64), len(nodes) - 2)
+    return below, places - below
+
+
 def placed(nodes: Floats, degrees: ArrayLike) -> Floats:
     """Return a column for each degree, which shares one site between the two nodes around it."""
     places = np.interp(np.array(degrees, float, ndmin=1), nodes, np.arange(len(nodes)))
@@ -44,9 +51,8 @@ def scattered(
     """
     cells, width = np.zeros(counts.shape, dtype=np.int64), int(np.max(columns)) + 1
     for nodes, values in zip(grids, points, strict=True):
-        places = np.interp(np.asarray(values, np.float64), nodes, np.arange(len(nodes)))
-        below = np.minimum(places.astype(np.int64), len(nodes) - 2)
-        cells, upper = cells * len(nodes) + below, counts * (places - below)
+        below, part = between(nodes, values)
+        cells, upper = cells * len(nodes) + below, counts * part
         cells, counts = np.array([cells, cells + 1]), np.array([counts - upper, upper])
     shape = (*map(len, grids), width)
     totals = np.bincount((cells * width + columns).ravel(), counts.ravel(), math.prod(shape))
@@ -63,7 +69,7 @@ def summed(first: Floats, second: Floats, counts: Floats, homes: Floats) -> tupl
     for nodes in first, second:
         places = np.arange(_SUBDIVISION * (len(nodes) - 1) + 1) / _SUBDIVISION
         fine.append(_whole_below(np.interp(places, np.arange(len(nodes)), nodes), 2 * _WHOLE_SUMS))
-        shares = placed(nodes, fine[-1]) * _widths(fine[-1])
+        shares = placed(nodes, fine[-1]) * widths(fine[-1])
         counts = counts.T @ (shares / shares.sum(axis=1, keepdims=True))
     sums, wide = (
         np.add.outer(*fine).ravel(),
@@ -71,10 +77,10 @@ def summed(first: Floats, second: Floats, counts: Floats, homes: Floats) -> tupl
     )
     nodes, whole = _whole_below(wide, _WHOLE_SUMS), np.arange(2.0 * _WHOLE_SUMS)
     small, large = (
-        np.interp(nodes, grid, scattered([grid], [sums], counts.ravel())[:, 0] / _widths(grid))
+        np.interp(nodes, grid, scattered([grid], [sums], counts.ravel())[:, 0] / widths(grid))
         for grid in (whole, wide)
     )
-    return nodes, np.where(nodes < _WHOLE_SUMS, small, large) * _widths(nodes)
+    return nodes, np.where(nodes < _WHOLE_SUMS, small, large) * widths(nodes)
 
 
 def _whole_below(nodes: Floats, degree: int) -> Floats:
@@ -84,7 +90,7 @@ def _whole_below(nodes: Floats, degree: int) -> Floats:
     return np.append(np.arange(math.ceil(kept[0] - 0.5)), kept)
 
 
-def _widths(nodes: Floats) -> Floats:
+def widths(nodes: Floats) -> Floats:
     """Return how many whole degrees each node stands for."""
     gaps = np.diff(nodes)
     return np.asarray((np.append(1, gaps) + np.append(gaps, 1)) / 2)
@@ -92,4 +98,4 @@ def _widths(nodes: Floats) -> Floats:
 
 def on_whole_degrees(nodes: Floats, counts: Floats, length: int) -> Floats:
     """Return the numbers of sites of degree 0, 1, ... from those on the nodes, so many of them."""
-    return np.asarray(np.interp(np.arange(length), nodes, counts / _widths(nodes)))
+    return np.asarray(np.interp(np.arange(length), nodes, counts / widths(nodes)))

@@ -12,6 +12,7 @@ import numpy as np
 
 from continuum.model import Model
 from continuum.numeric.coordinates import coordinates_of
+from continuum.numeric.grids.degrees import between
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.rates import Flow
 from continuum.support.arguments import Floats
@@ -58,10 +59,9 @@ class SettledRates:
         weights = np.nan_to_num(flow.weight(degrees, mean_k=self.mean_k), posinf=1e200).clip(0)
         if flow.link_weight is None:
             return weights
-        places = np.interp(degrees, self.near, np.arange(len(self.near)))
-        below = np.minimum(places.astype(np.int64), len(self.near) - 2)
+        below, part = between(self.near, degrees)
         laws = self.neighbours[below]
-        laws = laws + (places - below)[..., None] * (self.neighbours[below + 1] - laws)
+        laws = laws + part[..., None] * (self.neighbours[below + 1] - laws)
         links = flow.link_weight(k1=np.maximum(degrees, 1)[..., None], k2=np.maximum(self.far, 1))
         return np.asarray(weights * np.vecdot(laws, np.nan_to_num(links, posinf=1e100)))
 

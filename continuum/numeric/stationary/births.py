@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
+from continuum.numeric.grids.degrees import scattered
 from continuum.numeric.stationary.large_degrees import LargeDegrees
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
@@ -108,12 +109,13 @@ class BirthDegrees:
 
     def on_nodes(self, nodes: Floats) -> Floats:
         """Return the shares of the births at some degrees, between which the others are split."""
-        shares = shared_out(np.arange(len(self.listed), dtype=float), self.listed, nodes)
+        degrees, shares = np.arange(len(self.listed), dtype=float), self.listed
         if self.power_tails:
             edges = np.geomspace(len(self.listed) - 0.5, 1e20, 2**15)
             middles = np.sqrt(edges[1:] * edges[:-1])
-            shares += shared_out(middles, np.exp(self.log_far(middles)) * np.diff(edges), nodes)
-        return shares
+            degrees = np.append(degrees, middles)
+            shares = np.append(shares, np.exp(self.log_far(middles)) * np.diff(edges))
+        return scattered([nodes], [degrees], shares)[:, 0]
 
     def up_to(self, last: int) -> Floats:
         """Return b(k) for the degrees from 0 to `last`."""
@@ -124,14 +126,6 @@ class BirthDegrees:
 
 UNLINKED = BirthDegrees(np.ones(1), 0.0)
 """Births without links."""
-
-
-def shared_out(degrees: Floats, amounts: Floats, nodes: Floats) -> Floats:
-    """Split each amount between the two nodes around its degree, which keeps the mean degree."""
-    below, part = np.divmod(np.interp(degrees.ravel(), nodes, np.arange(len(nodes))), 1)
-    places = np.append(below, below + 1).astype(np.int64)
-    split = np.append(1 - part, part) * np.tile(amounts.ravel(), 2)
-    return np.bincount(places, split, len(nodes) + 1)[:-1].astype(np.float64)
 
 
 def _length(law: Any, mean: float) -> int:

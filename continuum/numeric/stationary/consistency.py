@@ -219,10 +219,8 @@ def _first_guess(kinetics: Kinetics, free: Mask, wanted: Floats) -> Kinetics:
     unit = replace(kinetics, strengths=np.where(free, 1.0, kinetics.strengths))
     degrees = np.round(np.linspace(kinetics.born.bulk(0.1), rates.mean_degree, 4))
     means = unit.gains(degrees).mean(axis=2) @ kinetics.fitness[1]
-    if rates.ages:
-        course = rates.life(4)
-        measure = np.exp(-kinetics.rates.renewal * course.tau) * course.integral[-1]
-        means *= kinetics.rates.renewal * np.tensordot(course.clocks, measure)
+    course = rates.life(4)
+    means *= course.measures.sum(axis=(0, 2))[:-1] + course.older * kinetics.acts_on_old_sites
     guess = wanted / np.maximum(means, 1e-100)
     return replace(kinetics, strengths=np.where(free, guess, kinetics.strengths))
 

@@ -10,14 +10,13 @@ from itertools import compress
 
 import numpy as np
 from scipy.optimize import least_squares
-from scipy.sparse import bsr_array, eye_array, kron
 from sympy import S, Symbol
 
 from continuum.model import FITNESS, K_IN, K, evaluate
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.stationary.births import BirthDegrees
 from continuum.numeric.stationary.consistency import solve
-from continuum.numeric.stationary.lattice import FIELDS, RESOLUTIONS, Lattice, over_ages
+from continuum.numeric.stationary.lattice import FIELDS, RESOLUTIONS, Lattice, joint_life
 from continuum.numeric.stationary.rates import FITNESS_NODES, long_time_rates
 from continuum.support.arguments import Floats
 from continuum.support.errors import Unsupported
@@ -25,6 +24,7 @@ from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.sums import is_linear
 
 _WORK = 1.5e5
+_NEGLIGIBLE = 1e-30
 _TOLERANCE, _MAX_STEPS = 1e-7, 60
 # If the last nodes take more of a gain than this, those beyond them would change its constant.
 _MOST_AT_THE_EDGE = 0.02
@@ -53,7 +53,7 @@ def joint_roots(joint: JointRates) -> Floats:
                 break
             guess = guess - 1.5
         step = least_squares(
-            errors, 0 * guess, ftol=1e-6, xtol=1e-13, gtol=1e-13, max_nfev=_MAX_STEPS
+            errors, 0 * guess, ftol=1e-6, xtol=1e-13, gtol=1e-11, max_nfev=_MAX_STEPS
         ).x
         if not np.abs(errors(step)).max() < _TOLERANCE:
             raise _condensate()
@@ -70,7 +70,7 @@ def joint_roots(joint: JointRates) -> Floats:
     fine, _, coarse = Lattice.ladder(joint, _WORK)
     rough = root(partial(_on_lattice, coarse), guess)
     strengths[free] = np.exp(2 * root(partial(_on_lattice, fine), rough) - rough)
-    gains = compress(fine.flows(strengths)[1], free)
+    gains = compress(fine.flows(strengths, _NEGLIGIBLE)[1], free)
     if any(gain[:, fine.at_the_edge].sum() > _MOST_AT_THE_EDGE * gain.sum() for gain in gains):
         raise _condensate()
     return strengths
@@ -128,23 +128,30 @@ def _newborn(joint: JointRates, linear_in: Sequence[Symbol]) -> tuple[Floats, di
 
 def _by_means(joint: JointRates, linear_in: Sequence[Symbol], strengths: Floats) -> Floats:
     """Return the link ends that linear weights move, and very many if the means diverge."""
-    (born, classes), lines, gains = _newborn(joint, linear_in), [], []
-    identity = eye_array(born.size // 3)
-    for (field, _), weight, x in zip(joint.weights, joint.ageless_weights, strengths, strict=False):
+    (born, classes), (course, lasting) = _newborn(joint, linear_in), joint_life(joint)
+    rates = np.zeros((len(lasting), *born.shape[:-1], 2, 3))
+    for index, weight in enumerate(joint.ageless_weights):
         slopes = (weight.diff(name) if name in linear_in else S.Zero for name in FIELDS)
-        parts = [evaluate(part, **classes) for part in (weight, *slopes)]
-        lines.append(x * np.nan_to_num(np.stack(parts, axis=-1), posinf=0, neginf=0))
-        into = np.eye(3)[1 + FIELDS.index(field), :, None]
-        blocks = into * lines[-1].reshape(-1, 1, 3)
-        gains.append(bsr_array((blocks, np.arange(len(blocks)), np.arange(len(blocks) + 1))))
-    losses = np.diag([0, *(-float(joint.sides[field].loss) for field in FIELDS)])
-    means = over_ages(joint, born, gains, kron(identity, losses))
-    moved = np.append((means[:-1] * lines).reshape(len(lines), -1).sum(axis=1), 0)
-    return moved if (means[-1] >= -1e-9 * born[..., :1]).all() else np.full_like(moved, 1e100)
+        line = np.stack([evaluate(part, **classes) for part in (weight, *slopes)], axis=-1)
+        field = FIELDS.index(joint.weights[index][0])
+        rates[index, ..., field, :] = strengths[index] * np.nan_to_num(line, posinf=0, neginf=0)
+    rates[-1, ..., 1:] = np.diag([-float(joint.sides[field].loss) for field in FIELDS])
+    born, rates = born.reshape(-1, 3), rates.reshape(len(rates), -1, 2, 3)
+    sums, old = course.means(born, rates)
+    changes = np.tensordot(lasting, rates, 1)
+    known = course.renewal * old[:, 1:] + changes[..., 0] * old[:, :1]
+    try:
+        gaps = course.renewal * np.eye(2) - changes[..., 1:]
+        old[:, 1:] = np.linalg.solve(gaps, known[..., None])[..., 0]
+    except np.linalg.LinAlgError:  # the hubs grow exactly as fast as the network
+        return np.full(len(rates), 1e100)
+    sums += np.multiply.outer(lasting, old)
+    moved = np.append(np.einsum("grfn,grn->g", rates[:-1], sums[:-1]), 0)
+    return moved if (sums[-1] >= -1e-9 * born[:, :1]).all() else np.full_like(moved, 1e100)
 
 
 def _on_lattice(lattice: Lattice, strengths: Floats) -> Floats:
-    sites, gains, _ = lattice.flows(strengths)
+    sites, gains, _ = lattice.flows(strengths, _NEGLIGIBLE)
     return np.array([*map(np.sum, gains), strengths[-1] * (sites * (lattice.degrees[0] > 0)).sum()])
 
 

@@ -9,24 +9,23 @@ axes (fitness, k_in, k_out). The strengths are those of `joint.weights`, and las
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy.sparse import diags_array, eye_array, kron
-from scipy.sparse.linalg import splu
 
 from continuum.model import K_IN, K_OUT, evaluate
 from continuum.numeric.grids.degrees import degree_nodes
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.grids.panels import Mask
 from continuum.numeric.stationary.births import BirthDegrees
-from continuum.numeric.stationary.life import life
+from continuum.numeric.stationary.life import Life, life
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
 from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.site import SiteRates
 
-Matrix: TypeAlias = Any  # any of SciPy's sparse arrays
+if TYPE_CHECKING:
+    from continuum.numeric.stationary.collocation import Jumps
 
 FIELDS = (K_IN, K_OUT)
 # From fine to coarse: the whole degrees above the mean, the spacing in ln k, and the last node.
@@ -40,7 +39,7 @@ RESOLUTIONS = (
 )
 # The work of one solution, in nodes; losses and age make each node dearer.
 _MOST_WORK, _MOST_SIZE, _COST_OF_LOSSES, _COST_OF_AGE = 3e7, 2.5e6, 6, 100
-_FITNESSES, _STAGES = 32, 4
+_FITNESSES, _STAGES = 32, 5
 # By this τ every age factor is within 1e-7 of its limit, and the older sites are solved at once.
 _OLD = 17.0
 
@@ -103,21 +102,24 @@ class Lattice:
         ages = any(side.ages for side in self.joint.sides.values())
         return self.size * (_COST_OF_AGE if ages else 1)
 
-    def flows(self, strengths: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
-        """Return P, the rate of each gain times P, and the rate of each degree's loss times P."""
+    def flows(self, strengths: Floats, least: float) -> tuple[Floats, list[Floats], list[Floats]]:
+        """Return P, the rate of each gain times P, and the rate of each degree's loss times P.
+
+        Shares of the sites below `least` may be dropped.
+        """
         gains = [x * weight for x, weight in zip(strengths[:-1], self._weights, strict=True)]
         sides = (self.joint.sides[field] for field in FIELDS)
         losses = [
             float(side.loss) * k + strengths[-1] * (k > 0) * (side.flat_loss != 0)
             for side, k in zip(sides, self.degrees, strict=True)
         ]
-        axes = (FIELDS.index(field) for field, _ in self.joint.weights)
-        *aged, sites = over_ages(
-            self.joint,
-            self.fitness[1][:, None, None] * self.born,
-            [self._jumps(axis, 1, gain) for axis, gain in zip(axes, gains, strict=True)],
-            self._jumps(0, -1, losses[0]) + self._jumps(1, -1, losses[1]),
-        )
+        jumps, (course, lasting) = self._jumps(gains, losses), joint_life(self.joint)
+        sums, cohort = course.laws(np.tile(self.born.T, (self.shape[0], 1, 1)), jumps, least)
+        if jumps.losses_across.any():
+            sums += np.multiply.outer(lasting, _old_sites(cohort, jumps, lasting, course.renewal))
+        else:
+            sums += Life.of_old_sites(lasting, course.renewal).laws(cohort, jumps, least)[0]
+        *aged, sites = sums.mT * self.fitness[1][:, None, None]
         return sites, list(map(np.multiply, gains, aged)), [loss * sites for loss in losses]
 
     def _reached(self, side: SiteRates) -> Floats:
@@ -147,43 +149,40 @@ class Lattice:
             np.moveaxis(born, axis, 0)[:, 0] += shares[np.isin(self.bins, self.nodes[axis])]
         return born
 
-    def _jumps(self, axis: int, sign: int, rates: Floats) -> Matrix:
-        """Return the matrix by which sites gain (sign 1) or lose (−1) links in one degree."""
-        gaps = np.diff(self.nodes[axis])
-        widths = np.r_[gaps, np.inf] if sign > 0 else np.r_[np.inf, gaps]
-        leaving = np.broadcast_to(rates / np.expand_dims(widths, 1 - axis), self.shape).ravel()
-        stride = 1 if axis else self.shape[2]
-        arriving = leaving[:-stride] if sign > 0 else leaving[stride:]
-        return diags_array([-leaving, arriving], offsets=[0, -sign * stride], format="csc")
+    def _jumps(self, gains: list[Floats], losses: list[Floats]) -> "Jumps":
+        """Return the jumps of these rates, on lines along k_in: rewiring takes from it alone."""
+        from continuum.numeric.stationary.collocation import Jumps
+
+        gaps = [np.diff(nodes, prepend=-np.inf, append=np.inf) for nodes in self.nodes]
+        axes = np.array([FIELDS.index(field) for field, _ in self.joint.weights], np.int64)
+        rising = np.zeros((len(axes), self.shape[0], *self.born.T.shape))
+        for rates, gain, axis in zip(rising, gains, axes, strict=True):
+            rates.mT[:] = gain / np.expand_dims(gaps[axis][1:], 1 - axis)
+        return Jumps(rising, axes, *(x.ravel() / y[:-1] for x, y in zip(losses, gaps, strict=True)))
 
 
-def over_ages(joint: JointRates, born: Floats, gains: list[Matrix], loss: Matrix) -> Floats:
-    """Return P weighted by the age factor of each gain, and last P itself, for any state p."""
+def joint_life(joint: JointRates) -> tuple[Life, Floats]:
+    """Return the ages at which age matters, and the factors of the older sites; last that of P."""
     side, leaders = joint.sides[K_IN], [gains[0] for _, gains in joint.weights]
-    renewal, identity = float(side.renewal), eye_array(born.size, format="csc")
-    cohort, sums = born.ravel(), np.zeros((len(gains) + 1, born.size))
-    order: Any = (
-        "MMD_AT_PLUS_A" if loss.count_nonzero() else "NATURAL"
-    )  # gains alone are triangular
+    alphas = tuple(np.inf if gain.runaway else float(gain.alpha) for gain in leaders)
+    fastest = float(side.renewal + side.loss + side.mean_degree)
+    lasting = np.array([*(float(bool(gain.acts_on_old_sites)) for gain in leaders), 1.0])
+    return life(alphas, float(side.renewal), fastest, _STAGES, _OLD), lasting
 
-    def solved(matrix: Matrix, known: Floats) -> Floats:
-        # Without pivoting, the rare sites keep their digits.
-        factors = splu(matrix.tocsc(), order, diag_pivot_thresh=0, relax=1, panel_size=1)
-        return np.asarray(factors.solve(known))
 
-    # The cohort includes the share e^−ντ of the sites that are at least as old.
-    changes = [*gains, loss - renewal * identity]
-    if any(gain.alpha != 0 for gain in leaders):
-        alphas = tuple(np.inf if gain.runaway else float(gain.alpha) for gain in leaders)
-        course = life(alphas, renewal + float(side.loss + side.mean_degree), _STAGES)
-        derivative = np.linalg.inv(course.integral)
-        inertia, clocks = kron(identity, derivative), np.append(course.clocks, [course.speed], 0)
-        for clock in np.moveaxis(clocks, 1, 0)[course.tau[:, 0] < _OLD]:
-            rates: Matrix = sum(map(kron, changes, map(diags_array, clock)))
-            known = np.outer(cohort, derivative.sum(axis=1)).ravel()
-            stages = solved(inertia - rates, known).reshape(born.size, -1)
-            sums += renewal * (clock * course.integral[-1]) @ stages.T
-            cohort = stages[:, -1]
-    lasting = [*(float(bool(gain.acts_on_old_sites)) for gain in leaders), 1.0]
-    old = solved(-sum(x * y for x, y in zip(lasting, changes, strict=True)), renewal * cohort)
-    return np.asarray(sums + np.outer(lasting, old)).reshape(-1, *born.shape)
+def _old_sites(cohort: Floats, jumps: "Jumps", lasting: Floats, renewal: float) -> Floats:
+    """Return P of the old sites by a sparse solve: over all ages, sweeps would settle slowly."""
+    from scipy.sparse import diags_array
+    from scipy.sparse.linalg import splu
+
+    stride, leaving, diagonals = cohort.shape[-1], renewal, {}
+    rising = [np.tensordot(lasting[:-1] * (jumps.axes == x), jumps.gains, 1) for x in (0, 1)]
+    moves = zip((1, stride), rising, (jumps.losses, jumps.losses_across[:, None]), strict=True)
+    for offset, *rates in moves:
+        up, down = (np.broadcast_to(x, cohort.shape).ravel() for x in rates)
+        leaving, diagonals = leaving + up + down, diagonals | {-offset: -up[:-offset]}
+        diagonals[offset] = -down[offset:]
+    matrix = diags_array([leaving, *diagonals.values()], offsets=[0, *diagonals], format="csc")
+    # Without pivoting, the rare sites keep their digits.
+    factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
+    return np.asarray(factors.solve(renewal * cohort.ravel())).reshape(cohort.shape)

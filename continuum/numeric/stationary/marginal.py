@@ -11,7 +11,8 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from continuum.numeric.degrees.table import LogDistribution
-from continuum.numeric.stationary.births import BirthDegrees, shared_out
+from continuum.numeric.grids.degrees import scattered
+from continuum.numeric.stationary.births import BirthDegrees
 from continuum.numeric.stationary.chain import Chain, Rate, solve_chain
 from continuum.numeric.stationary.joint_roots import joint_roots, require_old_sites
 from continuum.numeric.stationary.lattice import FIELDS, Lattice
@@ -50,13 +51,15 @@ def joint_table(joint: JointRates, condenses: bool) -> LogDistribution:
 
 def _mean_rates(lattice: Lattice, strengths: Floats) -> tuple[Rate, Rate]:
     """Return the mean gain and the mean loss of the sites of each degree."""
-    joint, (sites, gains, losses) = lattice.joint, lattice.flows(strengths)
+    joint, (sites, gains, losses) = lattice.joint, lattice.flows(strengths, _LEAST_SHARE)
     axes = [FIELDS.index(field) for field in joint.fields]
     degrees = sum((lattice.degrees[axis] for axis in axes), np.zeros(sites.shape[1:]))
     own = (x for (field, _), x in zip(joint.weights, gains, strict=True) if field in joint.fields)
-    parts = sites, sites * degrees, sum(own, 0 * sites), sum(losses[axis] for axis in axes)
-    sums = np.array([shared_out(degrees, np.sum(x, axis=0), lattice.bins) for x in parts])
-    edge = shared_out(degrees, sites.sum(axis=0) * lattice.at_the_edge, lattice.bins)
+    rates = (x.sum(axis=0) for x in (sum(own, 0 * sites), sum(losses[axis] for axis in axes)))
+    sites = sites.sum(axis=0)
+    parts = sites, sites * degrees, *rates, sites * lattice.at_the_edge
+    sums = np.array([scattered([lattice.bins], [degrees], x)[:, 0] for x in parts])
+    sums, edge = sums[:-1], sums[-1]
     trusted = np.logical_and.accumulate(edge <= _MOST_AT_THE_EDGE * sums[0])
     sums = sums[:, (sums[0] > _LEAST_SHARE) & (trusted | (lattice.bins < _ALWAYS_TRUSTED))]
     places, first = np.unique((sums[1] / sums[0]).round(9), return_index=True)

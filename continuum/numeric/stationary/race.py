@@ -13,6 +13,7 @@ from typing import Self
 
 import numpy as np
 
+from continuum.numeric.grids.degrees import scattered
 from continuum.support.arguments import Floats
 
 _NEGLIGIBLE = 1e-14
@@ -67,12 +68,9 @@ class Race:
         """Split each weight between two rungs of a ladder, which keeps the sum of the chances."""
         top = weights.max() + 1e-280
         places = (-np.log(weights / top + 1e-300) / _RUNG).clip(0, _MOST_WEIGHTS - 2)
-        above, part = places.astype(np.int64), places % 1
-        on_rungs = np.bincount(
-            np.append(above, above + 1), np.append(1 - part, part) * np.tile(shares, 2)
-        )
-        rungs = np.arange(len(on_rungs))
-        chances, silent = self.run(top * np.exp(-_RUNG * rungs), on_rungs.astype(float), still_open)
+        rungs = np.arange(places.max() // 1 + 2)
+        on_rungs = scattered([rungs], [places], shares)[:, 0]
+        chances, silent = self.run(top * np.exp(-_RUNG * rungs), on_rungs, still_open)
         return np.interp(places, rungs, chances), silent
 
 

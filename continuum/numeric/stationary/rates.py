@@ -15,7 +15,7 @@ from continuum.model import AGE, FITNESS, Fitness, Model, linear_form
 from continuum.numeric.formula import Formula
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.stationary.births import BirthDegrees
-from continuum.numeric.stationary.life import Life, life
+from continuum.numeric.stationary.life import OLD, Life, life
 from continuum.support.arguments import Floats
 from continuum.support.errors import Unsupported
 from continuum.symbolic.stationary.gain import Gain
@@ -109,11 +109,11 @@ class LongTimeRates:
     bounded_fitness: bool
     power_law_fitness: bool
 
-    def life(self, stages: int) -> Life:
+    def life(self, stages: int, until: float = OLD) -> Life:
         """Return the stretches of a site's life."""
         alphas = (np.inf if x.runaway or x.age_factor_summable else x.alpha for x in self.gains)
         fastest = self.renewal + self.loss + self.flat_loss + self.mean_degree
-        return life(tuple(alphas), fastest, stages)
+        return life(tuple(alphas), self.renewal, fastest, stages, until)
 
     @property
     def young_gains(self) -> tuple[SharedWeight, ...]:
