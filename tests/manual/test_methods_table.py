@@ -13,7 +13,7 @@ from continuum_validation import simulate, validate
 from tests.manual.examples import DOCS
 
 TEXT = (DOCS / "methods.md").read_text(encoding="utf-8")
-ROWS = re.findall(r"^\| `(.+?)` \| ((?:yes|no).+) \|$", TEXT, re.MULTILINE)
+ROWS = re.findall(r"^\| [\w ,]+ \| `(.+?)` \| ((?:yes|no).+) \|$", TEXT, re.MULTILINE)
 # The bounds that the same page states.
 DEGREE_SHARE, PMF_ERROR = 0.1, 0.015
 SITES = 300

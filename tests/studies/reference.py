@@ -1,4 +1,4 @@
-"""The errors and the times of the default views, for the manual's table of reference models.
+"""The errors and the times of the default views, from which the manual takes the largest errors.
 
 It uses the public interface alone.
 """

@@ -1,4 +1,4 @@
-"""The models of the manual's table of errors and times, each with its size."""
+"""The models behind the manual's table of errors, each with its size."""
 
 import networkx as nx
 from scipy import stats
