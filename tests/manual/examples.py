@@ -23,11 +23,17 @@ DOCS = ROOT / "docs"
 NOTEBOOK = DOCS / "tour.ipynb"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+NOT_RUN = ("sh", "text")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def pictures_of(page):
     return set(re.findall(r"figures/(\w+\.png)", page.read_text(encoding="utf-8")))
+
+
+def has_examples(page):
+    blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    return any(language not in NOT_RUN for language, _, _ in blocks)
 
 
 def run_notebook():
@@ -71,5 +77,5 @@ def run_page(page):
         elif language == "console":
             run_commands(text)
         else:
-            assert language in ("sh", "text"), f"nothing runs a block of {language!r}"
+            assert language in NOT_RUN, f"nothing runs a block of {language!r}"
         plt.close("all")

@@ -6,12 +6,21 @@ import nbformat
 import pytest
 
 from continuum_validation.paper.figures import FIGURES
-from tests.manual.examples import DOCS, NOTEBOOK, PAGES, ROOT, pictures_of, run_notebook, run_page
+from tests.manual.examples import (
+    DOCS,
+    NOTEBOOK,
+    PAGES,
+    ROOT,
+    has_examples,
+    pictures_of,
+    run_notebook,
+    run_page,
+)
 
 GALLERY = DOCS / "gallery.md"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_page(page)
