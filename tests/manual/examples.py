@@ -63,6 +63,8 @@ def run_page(page):
         if title:
             Path(title).write_text(text, encoding="utf-8")
         elif language == "pycon":
+            # A reader should see the empty lines of an output, and not doctest's mark for them.
+            text = re.sub(r"\n\n(?!>>>)", "\n<BLANKLINE>\n", text)
             examples = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
             outcome = doctest.DocTestRunner(optionflags=FLAGS).run(examples, clear_globs=False)
             assert outcome.attempted
