@@ -1,16 +1,16 @@
-"""The algebra that rational functions of the parameters need.
+"""The algebra that rational functions of the parameters need."""
 
-Whatever is not rational stands as a symbol meanwhile: SymPy would take exp(0.123456789) for a
-polynomial of degree 123456789 in exp(1e-9).
-"""
+from functools import cmp_to_key, lru_cache
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
-_MAX_POWER = 8
+from continuum.symbolic.polynomials import factors
+
 _MAX_ROOT = 100
 
 
+@lru_cache(maxsize=4096, typed=True)
 def factored(expression: Expr) -> Expr:
     """Factor an expression, with signs as one writes them: (3 − r)/(1 − r).
 
@@ -18,17 +18,19 @@ def factored(expression: Expr) -> Expr:
     >>> factored(1 + 2 / (1 - r))
     (3 - r)/(1 - r)
     """
-    rational, hidden = _masked(sympy.S(expression))
-    scale, parts = sympy.factor(rational).as_coeff_mul()
-    powers: dict[Expr, Expr] = {}
-    for base, power in (part.as_base_exp() for part in parts):
-        base = base.xreplace(hidden)
+    expression = sympy.S(expression)
+    if expression.is_Atom:
+        return expression
+    scale, parts = factors(expression)
+    powers: dict[Expr, int] = {}
+    for base, power in parts:
         if base.is_Add and _looks_negative(base):
-            base, scale = -base, scale * (-1) ** power
+            base, scale = -base, scale * (-1) ** abs(power)
         powers[base] = powers.get(base, 0) + power
     differences = [base for base, power in powers.items() if power == 1 and _is_difference(base)]
     if scale.is_negative and differences:
-        powers[-differences[-1]], scale = powers.pop(differences[-1]), -scale
+        last = max(differences, key=cmp_to_key(Basic.compare))
+        powers[-last], scale = powers.pop(last), -scale
     product = sympy.Mul(*(base**power for base, power in powers.items()))
     if product.is_Add and abs(scale) != 1:
         return sympy.Mul(scale, product, evaluate=False)  # or SymPy multiplies it out again
@@ -42,11 +44,9 @@ def is_zero(expression: Expr) -> bool:
     >>> is_zero(1 / (c + sympy.sqrt(2)) - (c - sympy.sqrt(2)) / (c**2 - 2))
     True
     """
-    rational, hidden = _masked(expression)
-    numerator = rational.as_numer_denom()[0]
-    # Sparse polynomials multiply out far faster than expressions do.
-    ring, *_ = sympy.ring(list(numerator.free_symbols), sympy.QQ)
-    return bool(ring(numerator).as_expr().xreplace(hidden).expand() == 0)
+    scale, parts = factors(sympy.S(expression))
+    # A root counted as a variable, so its powers have yet to merge.
+    return scale == 0 or any(power > 0 and base.expand() == 0 for base, power in parts)
 
 
 def at_value(expression: Expr, variable: Symbol, value: Expr) -> Expr:
@@ -60,21 +60,6 @@ def at_value(expression: Expr, variable: Symbol, value: Expr) -> Expr:
         if power.base.has(variable)
     )
     return expression.xreplace({variable: value.evalf() if long else value})
-
-
-def _masked(expression: Expr) -> tuple[Expr, dict[Expr, Expr]]:
-    """Return a rational function, and what its new symbols stand for."""
-    masks: dict[Expr, Expr] = {}
-
-    def walk(node: Expr) -> Expr:
-        if node.is_Symbol or node.is_Number:
-            return node
-        low_power = node.is_Pow and node.exp.is_Integer and abs(node.exp) <= _MAX_POWER
-        if node.is_Add or node.is_Mul or low_power:
-            return node.func(*map(walk, node.args))
-        return masks.setdefault(node, sympy.Dummy())
-
-    return walk(expression), {mask: node for node, mask in masks.items()}
 
 
 def _is_difference(total: Expr) -> bool:
