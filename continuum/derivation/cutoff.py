@@ -11,7 +11,7 @@ from sympy import Basic, Expr, S
 
 from continuum.model import Model
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.conditions import cases
+from continuum.symbolic.parameters.conditions import cases
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
 
 if TYPE_CHECKING:

@@ -15,8 +15,9 @@ from continuum.derivation.search import bound
 from continuum.support.arguments import Floats, one_of, real_number, shown
 from continuum.support.errors import ModelError, Unsupported
 from continuum.support.imports import optional
-from continuum.symbolic.stationary import ranges, regimes
-from continuum.symbolic.stationary.points import scatter, values
+from continuum.symbolic.parameters import ranges
+from continuum.symbolic.parameters.points import scatter, values
+from continuum.symbolic.stationary import regimes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -20,9 +20,9 @@ from continuum.support.arguments import one_of
 from continuum.support.errors import ModelError, Unsupported
 from continuum.symbolic.algebra import is_zero
 from continuum.symbolic.derivation.step import where
-from continuum.symbolic.stationary import ranges
-from continuum.symbolic.stationary.points import scatter, values
-from continuum.symbolic.stationary.radicals import branches, inverted, rounded, zeros
+from continuum.symbolic.parameters import ranges
+from continuum.symbolic.parameters.points import scatter, values
+from continuum.symbolic.parameters.radicals import branches, inverted, rounded, zeros
 from continuum.symbolic.stationary.regimes import POWER_LAW
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -11,14 +12,15 @@ from sympy import And, Basic, Expr, Symbol
 
 from continuum.derivation import phases, tails
 from continuum.derivation.cutoff import cutoff_cases
+from continuum.derivation.search import has_own_rates
 from continuum.model import FITNESS, K, S, T
 from continuum.support.results import TEXT_WIDTH, Table
-from continuum.symbolic.derivation.conditions import all_of, cases
 from continuum.symbolic.derivation.exponent_steps import PMF, ExponentNames
 from continuum.symbolic.derivation.printing import as_text, whole_part_first
 from continuum.symbolic.derivation.prose import listed, paragraph, rows, say
 from continuum.symbolic.derivation.step import Script, Step, in_rows, where, wrapped
 from continuum.symbolic.notation import Notation
+from continuum.symbolic.parameters.conditions import all_of, cases
 
 if TYPE_CHECKING:
     from continuum.derivation.result import Derivation
@@ -84,20 +86,20 @@ def document(d: "Derivation") -> str:
     return "\n".join([*lines, r"\end{sloppypar}", ""])
 
 
+@lru_cache(maxsize=16)
 def _with_tails(d: "Derivation") -> list[Step]:
     """Return the steps, and after them the tails that are not plain powers. Those take a while."""
     script = Script(Notation(d.model.parameters), any(step.number for step in d.steps), "The tail")
-    script.steps, reason = (
-        list(d.steps),
-        (
-            "At large k the master equation varies slowly. Its WKB solution, with every term that"
-            " does "
-            "not vanish, is"
-        ),
+    script.steps = list(d.steps)
+    reason = (
+        "At large k the master equation varies slowly. Its WKB solution, with every term that does "
+        "not vanish, is"
     )
-    for form, when in tails.cases(d):
+    if not has_own_rates(d.model, d.of):
+        return script.steps
+    for form, when in tails.forms(d):
         if not (form.is_Pow and form.base == K) and len(as_text(form)) <= _LONGEST:
-            holds = all_of([phases.possible(d), when])
+            holds = all_of([tails.valid_range(d.model, d.of), when])
             script.add("asymptote", PMF(K), form, reason, condition=holds, proportional=True)
             reason = "In the next range it is"
     return script.steps
@@ -108,6 +110,7 @@ def _sentence(finding: Finding) -> str:
     return say("{}{}.", finding.statement, limits)
 
 
+@lru_cache(maxsize=16)
 def _findings(d: "Derivation") -> list[Finding]:
     names = ExponentNames.of(d.of, Notation([*d.model.parameters, *getattr(d.model, "fields", ())]))
     found = _exponent(d, names.beta, d.beta, "beta")

@@ -9,7 +9,6 @@ from continuum.derivation.slopes import Condensate, measured_exponents
 from continuum.model import FITNESS, K, Model, RateEquation, S, T, Total
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import at_value
-from continuum.symbolic.derivation.conditions import all_of
 from continuum.symbolic.derivation.exponent_steps import (
     BETA,
     ExponentNames,
@@ -30,6 +29,7 @@ from continuum.symbolic.derivation.solutions import (
 )
 from continuum.symbolic.derivation.step import Script
 from continuum.symbolic.notation import Notation
+from continuum.symbolic.parameters.conditions import all_of
 from continuum.symbolic.solving import Solution, solve_equation
 from continuum.symbolic.solving.exponents import Exponents
 from continuum.symbolic.solving.powers import NoClosedForm, neat, simple

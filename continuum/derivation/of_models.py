@@ -9,11 +9,10 @@ from sympy import Basic, Expr, Symbol
 from continuum.derivation.constants import consistent_root
 from continuum.derivation.of_equations import concluded, solved_steps
 from continuum.derivation.result import Derivation
-from continuum.derivation.tails import closed_limit
+from continuum.derivation.tails import closed_limit, valid_range
 from continuum.model import AGE, FITNESS, K_IN, K_OUT, K, Model, RateEquation, S, T
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored, is_zero
-from continuum.symbolic.derivation.conditions import all_of, model_conditions
 from continuum.symbolic.derivation.degree_equations import rate_equation_steps, sum_rules_of
 from continuum.symbolic.derivation.exponent_steps import ExponentNames, gamma_steps
 from continuum.symbolic.derivation.link_equations import link_steps
@@ -26,6 +25,7 @@ from continuum.symbolic.derivation.stationary_steps import (
 from continuum.symbolic.derivation.step import Script
 from continuum.symbolic.equation import rate_equation
 from continuum.symbolic.notation import Notation
+from continuum.symbolic.parameters.conditions import all_of
 from continuum.symbolic.rates import Channel, RateTerms, rate_terms
 from continuum.symbolic.solving import Solution, solve_equation
 from continuum.symbolic.solving.powers import neat
@@ -42,7 +42,7 @@ def derive_model(model: Model, of: str) -> Derivation:
     """Return the derivation of one degree of a model."""
     terms, notation = rate_terms(model), Notation(model.parameters)
     limit = closed_limit(model, of) if settles(model) else None
-    valid = all_of([*model_conditions(model), *(limit.given if limit else ())])
+    valid = valid_range(model, of)
     script = Script(notation, _is_of_the_paper(terms), section="The mean degree")
     written = SiteNotation(script, terms.fields, terms.deaths)
     if (equation := _equation(model)) is None and limit is None:

@@ -20,9 +20,9 @@ from continuum.model import RateEquation
 from continuum.support.arguments import Floats
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.derivation.step import condition_text
-from continuum.symbolic.stationary import ranges
-from continuum.symbolic.stationary.points import Points, among, scatter, unknowns, values
-from continuum.symbolic.stationary.radicals import by_radicals, cleared, rounded, zeros
+from continuum.symbolic.parameters import ranges
+from continuum.symbolic.parameters.points import Points, among, scatter, unknowns, values
+from continuum.symbolic.parameters.radicals import by_radicals, cleared, rounded, zeros
 
 if TYPE_CHECKING:
     from continuum.derivation.result import Derivation

@@ -20,7 +20,7 @@ from continuum import (
 )
 from continuum.model import K, parse
 from continuum.numeric.stationary import long_time
-from continuum.symbolic.stationary.growth import Growth, growth
+from continuum.symbolic.growth import Growth, growth
 
 POWER, STRETCHED, EXPONENTIAL = "power law", "stretched exponential", "exponential"
 CUT_OFF, CONDENSATE = "cut off", "condensate"

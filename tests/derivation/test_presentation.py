@@ -23,8 +23,8 @@ from continuum import (
     derive,
     models,
 )
-from continuum.symbolic.derivation.conditions import all_of
 from continuum.symbolic.derivation.printing import as_text
+from continuum.symbolic.parameters.conditions import all_of
 
 c, k, m, p, q, s, t = sympy.symbols("c k m p q s t")
 GREEK = Model(AddLinks("λ", ("k + beta", "u")), Grow(1, "k + my_rate_1 + a__b"))

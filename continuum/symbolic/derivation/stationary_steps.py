@@ -9,11 +9,11 @@ from sympy.core.relational import Relational
 
 from continuum.model import AGE, FITNESS, K1, K2, K, S, T
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.conditions import all_of, cases
 from continuum.symbolic.derivation.exponent_steps import BETA, GAMMA, PMF, ExponentNames
 from continuum.symbolic.derivation.printing import InOrder, whole_part_first
 from continuum.symbolic.derivation.prose import say
 from continuum.symbolic.derivation.step import Script, Step
+from continuum.symbolic.parameters.conditions import all_of, cases
 from continuum.symbolic.solving.powers import powers_of, product_of
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.closed_forms import Linear, closed_form, linear_births

@@ -9,9 +9,9 @@ from sympy import Basic, Expr, Symbol
 from continuum.model import S, T
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.conditions import open_part, sign_of
+from continuum.symbolic.growth import Cancellation, Growth, GrowthReader
+from continuum.symbolic.parameters.signs import sign_of, split_sign
 from continuum.symbolic.solving.powers import NoClosedForm, simple
-from continuum.symbolic.stationary.growth import Cancellation, Growth, GrowthReader
 
 
 class Undecided(NoClosedForm):
@@ -55,7 +55,8 @@ class Signs:
             raise NoClosedForm(otherwise)
 
     def _assume(self, positive: Expr) -> None:
-        if (part := open_part(positive, (*self.given, *self.assumed))).has(S, T):
+        sign, open_factors = split_sign(positive, (*self.given, *self.assumed))
+        if (part := sign * sympy.Mul(*open_factors)).has(S, T):
             raise Undecided("the sign of one of its terms depends on the site")
         if part.is_number or part.is_extended_real is False:
             raise NoClosedForm("it takes the root of a negative number")

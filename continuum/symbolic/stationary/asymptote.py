@@ -23,14 +23,15 @@ from sympy import Basic, Expr, S, Symbol
 from continuum.model import FITNESS, K
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.budget import TooLong, within
+from continuum.symbolic.growth import CONSTANT, growth
+from continuum.symbolic.parameters.points import Points, among, scatter, unknowns, values
+from continuum.symbolic.parameters.radicals import by_radicals, cleared, tidy
+from continuum.symbolic.parameters.ranges import as_ranges
+from continuum.symbolic.parameters.signs import pruned
 from continuum.symbolic.stationary.averages import crowding, summits
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.gain import Gain
-from continuum.symbolic.stationary.growth import CONSTANT, growth
 from continuum.symbolic.stationary.limit import LongTime
-from continuum.symbolic.stationary.points import Points, among, scatter, unknowns, values
-from continuum.symbolic.stationary.radicals import by_radicals, cleared, tidy
-from continuum.symbolic.stationary.ranges import as_ranges, settled
 from continuum.symbolic.stationary.regimes import CUT_OFF, POWER_LAW, TAILS
 from continuum.symbolic.stationary.series import LOG_K, Expansion, NoSeries, Series
 from continuum.symbolic.stationary.site import SiteRates
@@ -66,12 +67,16 @@ def asymptotes(rates: SiteRates, limit: LongTime, valid: Basic, member: Member) 
         own = {x.name: y for x, y in fixed.items() if x.name in rates.model.parameters}
         known = rates.unknown and own and all(value.is_Rational for value in own.values())
         for form, assumed in member(own) if known else _cases(rates, limit, tail, part & valid):
-            form = settled(form, [*domain, *sympy.And.make_args(part)])
-            when = found.get(form, S.false) | (part & settled(assumed, domain))
+            form = pruned(form, [*domain, *sympy.And.make_args(part)])
+            when = found.get(form, S.false) | (part & pruned(assumed, domain))
             found[form] = as_ranges(when, domain)
 
     regimes = [x for x in limit.regimes or [(str(limit.tail), S.true)] if x[0] in served]
-    parts = [(tail, part) for tail, regime in regimes for part in sympy.Or.make_args(regime)]
+    parts = [
+        (tail, part)
+        for tail, regime in regimes
+        for part in sympy.Or.make_args(sympy.to_dnf(regime))
+    ]
     overruns = 0
     for tail, part in parts:
         try:

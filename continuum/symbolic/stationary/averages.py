@@ -9,8 +9,8 @@ from sympy.utilities.lambdify import implemented_function
 
 from continuum.model import FITNESS, Fitness
 from continuum.symbolic.algebra import at_value, factored
+from continuum.symbolic.growth import growth
 from continuum.symbolic.stationary.fittest import exact, peaks, simple_fraction, support
-from continuum.symbolic.stationary.growth import growth
 
 MAX_ATOMS = 8
 _MAX_DEGREE = 12

@@ -14,11 +14,11 @@ from sympy import Basic, Expr, S
 
 from continuum.model import AGE, FITNESS, K
 from continuum.symbolic.algebra import at_value, factored
+from continuum.symbolic.parameters.ranges import as_ranges
+from continuum.symbolic.parameters.signs import pruned, sign_of
 from continuum.symbolic.stationary.averages import MAX_ATOMS, average
-from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.fittest import exact, support
 from continuum.symbolic.stationary.gain import Gain
-from continuum.symbolic.stationary.ranges import as_ranges, settled, sign_of
 from continuum.symbolic.stationary.site import SiteRates
 
 _MAX_CHANGED = 6
@@ -61,7 +61,7 @@ def no_negative_weight(rates: SiteRates, domain: Sequence[Basic]) -> list[Basic]
     if law is not None:
         few = law.atoms is not None and len(law.atoms[0]) <= MAX_ATOMS
         fitnesses = list(map(exact, law.atoms[0]) if law.atoms and few else support(law))
-    least = S.Zero if rates.loses else sympy.Min(*(birth_support(x)[0] for x in rates.births))
+    least = rates.least_degree
     weights = {
         factored(at_value(at_value(gain.whole, K, least + step), FITNESS, fitness))
         for gain in rates.unknown
@@ -72,7 +72,9 @@ def no_negative_weight(rates: SiteRates, domain: Sequence[Basic]) -> list[Basic]
     signs = []
     for weight in (x for x in weights if not x.has(AGE, sympy.zoo, S.NaN)):
         parts = sympy.Mul.make_args(weight)
-        rest = sympy.Mul(*(x for x in parts if not x.has(AGE) and sign_of(x, domain) != 1))
+        rest = sympy.Mul(
+            *(x for x in parts if not x.has(AGE) and sign_of(x, domain, weak=True) != 1)
+        )
         if len(rest.free_symbols) == 1 and rest.is_rational_function():
             signs.append(rest >= 0)
     return [x for x in sympy.And.make_args(as_ranges(sympy.And(*signs), domain)) if x != S.true]
@@ -89,7 +91,7 @@ def _mean_weight(gain: Gain, rates: SiteRates, born: Expr, domain: Sequence[Basi
     renewal, mean, reached = rates.renewal, S.Zero, S.One
     total = sympy.Add(*(part.weight / part.constant for part in rates.gains))
     for step in range(changed):
-        rate, weight = (settled(at_value(x, K, born + step), domain) for x in (total, gain.whole))
+        rate, weight = (pruned(at_value(x, K, born + step), domain) for x in (total, gain.whole))
         mean += reached * weight * renewal / (renewal + rate)
         reached *= rate / (renewal + rate)
     line = sympy.Add(*(x / part.constant for x, part in zip(lines, rates.gains, strict=True)))
@@ -104,7 +106,7 @@ def _lines(rates: SiteRates, least: Expr, domain: Sequence[Basic]) -> tuple[int,
     kinked = any(gain.weight.has(sympy.Min, sympy.Max) for gain in rates.gains)
     for changed in range(_MAX_CHANGED + 1 if kinked else 1):
         first = least + changed
-        lines = [settled(x.weight.xreplace({K: first + _BEYOND}), domain) for x in rates.gains]
+        lines = [pruned(x.weight.xreplace({K: first + _BEYOND}), domain) for x in rates.gains]
         kinks = [x for line in lines for x in line.atoms(sympy.Min, sympy.Max) if x.has(_BEYOND)]
         if not kinks and not any(line.diff(_BEYOND).has(_BEYOND) for line in lines):
             return changed, [line.xreplace({_BEYOND: K - first}) for line in lines]

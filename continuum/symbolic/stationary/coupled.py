@@ -8,12 +8,12 @@ from sympy import Basic, Expr, S, Symbol
 from continuum.model import K_IN, K_OUT
 from continuum.support.errors import Unsupported
 from continuum.symbolic.flows import FAR_END
+from continuum.symbolic.growth import CONSTANT
+from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.equations import joint_equations
-from continuum.symbolic.stationary.growth import CONSTANT
 from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.limit import LongTime, Roots, Solver, limit_of
-from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.regimes import CONDENSATE, CUT_OFF
 from continuum.symbolic.stationary.sums import is_linear
 from continuum.symbolic.stationary.tails import Tail, heaviest, inherited

@@ -10,7 +10,6 @@ from sympy import Basic, Expr, Function, Integral, S, Sum, oo
 from continuum.model import AGE, FITNESS, K1, K2, K_IN, K_OUT, K
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.flows import FAR_END, HAS_LINKS, Birth
-from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.closed_forms import product_form
 from continuum.symbolic.stationary.fittest import exact, support
 from continuum.symbolic.stationary.gain import Gain
@@ -219,15 +218,11 @@ def _master_equations(rates: SiteRates, variables: list[Expr], after_youth: bool
         return _over_fitness(_over_births(value, rates) if pmf.has(x) else value, rates)
 
     for weight, wanted in _unknown_weights(rates):
-        mean = over_sites(Sum(weight * pmf, (K, _least(rates), oo)))
+        mean = over_sites(Sum(weight * pmf, (K, rates.least_degree, oo)))
         found.append(("self-consistency", _equal(mean, wanted)))
     if rates.flat_loss != 0:
         found.append(("self-consistency", _equal(over_sites(pmf.subs(K, 0)), rates.symbol("P_0"))))
     return found
-
-
-def _least(rates: SiteRates) -> Expr:
-    return S.Zero if rates.loses else sympy.Min(*(birth_support(x)[0] for x in rates.births))
 
 
 def _young_equations(rates: SiteRates, young: list[Gain]) -> Equations:
@@ -242,6 +237,6 @@ def _young_equations(rates: SiteRates, young: list[Gain]) -> Equations:
     chance = sympy.Add(*(gain.rate / rates.renewal * share(gain) for gain in young))
     found = [("gain of a young site, per step", _equal(Function("g_young")(*variables), chance))]
     for gain in young:
-        total = Sum(share(gain) * cohort, (K, _least(rates), oo), (AGE, 1, sympy.Symbol("t")))
+        total = Sum(share(gain) * cohort, (K, rates.least_degree, oo), (AGE, 1, sympy.Symbol("t")))
         found.append(("self-consistency", _equal(_over_fitness(total, rates), 1)))
     return found

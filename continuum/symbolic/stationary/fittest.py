@@ -15,7 +15,7 @@ from sympy import Basic, Expr, S
 from continuum.model import FITNESS, Fitness, evaluate
 from continuum.support.arguments import Floats
 from continuum.symbolic.algebra import at_value, factored
-from continuum.symbolic.stationary.growth import Growth, growth
+from continuum.symbolic.growth import Growth, growth
 
 # Shares of the sites at which a tail is read; the second set serves where the first overflows.
 RARE = np.array([[1e-20, 1e-40, 1e-80, 1e-160], [10**-1.5, 1e-3, 1e-6, 1e-12]])

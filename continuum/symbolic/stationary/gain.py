@@ -8,9 +8,9 @@ from sympy import Basic, Expr, S
 
 from continuum.model import AGE, Factors, K, products
 from continuum.symbolic.flows import Channel, Flow
+from continuum.symbolic.growth import PROPORTIONAL, Growth, growth
+from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.fittest import Spread
-from continuum.symbolic.stationary.growth import PROPORTIONAL, Growth, growth
-from continuum.symbolic.stationary.ranges import as_ranges
 
 
 @dataclass(frozen=True)

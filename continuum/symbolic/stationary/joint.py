@@ -17,10 +17,10 @@ from continuum.model import K_IN, K_OUT, MEAN_K, Fitness, K, Model
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import at_value, factored, is_zero
 from continuum.symbolic.flows import FAR_END, Birth, Flow, RateTerms
+from continuum.symbolic.growth import CONSTANT, PROPORTIONAL, Growth, growth
+from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.gain import Gain
-from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, Growth, growth
-from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.settled import settled_terms
 from continuum.symbolic.stationary.site import SiteRates, own_rates, rates_from
 
@@ -99,8 +99,7 @@ class JointRates:
         other, side = FAR_END[field], self.sides[field]
         if side.other is None:
             return [side]
-        far = self.sides[other]
-        least = S.Zero if far.loses else sympy.Min(*(birth_support(x)[0] for x in far.births))
+        least = self.sides[other].least_degree
         (feedback, given), trapped = self._feedback, self._is_trapped(field)
         side = replace(side, feedback=feedback, trapped=trapped, given=side.given & given)
         return [held(side, value) for value in self.set_at_birth(other) or (least, least + _LARGE)]

@@ -13,11 +13,11 @@ from sympy import Basic, Expr, S
 
 from continuum.model import AGE, FITNESS, K, linear_form
 from continuum.symbolic.algebra import at_value, factored
+from continuum.symbolic.growth import CONSTANT, growth
+from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.borderline import borderline_gamma
 from continuum.symbolic.stationary.equations import equations
 from continuum.symbolic.stationary.fittest import peaks
-from continuum.symbolic.stationary.growth import CONSTANT, growth
-from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.regimes import (
     POWER_LAW,
     assumptions,

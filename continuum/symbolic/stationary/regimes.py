@@ -6,14 +6,16 @@ exp(−k^(1−a)) without losses, and less than any exponential against them; g 
 exp(−ln²k). An unbounded fitness lends P(k) a tail of its own kind; with k/ln k, a heavier one.
 """
 
-from sympy import And, Basic, Eq, Expr, Not, Or, S
+from sympy import And, Basic, Eq, Expr, Min, Not, Or, S, Symbol
 
-from continuum.model import AGE, K1, K, linear_form
+from continuum.model import AGE, FITNESS, K1, K_IN, K_OUT, MEAN_K, K, Model, T, linear_form
 from continuum.model.expressions import VARIABLES
 from continuum.symbolic.algebra import factored
+from continuum.symbolic.growth import CONSTANT, PROPORTIONAL, growth
+from continuum.symbolic.parameters.ranges import as_ranges
+from continuum.symbolic.rates import RateTerms, rate_terms
+from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.gain import Gain
-from continuum.symbolic.stationary.growth import CONSTANT, PROPORTIONAL, growth
-from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.site import SiteRates
 
 POWER_LAW, LOGNORMAL, STRETCHED = "power law", "lognormal", "stretched exponential"
@@ -112,6 +114,28 @@ def assumptions(rates: SiteRates) -> list[Basic]:
     if not rates.stuck:
         parts += And.make_args(as_ranges(rates.can_gain, parts))
     return [part for part in parts if part != S.true]
+
+
+def model_conditions(model: Model) -> list[Basic]:
+    """Return what makes the rates and the linear weights possible."""
+    terms = rate_terms(model)
+    conditions = list(model.constraints)
+    least = {field: _least(terms, field) for field in (K, K_IN, K_OUT)}
+    for flow in terms.gains:
+        weight = flow.weight if terms.varies else terms.in_the_long_run(flow.weight)
+        if not weight.has(*map(Symbol, model.parameters)) or weight.has(AGE, FITNESS, MEAN_K):
+            continue
+        slopes = [weight.diff(field) for field in least]
+        if weight.is_polynomial(*least) and not any(slope.has(*least) for slope in slopes):
+            conditions += [factored(x) >= 0 for x in (*slopes, weight.xreplace(least))]
+    return conditions
+
+
+def _least(terms: RateTerms, field: Symbol) -> Expr:
+    """Return a degree below which no site falls."""
+    if terms.losses or any(birth.degree.has(T) for birth in terms.births):
+        return S.Zero
+    return Min(*(birth_support(x)[0] if field in (K, x.field) else 0 for x in terms.births))
 
 
 def _has_slope(gain: Gain) -> Basic:

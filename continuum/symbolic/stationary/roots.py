@@ -16,13 +16,14 @@ from sympy.core.relational import Relational
 from continuum.model import FITNESS, K
 from continuum.symbolic.algebra import factored, is_zero
 from continuum.symbolic.budget import TooLong, within
+from continuum.symbolic.parameters.points import Points, among, scatter, unknowns, values
+from continuum.symbolic.parameters.radicals import by_lambert, by_radicals, by_scan, cleared, tidy
+from continuum.symbolic.parameters.ranges import as_ranges, is_solvable
+from continuum.symbolic.parameters.signs import pruned, sign_of
 from continuum.symbolic.stationary.averages import crowding, summits
 from continuum.symbolic.stationary.balance import delivered, no_negative_weight
 from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.limit import LongTime, of_the_fittest
-from continuum.symbolic.stationary.points import Points, among, scatter, unknowns, values
-from continuum.symbolic.stationary.radicals import by_lambert, by_radicals, by_scan, cleared, tidy
-from continuum.symbolic.stationary.ranges import as_ranges, is_solvable, settled, sign_of
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
 from continuum.symbolic.stationary.site import SiteRates
 
@@ -66,7 +67,7 @@ def _solved(rates: SiteRates, limit: LongTime) -> LongTime:
         if (
             root := _root(share, gain.constant, general, rates.model.parameters, domain)
         ) is not None:
-            roots[gain.constant] = settled(root, domain)
+            roots[gain.constant] = pruned(root, domain)
             exact = {x: x.xreplace(roots) for x in plain if is_solvable(x.xreplace(roots))}
             general = _rewritten(limit, plain | exact, rates, domain) if exact else general
         limit = replace(general, equations=(*limit.equations, *thresholds))
@@ -79,7 +80,7 @@ def share_where(gap: Expr, rates: SiteRates, limit: LongTime) -> Expr | None:
     if len(constants) != 1 or not (constant := constants.pop()).is_Symbol:
         return None
     domain = _domain(rates, limit)
-    lines = cleared(settled(gap, domain), constant)
+    lines = cleared(pruned(gap, domain), constant)
     if len(lines) != 1 or lines[0].degree() != 1:
         return None
     return delivered(rates.unknown[0], rates, domain, by_radicals(lines[0])[0])
@@ -150,24 +151,24 @@ def _by_share(
     relation: Relational, gain: Gain, rates: SiteRates, share: Expr, domain: list[Basic]
 ) -> tuple[Basic, list[tuple[str, Basic]]] | None:
     """Return a condition on a constant as one on the parameters, and the threshold if it is one."""
-    constant, gap = gain.constant, settled(relation.lhs - relation.rhs, domain)
-    slope = sign_of(gap.diff(constant), [*domain, constant > 0])
+    constant, gap = gain.constant, pruned(relation.lhs - relation.rhs, domain)
+    slope = sign_of(gap.diff(constant), [*domain, constant > 0], weak=True)
     parts = cleared(gap, constant)
     if not slope or len(parts) != 1 or parts[0].degree() != 1 or gap.has(sympy.Piecewise):
         return None
     edge = factored(-parts[0].nth(0) / parts[0].nth(1))
-    if edge.free_symbols - share.free_symbols or sign_of(1 / edge, domain) != 1:
+    if edge.free_symbols - share.free_symbols or sign_of(1 / edge, domain, weak=True) != 1:
         return None
     # A constant is compared only where its gain is linear, which is the first case of its slope.
     linear = rates.beta_by_fitness.replace(sympy.Piecewise, lambda first, *_: first.expr)
     rate, law = linear.xreplace({constant: edge}), rates.model.fitness
-    hubs = settled(of_the_fittest(linear, rates, None), domain)
+    hubs = pruned(of_the_fittest(linear, rates, None), domain)
     if hubs.free_symbols - share.free_symbols:
         return None
     condenses, finite = is_zero(hubs.xreplace({constant: edge}) - rates.renewal), S.true
     if condenses and law is not None and rate.has(FITNESS):
         tops = summits(rate, law) or {}
-        places = [x for x, top in tops.items() if is_zero(settled(top, domain) - rates.renewal)]
+        places = [x for x, top in tops.items() if is_zero(pruned(top, domain) - rates.renewal)]
         if len(places) != 1 or (theta := crowding(rate, law, places[0])) is None:
             return None
         finite = as_ranges(theta > 1, domain)
@@ -206,7 +207,7 @@ def _rewritten(
     domain = [*domain, *(gain.constant > 0 for gain in rates.unknown)]
 
     def condition(when: Basic) -> Basic:
-        return as_ranges(settled(when.xreplace(changes), domain), domain)
+        return as_ranges(pruned(when.xreplace(changes), domain), domain)
 
     def formula(value: Expr) -> Expr:
         if isinstance(value, sympy.Piecewise):
@@ -216,7 +217,7 @@ def _rewritten(
             if fades and set(value.args[-1].expr.args) == {0, value.args[-2].expr}:
                 last = first.pop()[0], S.true
             return sympy.Piecewise(*first, last)
-        changed = settled(value.xreplace(changes), domain)
+        changed = pruned(value.xreplace(changes), domain)
         return tidy(changed) if any(value.has(x) for x in changes if x.is_Symbol) else changed
 
     regimes = [(tail, x) for tail, when in limit.regimes if (x := condition(when)) != S.false]

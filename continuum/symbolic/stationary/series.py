@@ -15,8 +15,8 @@ from sympy import Basic, Expr, S, Symbol
 
 from continuum.model import K
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.stationary.growth import growth
-from continuum.symbolic.stationary.points import values
+from continuum.symbolic.growth import growth
+from continuum.symbolic.parameters.points import values
 
 Series = dict[Expr, Expr]
 

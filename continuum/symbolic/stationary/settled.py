@@ -10,8 +10,8 @@ from continuum.model import Model, T
 from continuum.model.expressions import VARIABLES
 from continuum.support.errors import Unsupported
 from continuum.symbolic.flows import Birth, RateTerms
+from continuum.symbolic.growth import CONSTANT, growth
 from continuum.symbolic.rates import rate_terms
-from continuum.symbolic.stationary.growth import CONSTANT, growth
 
 
 class _Unsettled(Unsupported):

@@ -22,11 +22,11 @@ from continuum.model.expressions import evaluate
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.flows import FAR_END, Birth, Flow, RateTerms
+from continuum.symbolic.growth import CONSTANT, Growth, growth, nonzero
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.fittest import spread
 from continuum.symbolic.stationary.gain import Gain
-from continuum.symbolic.stationary.growth import CONSTANT, Growth, growth, nonzero
 from continuum.symbolic.stationary.settled import settled_terms
 from continuum.symbolic.stationary.sums import DEGREES, LastingWeight, averaged, lasting
 
@@ -76,6 +76,11 @@ class SiteRates:
     def loses(self) -> bool:
         """Whether a degree can fall."""
         return bool(self.loss != 0 or self.flat_loss != 0 or self.by_link)
+
+    @property
+    def least_degree(self) -> Expr:
+        """A degree below which no site falls."""
+        return S.Zero if self.loses else sympy.Min(*(birth_support(x)[0] for x in self.births))
 
     @property
     def mean_only(self) -> str | None:

@@ -16,9 +16,9 @@ from sympy import Basic, Expr, S
 from continuum.model import AGE, FITNESS, K_IN, K_OUT, Factors, Fitness, K, products
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
+from continuum.symbolic.growth import Growth, growth
+from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.fittest import exact, spread
-from continuum.symbolic.stationary.growth import Growth, growth
-from continuum.symbolic.stationary.ranges import as_ranges
 
 # Age factors below this order have a finite sum.
 _SUMMABLE = Growth(S.One, S.NegativeOne, S.NegativeOne)

@@ -7,9 +7,9 @@ import sympy
 from sympy import And, Basic, Expr, Or, S
 
 from continuum.symbolic.flows import Birth
+from continuum.symbolic.growth import CONSTANT, Growth
+from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.births import birth_tail
-from continuum.symbolic.stationary.growth import CONSTANT, Growth
-from continuum.symbolic.stationary.ranges import as_ranges
 from continuum.symbolic.stationary.regimes import (
     CONDENSATE,
     CUT_OFF,

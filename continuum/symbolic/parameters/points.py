@@ -5,7 +5,6 @@ Algebra proposes roots and boundaries. The values at scattered points tell which
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -16,7 +15,7 @@ from sympy import Basic, Expr, Symbol
 
 from continuum.model.expressions import ARRAY_OPERATIONS
 from continuum.support.arguments import Floats
-from continuum.symbolic.stationary.ranges import boundaries
+from continuum.symbolic.parameters.ranges import CONNECTIVES, boundaries
 
 Points = Mapping[Symbol, Floats]
 
@@ -43,10 +42,7 @@ _OPERATIONS: dict[Any, Callable[..., Any]] = {
     sympy.cos: np.cos,
     sympy.acos: lambda x: np.arccos(np.where(abs(x) < 1 + _TIE, np.clip(x, -1, 1), np.nan)),
     sympy.LambertW: _lambert,
-    sympy.And: lambda *parts: reduce(np.logical_and, parts),
-    sympy.Or: lambda *parts: reduce(np.logical_or, parts),
-    sympy.Not: np.logical_not,
-    sympy.ITE: np.where,
+    **CONNECTIVES,
 }
 
 

@@ -13,8 +13,8 @@ from sympy import Basic, Expr, Poly, S, Symbol
 from sympy.core.relational import Relational
 
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.stationary.points import Points, unknowns, values
-from continuum.symbolic.stationary.ranges import boundaries, is_solvable
+from continuum.symbolic.parameters.points import Points, unknowns, values
+from continuum.symbolic.parameters.ranges import boundaries, is_solvable
 
 _DIGITS = 8
 _MAX_OPERATIONS = 400

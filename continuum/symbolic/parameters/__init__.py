@@ -1,0 +1,1 @@
+"""Algebra on the free parameters: their ranges, signs, conditions and roots."""
