@@ -60,7 +60,7 @@ def solve(
     roots = _confirmed(d, name, wanted, x, proposed) if closed or not alone else []
     if closed and not roots:
         _refuse_a_range(d, name, wanted, x)
-        gaps = phases.gaps(sympy.Tuple(exponent, holds))
+        gaps = phases.critical_factors(sympy.Tuple(exponent, holds))
         edges = [(root, S.true) for gap in gaps for root in inverted(gap, x) or ()]
         roots = _confirmed(d, name, wanted, x, edges)
     if alone and not (closed and complete):

@@ -15,11 +15,11 @@ from continuum.derivation.cutoff import cutoff_cases
 from continuum.derivation.search import has_own_rates
 from continuum.model import FITNESS, K, S, T
 from continuum.support.results import TEXT_WIDTH, Table
-from continuum.symbolic.derivation.exponent_steps import PMF, ExponentNames
-from continuum.symbolic.derivation.printing import as_text, whole_part_first
+from continuum.symbolic.derivation.exponent_steps import ExponentNames, whole_part_first
+from continuum.symbolic.derivation.printing import as_text
 from continuum.symbolic.derivation.prose import listed, paragraph, rows, say
 from continuum.symbolic.derivation.step import Script, Step, in_rows, where, wrapped
-from continuum.symbolic.notation import Notation
+from continuum.symbolic.notation import PMF, Notation
 from continuum.symbolic.parameters.conditions import all_of, cases
 
 if TYPE_CHECKING:

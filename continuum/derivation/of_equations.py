@@ -30,7 +30,7 @@ from continuum.symbolic.derivation.solutions import (
 from continuum.symbolic.derivation.step import Script
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.parameters.conditions import all_of
-from continuum.symbolic.solving import Solution, solve_equation
+from continuum.symbolic.solving import ClosedSolution, solve_equation
 from continuum.symbolic.solving.exponents import Exponents
 from continuum.symbolic.solving.powers import NoClosedForm, neat, simple
 from continuum.symbolic.stationary.regimes import (
@@ -53,7 +53,7 @@ def derive_equation(equation: RateEquation, of: str) -> Derivation:
 def concluded(
     model: Model | RateEquation,
     of: str,
-    solution: Solution,
+    solution: ClosedSolution,
     last: Equations,
     written: SiteNotation,
     given: Basic = sympy.true,
@@ -82,7 +82,7 @@ def concluded(
         notes.append("Give the parameters values to get the exponents numerically.")
     elif unread:
         try:
-            found, error = measured_exponents(solution.equation, solution.target)
+            found, error = measured_exponents(solution)
             names.define(script, written(Symbol(of)), found.stationary)
             measured_steps(found, error, listed(last.values()), names, script)
         except NoClosedForm as reason:
@@ -114,7 +114,7 @@ def concluded(
 
 
 def solved_steps(
-    solution: Solution,
+    solution: ClosedSolution,
     found: Exponents | None,
     last: Equations,
     written: SiteNotation,
@@ -146,7 +146,7 @@ def solved_steps(
 
 
 def _tails(
-    found: Exponents, solution: Solution, valid: Basic
+    found: Exponents, solution: ClosedSolution, valid: Basic
 ) -> tuple[Expr | None, dict[str, Basic]]:
     """Return γ, and the tails that the mean degrees make."""
     hubs = found.gamma(found.beta)
@@ -173,7 +173,7 @@ def _tails(
 
 
 def _scaling_notes(
-    found: Exponents, solution: Solution, gamma: Expr | None, valid: Basic
+    found: Exponents, solution: ClosedSolution, gamma: Expr | None, valid: Basic
 ) -> list[str]:
     notes = []
     if found.crossover is not None:
@@ -207,7 +207,7 @@ def _scaling_notes(
     return notes
 
 
-def _start_notes(solution: Solution, written: SiteNotation) -> list[str]:
+def _start_notes(solution: ClosedSolution, written: SiteNotation) -> list[str]:
     """Say how the start enters the solution."""
     equation, totals = solution.equation, solution.totals
     if solution.value is None or totals is None or solution.unknowns:
@@ -243,7 +243,7 @@ def _start_notes(solution: Solution, written: SiteNotation) -> list[str]:
     ]
 
 
-def _is_equation_2(solution: Solution) -> bool:
+def _is_equation_2(solution: ClosedSolution) -> bool:
     """Whether an equation is the paper's Eq. 2 for some c, or its Eq. 1."""
     equation = solution.equation
     plain = equation.symbols == (K,) and equation.births == (1,) and equation.deaths == 0

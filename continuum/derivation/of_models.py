@@ -24,18 +24,17 @@ from continuum.symbolic.derivation.stationary_steps import (
 )
 from continuum.symbolic.derivation.step import Script
 from continuum.symbolic.equation import rate_equation
+from continuum.symbolic.flows import DEGREES
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.parameters.conditions import all_of
 from continuum.symbolic.rates import Channel, RateTerms, rate_terms
-from continuum.symbolic.solving import Solution, solve_equation
+from continuum.symbolic.solving import ClosedSolution, solve_equation
 from continuum.symbolic.solving.powers import neat
 from continuum.symbolic.solving.sites import linear_parts
 from continuum.symbolic.stationary.joint import limit_rates
 from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.regimes import CONDENSATE, POWER_LAW
 from continuum.symbolic.stationary.settled import settles
-
-_DEGREES = (K, K_IN, K_OUT)
 
 
 def derive_model(model: Model, of: str) -> Derivation:
@@ -116,11 +115,11 @@ def _equation(model: Model) -> RateEquation | None:
 
 def _is_linear(terms: RateTerms, *, bound: bool) -> bool:
     """Whether the mean degree obeys the rate equation, and that may have a closed solution."""
-    parts = [linear_parts(flow.weight, x) for flow in terms.gains for x in _DEGREES]
+    parts = [linear_parts(flow.weight, x) for flow in terms.gains for x in DEGREES]
     # A fitness in a slope brings in a constant, which has a value only if nothing else is unknown.
     others = () if bound and not _has_flat_loss(terms) else (FITNESS,)
     return all(
-        x and not x[0].has(*_DEGREES, *others) and not sympy.Tuple(*x).has(AGE) for x in parts
+        x and not x[0].has(*DEGREES, *others) and not sympy.Tuple(*x).has(AGE) for x in parts
     )
 
 
@@ -128,7 +127,7 @@ def _has_flat_loss(terms: RateTerms) -> bool:
     return any(flow.weight.has(sympy.Min) for flow in terms.losses)
 
 
-def _agrees(solution: Solution, limit: LongTime) -> bool:
+def _agrees(solution: ClosedSolution, limit: LongTime) -> bool:
     """Whether the equation holds: rewiring can strip the oldest sites, and hubs can condense."""
     if solution.exponents is None or limit.tail == CONDENSATE:
         return False
@@ -138,7 +137,7 @@ def _agrees(solution: Solution, limit: LongTime) -> bool:
     return bool(abs(gap) < 1e-8) if gap.is_number else is_zero(gap)
 
 
-def _where_it_leads(solution: Solution, regimes: Mapping[str, Basic]) -> list[Basic]:
+def _where_it_leads(solution: ClosedSolution, regimes: Mapping[str, Basic]) -> list[Basic]:
     """Return when the oldest sites follow the leading term, and rewiring does not strip them."""
     if solution.isolated is None:
         return solution.signs.leads
@@ -162,7 +161,7 @@ def _has_plain_links(terms: RateTerms) -> bool:
         not terms.varies
         and terms.fields == (K,)
         and all(
-            flow.link_weight == 1 and not factored(flow.weight / K).has(*_DEGREES, AGE, FITNESS)
+            flow.link_weight == 1 and not factored(flow.weight / K).has(*DEGREES, AGE, FITNESS)
             for flow in flows
         )
         and Channel.BIRTH in channels

@@ -69,8 +69,10 @@ def phases_of(d: "Derivation") -> tuple[tuple[str, Basic], ...]:
         return ((d.tail or (UNTOLD if d.beta is not None else "unknown tail"), valid),)
     if isinstance(d.model, RateEquation) and d.beta is not None:
         # Its formula for β may end where β = 0, but the equation goes on.
-        ends = set(gaps(sympy.Eq(factored(d.beta).as_numer_denom()[0], 0)))
-        valid = sympy.And(*(x for x in sympy.And.make_args(valid) if not ends & set(gaps(x))))
+        ends = set(critical_factors(sympy.Eq(factored(d.beta).as_numer_denom()[0], 0)))
+        valid = sympy.And(
+            *(x for x in sympy.And.make_args(valid) if not ends & set(critical_factors(x)))
+        )
     rest = valid & ~sympy.Or(*(when for _, when in regimes))
     if (
         unknowns(rest, parameters(d))
@@ -132,7 +134,7 @@ def boundaries(d: "Derivation") -> tuple[Boundary, ...]:
     free = unknowns(conditions, parameters(d))
     points = scatter(possible(d) & sympy.And(*(x > 0 for x in free)), parameters(d), ties=False)
     found: dict[Basic, set[tuple[str, ...]]] = {}
-    for gap in gaps(conditions):
+    for gap in critical_factors(conditions):
         for equation, across in _crossings(gap, points, possible(d), free):
             inside = values(sympy.And(*(x >= 0 for x in free)), across)
             for tails in np.where(inside, tails_at(d, across), IMPOSSIBLE).T.tolist():
@@ -153,7 +155,7 @@ def boundaries(d: "Derivation") -> tuple[Boundary, ...]:
     return tuple(sorted(real, key=order))
 
 
-def gaps(condition: Basic) -> list[Expr]:
+def critical_factors(condition: Basic) -> list[Expr]:
     """Return the factors at whose zeros the relations of a condition can change."""
     differences = (factored(x.lhs - x.rhs) for x in condition.atoms(Relational))
     parts = (part for difference in differences for part in sympy.Mul.make_args(difference))

@@ -6,16 +6,19 @@ a slope would still have to go if it approached its limit as slowly as 1/ln t, a
 """
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import sympy
 from sympy import Expr
 
-from continuum.model import RateEquation, evaluate
+from continuum.model import AGE, FITNESS, RateEquation, evaluate
 from continuum.numeric.mean_degree.solution import integrate
 from continuum.support.arguments import Floats
 from continuum.support.errors import ModelError, SolverError, Unsupported
 from continuum.symbolic.budget import TooLong, within
+from continuum.symbolic.growth import growth
+from continuum.symbolic.solving import ClosedSolution
 from continuum.symbolic.solving.exponents import Exponents
 from continuum.symbolic.solving.powers import NoClosedForm
 
@@ -31,8 +34,14 @@ class Condensate(NoClosedForm):
     """A few sites outgrow all others, so those have no part in the exponents."""
 
 
-def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents, float]:
+def measured_exponents(algebra: ClosedSolution) -> tuple[Exponents, float]:
     """Return the exponents of a field or a sum of fields, and a bound on their error."""
+    equation, target = algebra.equation, algebra.target
+    if _spreads_with_fitness(algebra):
+        raise NoClosedForm(
+            "its slopes cannot settle: each value of a continuous fitness has its own exponent, "
+            "so they approach the largest only as 1/ln t. Derive the Model of these rates instead"
+        )
     # A kink, or many values of the fitness, make each further digit dear.
     kinked = sympy.Tuple(*equation.rates).has(sympy.Min, sympy.Max)
     rtol = 1e-4 if kinked else 1e-8 if equation.fitness is None else 1e-6
@@ -75,6 +84,19 @@ def measured_exponents(equation: RateEquation, target: Expr) -> tuple[Exponents,
         renewal=_renewal(equation, error),
     )
     return found, error
+
+
+def _spreads_with_fitness(algebra: ClosedSolution) -> bool:
+    """Whether the equation scales, and an old hub's rate per link holds a continuous fitness."""
+    law, rate = algebra.equation.fitness, algebra.closed.get(algebra.target)
+    if law is None or law.atoms is not None or rate is None or not algebra.unknowns:
+        return False
+    with suppress(Unsupported):
+        for term in sympy.Add.make_args(rate):
+            hub = growth(term, algebra.target)
+            if hub.power == 1 and hub.logs == 0 and hub.coefficient.has(FITNESS):
+                return bool((growth(hub.coefficient, AGE).power + 1).is_positive)
+    return False
 
 
 def _limit(slopes: Floats, variable: str, tolerance: float) -> tuple[float, float]:

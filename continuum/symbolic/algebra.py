@@ -37,6 +37,13 @@ def factored(expression: Expr) -> Expr:
     return scale * product
 
 
+def shortest(expression: Expr, slack: int = -1) -> Expr:
+    """Return an expression factored, unless that adds more than `slack` operations."""
+    compact = factored(expression)
+    short = sympy.count_ops(compact) <= sympy.count_ops(expression) + slack
+    return compact if short else expression
+
+
 def is_zero(expression: Expr) -> bool:
     """Return whether an expression vanishes for all values of its symbols.
 

@@ -15,11 +15,11 @@ from itertools import combinations
 import sympy
 from sympy import Expr
 
-from continuum.model import AGE, K_IN, K_OUT, K
+from continuum.model import AGE, K
+from continuum.symbolic.flows import DEGREES
 from continuum.symbolic.rates import HAS_LINKS
 
 SPREAD = sympy.Rational(1, 10)
-_DEGREES = (K, K_IN, K_OUT)
 _NOT_ZERO = sympy.Rational(1, 10**40)
 # Keeps the choice uniform while a weight such as max(k − 5, 0) is 0 for every site.
 _FLOOR = sympy.Rational(1, 10**6)
@@ -36,7 +36,7 @@ def rounded(weight: Expr) -> Expr:
 
     def join(sign: int, a: Expr, b: Expr) -> Expr:
         gap = a - b
-        change = sum((SPREAD * x * gap.diff(x)) ** 2 for x in (*_DEGREES, AGE))
+        change = sum((SPREAD * x * gap.diff(x)) ** 2 for x in (*DEGREES, AGE))
         width = _NOT_ZERO + (change or (SPREAD * (a + b) / 2) ** 2)
         return (a + b + sign * sympy.sqrt(gap**2 + width * sympy.exp(-(gap**2) / width / 2))) / 2
 
@@ -44,6 +44,6 @@ def rounded(weight: Expr) -> Expr:
         sign = 1 if isinstance(corner, sympy.Max) else -1
         return reduce(lambda a, b: join(sign, a, b), corner.args)
 
-    weight = weight.xreplace({HAS_LINKS.subs(K, x): 1 - sympy.exp(-x) for x in _DEGREES})
+    weight = weight.xreplace({HAS_LINKS.subs(K, x): 1 - sympy.exp(-x) for x in DEGREES})
     floor = _FLOOR if weight.has(sympy.Max) and not weight.has(AGE) else 0
     return weight.replace(lambda node: isinstance(node, sympy.Min | sympy.Max), smooth) + floor

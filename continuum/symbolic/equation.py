@@ -13,9 +13,10 @@ from functools import lru_cache
 import sympy
 from sympy import Expr, Symbol
 
-from continuum.model import AGE, FITNESS, K_IN, K_OUT, MEAN_K, K, Model, RateEquation, T, Total
+from continuum.model import FITNESS, K_IN, K_OUT, MEAN_K, K, Model, RateEquation, T, Total
 from continuum.model.expressions import evaluate, substitute
 from continuum.support.errors import Unsupported
+from continuum.symbolic.flows import OF_A_SITE
 from continuum.symbolic.rates import Channel, Flow, RateTerms, rate_terms
 
 
@@ -67,7 +68,7 @@ def pair_total(flow: Flow, distinct: bool) -> Expr:
 
 def without_scale(weight: Expr) -> Expr:
     """Drop a factor that is the same for all sites, and so cancels."""
-    return weight.as_independent(K, K_IN, K_OUT, AGE, FITNESS, as_Add=False)[1]
+    return weight.as_independent(*OF_A_SITE, as_Add=False)[1]
 
 
 def _rate(terms: RateTerms, field: Symbol, distinct: bool) -> Expr:

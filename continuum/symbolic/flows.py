@@ -18,13 +18,16 @@ from typing import Self
 import sympy
 from sympy import Expr, S, Symbol
 
-from continuum.model import K1, K2, K_IN, K_OUT, MEAN_K, K, T, evaluate
+from continuum.model import AGE, FITNESS, K1, K2, K_IN, K_OUT, MEAN_K, K, T, evaluate
 from continuum.model.counts import LinkLaw, scheduled_chances
 from continuum.model.expressions import substitute
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
 
+DEGREES = (K, K_IN, K_OUT)
+OF_A_SITE = (*DEGREES, AGE, FITNESS)
+"""What a weight may know of one site."""
 HAS_LINKS = sympy.Min(K, 1)
 """The weight of a uniform choice among the sites that have links."""
 FAR_END = {K: K, K_IN: K_OUT, K_OUT: K_IN}
@@ -82,6 +85,14 @@ class Birth:
         if isinstance(self.law, LinkLaw):
             return self.law.chances
         return scheduled_chances(float(evaluate(self.degree, t=t)), self.law or "even")
+
+    def as_whole_degrees(self) -> tuple["Birth", ...]:
+        """Return births at the two whole degrees around a mean, which they keep."""
+        whole = sympy.floor(self.degree)
+        shares = {whole: whole + 1 - self.degree, whole + 1: self.degree - whole}
+        return tuple(
+            Birth(self.share * x, degree, self.field) for degree, x in shares.items() if x != 0
+        )
 
 
 @dataclass(frozen=True)
@@ -167,6 +178,17 @@ class RateTerms:
         """
         if self.fields == (K,):
             return self
+        terms = self.written_in(field, shared)
+        if any(flow.weight.has(K_IN, K_OUT) for flow in terms.gains) or not all(
+            flow.weight in (K, HAS_LINKS)
+            and (flow.link_weight == 1 or (field == K and flow.channel is Channel.PAIR))
+            for flow in terms.losses
+        ):
+            return None
+        return terms
+
+    def written_in(self, field: Symbol, shared: Mapping[Symbol, Expr]) -> Self:
+        """Return the terms of one degree of a directed network, in k and the other degree."""
         other = FAR_END[field] if field != K else next(iter(shared), K_OUT)
         value = shared.get(other, other)
         names = {other: value, FAR_END[other]: K - value}
@@ -188,12 +210,6 @@ class RateTerms:
             tuple(written(flow) for flow in flows if field in (K, flow.field))
             for flows in (self.gains, _undirected(self.losses) if field == K else self.losses)
         )
-        if any(flow.weight.has(other) for flow in gains) or not all(
-            flow.weight in (K, HAS_LINKS)
-            and (flow.link_weight == 1 or (field == K and flow.channel is Channel.PAIR))
-            for flow in losses
-        ):
-            return None
         births = (
             replace(birth, field=K) if field in (K, birth.field) else Birth(birth.share, S.Zero)
             for birth in self.births

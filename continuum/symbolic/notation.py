@@ -6,6 +6,8 @@ import sympy
 from sympy import Symbol
 
 DEGREE, LINKS, SCALED_LINKS = sympy.symbols("k n N", cls=sympy.Function)
+PMF, COHORT, BORN, GAIN, LOSS = sympy.symbols("P p P_birth g l", cls=sympy.Function)
+MEAN_DEGREE = sympy.Function("kbar")
 
 
 class Notation:

@@ -26,7 +26,7 @@ from continuum.model import (
     parse,
 )
 from continuum.support.errors import Unsupported
-from continuum.symbolic.flows import FAR_END, HAS_LINKS, Birth, Channel, Flow, RateTerms
+from continuum.symbolic.flows import FAR_END, HAS_LINKS, OF_A_SITE, Birth, Channel, Flow, RateTerms
 
 __all__ = [
     "HAS_LINKS",
@@ -38,8 +38,6 @@ __all__ = [
     "rate_terms",
     "rule_terms",
 ]
-
-_OF_A_SITE = (K, K_IN, K_OUT, AGE, FITNESS)
 
 
 @lru_cache(maxsize=256)
@@ -179,8 +177,7 @@ def _births(rule: Grow, schedule: str, field: Symbol) -> tuple[Birth, ...]:
         return tuple(Birth(chance, links, field) for links, chance in rule.law.outcomes)
     if rule.law is not None or unbounded or mean.has(T):
         return (Birth(S.One, mean, field, rule.law or schedule),)
-    whole = sympy.floor(mean)
-    return Birth(whole + 1 - mean, whole, field), Birth(mean - whole, whole + 1, field)
+    return Birth(S.One, mean, field).as_whole_degrees()
 
 
 def _chance_of_none(births: tuple[Birth, ...]) -> Expr:
@@ -202,7 +199,7 @@ def _at_most(rule: Grow, links: Expr | int, model: Model) -> bool:
 
 def _needs_neighbours(rule: Grow, model: Model, terms: RateTerms) -> str | None:
     """Return why the triads or the redirections of a rule obey no rate equation, if they do not."""
-    chosen_by = _effective(rule.weight).as_independent(*_OF_A_SITE, as_Add=False)[1]
+    chosen_by = _effective(rule.weight).as_independent(*OF_A_SITE, as_Add=False)[1]
     if rule.redirect != 0 and rule.mean_links != 0:
         changes = any(flow.field == K_OUT for flow in (*terms.gains, *terms.losses))
         one_law = len(model.rules_of(Grow)) == 1 and not rule.mean_links.has(T)

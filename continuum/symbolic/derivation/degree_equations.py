@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr, Integral, Symbol
 
 from continuum.model import K1, K2, K_OUT, MEAN_K, K, S, T
-from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.printing import InOrder
+from continuum.symbolic.algebra import factored, shortest
+from continuum.symbolic.derivation.ordering import InOrder
 from continuum.symbolic.derivation.prose import joined, listed, say
 from continuum.symbolic.derivation.site_notation import SiteNotation, at_birth
 from continuum.symbolic.derivation.step import Step, prove
@@ -53,11 +53,11 @@ def rate_equation_steps(
             "; a site cannot link to itself, so it is left out of its partners" * distinct,
         )
         change = written.change(field)
-        right = InOrder.of([_tidy(rate) * part for (_, part), rate in full.items()])
+        right = InOrder.of([shortest(rate) * part for (_, part), rate in full.items()])
         number = 1 if distinct else None if merges else 2
         reason = reason if full else "No rule changes the degree of an old site:"
         last[field] = script.add("rate equation", change, right, reason, number)
-        born = at_birth(written(field)), _tidy(terms.at_birth(field))
+        born = at_birth(written(field)), shortest(terms.at_birth(field))
         script.add("boundary condition", *born, "A new site starts with", 1)
         if merges:
             why = (
@@ -71,7 +71,7 @@ def rate_equation_steps(
             merged = "Terms of the same form add up, and" if len(simple) < len(full) else "So"
             reason = joined([why * distinct, say("{} {} becomes", merged, last[field])])
             right = InOrder.of(
-                [x * part for part, rate in simple.items() if (x := _tidy(rate)) != 0]
+                [x * part for part, rate in simple.items() if (x := shortest(rate)) != 0]
             )
             last[field] = script.add(
                 "long-time form" if distinct else "net rate", change, right, reason, 2
@@ -111,7 +111,3 @@ def _by_link(flow: Flow, written: SiteNotation) -> Expr:
     ends = {K1: written(K), K2: written(K, u), K_OUT: written(K_OUT, u)}
     at_risk = Integral(LINKS(S, u, T) * flow.link_weight.xreplace(ends), (u, 0, T))
     return at_risk / Integral(at_risk, (S, 0, T))
-
-
-def _tidy(rate: Expr) -> Expr:
-    return min(rate, factored(rate), key=sympy.count_ops)

@@ -7,14 +7,14 @@ import sympy
 from sympy import Basic, Expr, Symbol
 
 from continuum.model import K, S, T
-from continuum.symbolic.derivation.printing import whole_part_first
-from continuum.symbolic.derivation.prose import joined, say
+from continuum.symbolic.algebra import factored
+from continuum.symbolic.derivation.printing import as_text
+from continuum.symbolic.derivation.prose import say
 from continuum.symbolic.derivation.site_notation import SiteNotation
 from continuum.symbolic.derivation.step import Script, Step, prove
-from continuum.symbolic.notation import Notation
+from continuum.symbolic.notation import PMF, Notation
 from continuum.symbolic.solving.exponents import Exponents
 
-PMF = sympy.Function("P")
 BETA, GAMMA = "exponent of the mean degree", "exponent of the degree distribution"
 
 
@@ -83,11 +83,9 @@ def gamma_steps(
         assert found.renewal is not None
         share = (S / T) ** found.renewal
         reason = say(
-            "For {} the degree falls with s. So{} the sites with more than k links are those born"
-            " before some s, and make up the share "
-            "{} of the living ones. That share falls as {}, and it is also the integral of {}, "
-            "which "
-            "falls as {}. Equal powers give",
+            "For {} the degree falls with s. So{} the sites with more than k links are those born "
+            "before some s, and make up the share {} of the living ones. That share falls as {}, "
+            "and it is also the integral of {}, which falls as {}. Equal powers give",
             names.beta > 0,
             "" if found.stationary else ", at one time t,",
             share,
@@ -105,11 +103,8 @@ def gamma_steps(
                 GAMMA, names.gamma, whole_part_first(gamma), reason, 7, condition=holds, proved=True
             )
     if hubs != gamma:
-        reason = joined(
-            [
-                "What the sites are born with has a heavy tail of its own.",
-                "The heavier tail decides:",
-            ]
+        reason = (
+            "What the sites are born with has a heavy tail of its own. The heavier tail decides:"
         )
         script.add(GAMMA, names.gamma, gamma, reason, condition=holds)
     if (later := found.crossover) is not None:
@@ -132,9 +127,8 @@ def measured_steps(
 ) -> None:
     """Write the exponents that an integration has measured."""
     reason = say(
-        "Integrate {} numerically, and take the slope of the oldest sites against s as t grows to"
-        " {}. "
-        "It converges to within {}, at",
+        "Integrate {} numerically, and take the slope of the oldest sites against s as t grows to "
+        "{}. It converges to within {}, at",
         source,
         sympy.Float(1e30),
         sympy.Float(10.0 ** math.ceil(math.log10(error))),
@@ -144,3 +138,13 @@ def measured_steps(
         script.add(
             "exponent in time", names.beta_t, found.beta_t, "The slope against t converges to"
         )
+
+
+def whole_part_first(value: Expr) -> Expr:
+    """Return an exponent as a whole number and the rest, if that is shorter: 2 + 1/(1+2c)."""
+    if value.is_number or not value.is_rational_function():
+        return value
+    forms = [value, *(whole + factored(value - whole) for whole in (3, 2, 1))]
+    counts = {form: form.count(Symbol) for form in forms}
+    fewest = [form for form, count in counts.items() if count == min(counts.values())]
+    return min(fewest, key=lambda form: len(as_text(form))) if len(fewest) > 1 else fewest[0]

@@ -1,21 +1,33 @@
 """Formulas as a physicist writes them, for a terminal: 2 + 1/(1+2c), k̄(s,t), −1 < c ≤ 0.
 
-`Printer` decides the order of terms and factors and where brackets go. `latex.py` overrides the
+`Printer` decides where brackets and fractions go. `latex.py` overrides the
 few methods that spell them.
 """
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar
 
 import sympy
 from mpmath.libmp import prec_to_dps
-from sympy import Add, Basic, Expr, Mul, Symbol
+from sympy import Basic, Expr, Mul
 from sympy.core.function import AppliedUndef
 
-from continuum.symbolic.algebra import factored
+from continuum.symbolic.derivation.ordering import (
+    OPERATORS,
+    chains,
+    content,
+    factor_rank,
+    is_constant,
+    is_list,
+    number_and_factors,
+    ordered_conditions,
+    ordered_terms,
+    term_rank,
+)
 
 GREEK = {
     name: unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('MB', 'M')}")
@@ -29,17 +41,6 @@ GREEK = {
 _RAISED = str.maketrans("0123456789−tskn′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵗˢᵏⁿ′")
 _LOWERED = str.maketrans("0123456789stx", "₀₁₂₃₄₅₆₇₈₉ₛₜₓ")
 _ALIASES = {"fitness": "eta", "lam": "lambda", "kbar": "k"}
-_TIMES = ("s", "sprime", "xi", "xiprime", "t")
-_OF_A_SITE = ("k", "k_in", "k_out", "k1", "k2", "j")
-_OPERATORS = (sympy.Integral, sympy.Sum, sympy.Product)
-
-
-class InOrder(Add):  # type: ignore[misc]
-    """A sum whose terms are written as they were given, and not merged."""
-
-    @classmethod
-    def of(cls, terms: Sequence[Expr]) -> Expr:
-        return cls(*terms, evaluate=False) if len(terms) > 1 else Add(*terms)
 
 
 class Printer:
@@ -50,22 +51,17 @@ class Printer:
 
     def __call__(self, node: Basic, tight: bool = False) -> str:
         """Return the text of a node. A `tight` sum has no spaces."""
-        if node.is_Relational or (
-            isinstance(node, sympy.logic.boolalg.Boolean) and not node.is_Symbol
-        ):
-            return self.condition(node)
+        return _text(self, node, tight)
+
+    def write(self, node: Basic, tight: bool) -> str:
+        """Return the text of a node that has not been written lately."""
         if node.is_Symbol:
             return self.name(node.name)
-        if node.is_Add and _content(node) == 1:
-            return self.sum([self._signed(term, tight) for term in _terms(node)], tight)
-        if (
-            node.is_Add
-            or node.is_Integer
-            or node.is_Float
-            or node.is_Mul
-            or node.is_Pow
-            or node.is_Rational
-        ):
+        if isinstance(node, sympy.logic.boolalg.Boolean):
+            return self.condition(node)
+        if node.is_Add and content(node) == 1:
+            return self.sum([self._signed(term, tight) for term in ordered_terms(node)], tight)
+        if node.is_Add or node.is_Mul or node.is_Pow or node.is_Rational or node.is_Float:
             negative, text = self._signed(node, tight)
             return self.sign("-") + text if negative else text
         method = getattr(self, f"_{type(node).__name__}", None)
@@ -86,13 +82,14 @@ class Printer:
             return self.WORDS.format("not ") + self.brackets(self(node.args[0]))
         if isinstance(node, sympy.Or):
             texts = [
-                self.brackets(self(x)) if _is_list(x) else self(x) for x in _in_order(node.args)
+                self.brackets(self(x)) if is_list(x) else self(x)
+                for x in ordered_conditions(node.args)
             ]
             return self.listed(texts, " or ")
         if not (node.is_Relational or isinstance(node, sympy.And)):
             return self.condition(node.to_nnf(simplify=False))
         texts = []
-        for chain in _chains(sympy.And.make_args(node)):
+        for chain in chains(sympy.And.make_args(node)):
             if len(chain) == 1:
                 texts.append(self.brackets(self(chain[0])))
             else:
@@ -129,7 +126,7 @@ class Printer:
 
     def fraction(self, above: Sequence[Expr], below: Sequence[Expr]) -> str:
         divisor = self.factors(below, alone=False)
-        if len(below) > 1 or isinstance(below[0], _OPERATORS):
+        if len(below) > 1 or isinstance(below[0], OPERATORS):
             divisor = self.brackets(divisor)
         return f"{self.factors(above, alone=False, last=False)}/{divisor}"
 
@@ -186,14 +183,14 @@ class Printer:
             return self(factors[0])
         texts = []
         for place, factor in enumerate(factors, 1):
-            open_ended = isinstance(factor, _OPERATORS) and (place < len(factors) or not last)
+            open_ended = isinstance(factor, OPERATORS) and (place < len(factors) or not last)
             text = self(factor, tight=True)
             texts.append(self.brackets(text) if factor.is_Add or open_ended else text)
         return self.product(texts or ["1"])
 
     def _signed(self, term: Expr, tight: bool) -> tuple[bool, str]:
         """Return whether a term has a minus sign, and its text without that."""
-        number, factors = _number_and_factors(term)
+        number, factors = number_and_factors(term)
         if number.is_infinite:
             return bool(number < 0), self.sign("oo")
         if number.is_Float or number.q > (100 if len(f"{float(abs(number))}") < 10 else 10**6):
@@ -206,7 +203,7 @@ class Printer:
             rest = [self.factors([Mul(*factors)], alone=False)] if factors else []
             return bool(number < 0), self.product([digits] * (digits != "1" or not rest) + rest)
         above, below = ([sympy.Integer(x)] * (x != 1) for x in (abs(number.p), number.q))
-        for factor in sorted(factors, key=_place):
+        for factor in sorted(factors, key=factor_rank):
             base, exponent = factor.as_base_exp()
             divides = factor.is_Pow and exponent.is_Rational and exponent < 0 and not base.is_Mul
             (below if divides else above).append(base**-exponent if divides else factor)
@@ -219,8 +216,8 @@ class Printer:
             return self.factors(above, alone=False)
         if any(x.has(AppliedUndef) or (x.is_Pow and x.base.is_Mul) for x in above):
             # As in (1+2c)/(2(1+c)) · k/t, the constants of a rate stand in front of it.
-            top, bottom = ([x for x in xs if _is_constant(x)] for xs in (above, below))
-            rest = [[x for x in xs if not _is_constant(x)] for xs in (above, below)]
+            top, bottom = ([x for x in xs if is_constant(x)] for xs in (above, below))
+            rest = [[x for x in xs if not is_constant(x)] for xs in (above, below)]
             if top and rest[0]:
                 constant = self.fraction(top, bottom) if bottom else self.factors(top, alone=False)
                 return self.scaled(constant, self._quotient(rest[0], rest[1]), bool(bottom))
@@ -279,7 +276,7 @@ class Printer:
         return self.cases(rows)
 
     def _KroneckerDelta(self, node: Expr) -> str:
-        return self.call(self.name("delta"), sorted(node.args, key=_rank))
+        return self.call(self.name("delta"), sorted(node.args, key=term_rank))
 
     def _hyper(self, node: Expr) -> str:
         if not node.bq and len(node.ap) == 1:  # the binomial series
@@ -299,6 +296,11 @@ class Printer:
 as_text = Printer()
 
 
+@lru_cache(maxsize=4096)
+def _text(printer: Printer, node: Basic, tight: bool) -> str:
+    return printer.write(node, tight)
+
+
 def split_name(name: str) -> tuple[str, bool, str]:
     """Return the letter of a name, whether it has a prime, and its index."""
     if name in ("sprime", "xiprime", "zetaprime"):
@@ -306,103 +308,3 @@ def split_name(name: str) -> tuple[str, bool, str]:
     match = re.fullmatch(r"([^_\d]+)(?:_(.+)|(\d+))", name)
     head, index = (match[1], match[2] or match[3]) if match else (name, "")
     return _ALIASES.get(head, head), False, index
-
-
-def _content(total: Expr) -> Expr:
-    """Return the number that the terms of a polynomial in the parameters share."""
-    plain = total.is_Add and not isinstance(total, InOrder) and _is_constant(total)
-    return total.primitive()[0] if plain and total.is_polynomial() else sympy.S.One
-
-
-def _number_and_factors(term: Expr) -> tuple[Expr, list[Expr]]:
-    """Return the number in a product and its other factors, with 2(1 + c) for 2 + 2c."""
-    number = sympy.S.One
-    factors: list[Expr] = []
-    for factor in Mul.make_args(term):
-        if factor.is_Number:
-            number *= factor
-        elif factor.is_Mul:
-            inner, more = _number_and_factors(factor)
-            number, factors = number * inner, [*factors, *more]
-        else:
-            base, power = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
-            number *= _content(base) ** power
-            factors.append(factor if _content(base) == 1 else base.primitive()[1] ** power)
-    return number, factors
-
-
-def _is_constant(factor: Expr) -> bool:
-    names = {symbol.name for symbol in factor.free_symbols}
-    return not factor.has(AppliedUndef) and not names & {*_TIMES, *_OF_A_SITE, "age"}
-
-
-def _rank(term: Expr) -> int:
-    """Return the place of a term in a sum: k + A, 1 + 2c, 2m + ct, t − s."""
-    names = {symbol.name for symbol in term.free_symbols}
-    if term.has(AppliedUndef) or names & set(_OF_A_SITE):
-        return 0
-    return 1 if term.is_number else 3 if names & set(_TIMES) else 2
-
-
-def _terms(total: Expr) -> Sequence[Expr]:
-    def key(term: Expr) -> tuple[object, ...]:
-        number, rest = term.as_coeff_Mul()
-        lowest = [str(x.limits[0][1]) for x in sorted(term.atoms(sympy.Integral), key=str)]
-        degree = 0 if rest.is_number or not rest.is_polynomial() else sympy.total_degree(rest)
-        return bool(number < 0), _rank(term), degree, sympy.count_ops(rest), lowest, str(rest)
-
-    return total.args if isinstance(total, InOrder) else sorted(total.args, key=key)
-
-
-def _place(factor: Expr) -> tuple[object, ...]:
-    """Return the place of a factor in a product: constants first, and integrals last."""
-    base = factor.as_base_exp()[0]
-    names = {symbol.name for symbol in factor.free_symbols}
-    kinds = [
-        isinstance(base, _OPERATORS),
-        factor.has(sympy.Derivative),
-        factor.has(*_OPERATORS),
-        factor.has(sympy.hyper),
-        factor.has(sympy.Function) and not _is_constant(factor),
-        isinstance(base, AppliedUndef) and base.name[0] in "Pp",
-        bool(names & set(_OF_A_SITE)),
-        bool(names & set(_TIMES)),
-        not factor.is_number,
-    ]
-    return *kinds, not base.is_Symbol, factor.is_Pow, len(str(base)), str(base)
-
-
-def _is_list(condition: Basic) -> bool:
-    return isinstance(condition, sympy.And) and len(_chains(condition.args)) > 1
-
-
-def _in_order(parts: Sequence[Basic]) -> list[Basic]:
-    return sorted(
-        parts, key=lambda x: (len(x.free_symbols), sorted(map(str, x.free_symbols)), str(x))
-    )
-
-
-def _chains(parts: Sequence[Basic]) -> list[list[Basic | str]]:
-    """Return relations as lists of sides and signs, with low < x and x < high as one."""
-    chains: list[list[Basic | str]] = []
-    bounds: dict[Expr, dict[str, Basic]] = {}
-    for part in _in_order(parts):
-        part = part.reversed if part.is_Relational and part.lhs.is_number else part
-        side = part.rel_op[0] if part.is_Relational and part.rhs.is_number else ""
-        if side in ("<", ">") and side not in bounds.setdefault(part.lhs, {}):
-            bounds[part.lhs][side] = part
-            if len(bounds[part.lhs]) == 2:
-                low, high = bounds[part.lhs][">"], bounds[part.lhs]["<"]
-                earlier = next(i for i, chain in enumerate(chains) if chain[0] == part.lhs)
-                chains[earlier] = [low.rhs, low.reversed.rel_op, part.lhs, high.rel_op, high.rhs]
-                continue
-        chains.append([part.lhs, part.rel_op, part.rhs] if part.is_Relational else [part])
-    return chains
-
-
-def whole_part_first(value: Expr) -> Expr:
-    """Return an exponent as a whole number and the rest, if that is shorter: 2 + 1/(1+2c)."""
-    if value.is_number or not value.is_rational_function():
-        return value
-    forms = [value, *(whole + factored(value - whole) for whole in (3, 2, 1))]
-    return min(forms, key=lambda form: (form.count(Symbol), len(as_text(form))))

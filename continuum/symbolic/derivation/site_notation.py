@@ -7,7 +7,7 @@ from sympy import Derivative, Expr, Function, Integral, Symbol
 
 from continuum.model import AGE, FITNESS, MEAN_K, K, S, T, Total
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.printing import InOrder
+from continuum.symbolic.derivation.ordering import InOrder
 from continuum.symbolic.derivation.prose import say
 from continuum.symbolic.derivation.step import Script
 from continuum.symbolic.stationary.closed_forms import hyperu

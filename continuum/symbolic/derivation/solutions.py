@@ -3,25 +3,25 @@
 import sympy
 from sympy import Derivative, Expr, Integral, Symbol
 
-from continuum.model import FITNESS, MEAN_K, Fitness, RateEquation, S, T, Total
-from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.printing import InOrder
+from continuum.model import FITNESS, MEAN_K, RateEquation, S, T, Total
+from continuum.symbolic.algebra import shortest
+from continuum.symbolic.derivation.ordering import InOrder
 from continuum.symbolic.derivation.prose import joined, listed, say
 from continuum.symbolic.derivation.site_notation import SiteNotation, at_birth
 from continuum.symbolic.derivation.step import MAX_INLINED, Script, Step
-from continuum.symbolic.solving import Solution
+from continuum.symbolic.solving import ClosedSolution
 from continuum.symbolic.solving.consistency import Unknown
 from continuum.symbolic.solving.powers import as_ratios, simple, tidy
 from continuum.symbolic.solving.sites import linear_parts
 from continuum.symbolic.solving.sum_rules import SumRule
-from continuum.symbolic.stationary.fittest import support
+from continuum.symbolic.stationary.averages import written_average
 
 Equations = dict[Symbol, Step]
 
 _PROVED = "Substitution proves it"
 
 
-def stated_steps(solution: Solution, written: SiteNotation) -> Equations:
+def stated_steps(solution: ClosedSolution, written: SiteNotation) -> Equations:
     """Write an equation as it was given, and at long times. Return the steps of its last form."""
     script, equation = written.script, solution.equation
     last: Equations = {}
@@ -106,13 +106,13 @@ def sum_rule_steps(
             if rule.summand.is_Symbol and rule.summand.name[0] == "k"
             else "total"
         )
-        value = min(rule.value, factored(rule.value), key=sympy.count_ops)
+        value = shortest(rule.value)
         totals.append(script.add(name, total, value, reason, proved=True))
     return totals
 
 
 def closed_steps(
-    solution: Solution, totals: list[Step], last: Equations, written: SiteNotation
+    solution: ClosedSolution, totals: list[Step], last: Equations, written: SiteNotation
 ) -> Equations:
     """Write the unknown totals and the closed equations. Return the steps of the latter."""
     script, closed = written.script, {}
@@ -157,7 +157,7 @@ def closed_steps(
     return closed
 
 
-def plain_slope(solution: Solution) -> Expr | None:
+def plain_slope(solution: ClosedSolution) -> Expr | None:
     """Return a of the paper's kind of equation, t ∂k/∂t = a·k + b with constants a and b."""
     if list(solution.solved) != [solution.target] or solution.unknowns or solution.leading:
         return None
@@ -170,7 +170,7 @@ def plain_slope(solution: Solution) -> Expr | None:
 
 
 def shifted_power_step(
-    solution: Solution, beta: Symbol, closed: Step, written: SiteNotation
+    solution: ClosedSolution, beta: Symbol, closed: Step, written: SiteNotation
 ) -> None:
     """Write the solution of the paper's kind of equation in terms of its β."""
     script, birth, slope = written.script, solution.births[solution.target], plain_slope(solution)
@@ -201,7 +201,9 @@ def shifted_power_step(
     script.add("solution", written(solution.target), written(value), reason, proved=True)
 
 
-def solution_steps(solution: Solution, closed: Equations, written: SiteNotation) -> Step | None:
+def solution_steps(
+    solution: ClosedSolution, closed: Equations, written: SiteNotation
+) -> Step | None:
     """Write each field's solution and the self-consistency. Return the step of the target's."""
     script = written.script
     found: Equations = {}
@@ -263,7 +265,7 @@ def solution_steps(solution: Solution, closed: Equations, written: SiteNotation)
 def _by_modes(
     modes: tuple[Expr, ...],
     field: Symbol,
-    solution: Solution,
+    solution: ClosedSolution,
     closed: Equations,
     written: SiteNotation,
 ) -> str:
@@ -310,18 +312,9 @@ def _consistency_steps(
     )
     mean = unknown.mean.xreplace({S: xi})
     mean = Integral(mean, (xi, 0, 1)) if mean.has(xi) else mean
-    if mean.has(FITNESS) and equation.fitness is not None:
-        mean = _over_fitness(mean, equation.fitness, density)
+    mean = written_average(mean, equation.fitness, density.name)
     reason = say("The total of {} must be the one that was assumed:", listed(list(solutions)))
     step = script.add("self-consistency", unknown.constant, mean, reason)
     if unknown.root is not None:
         reason = say("The only stable root of {} at which the total converges is", step)
         script.add("root", unknown.constant, unknown.root, reason)
-
-
-def _over_fitness(value: Expr, law: Fitness, density: type[sympy.Function]) -> Expr:
-    low, high = support(law)
-    return Integral(
-        (1 / (high - low) if law.name == "uniform" else density(FITNESS)) * value,
-        (FITNESS, low, high),
-    )

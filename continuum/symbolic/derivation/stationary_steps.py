@@ -9,20 +9,26 @@ from sympy.core.relational import Relational
 
 from continuum.model import AGE, FITNESS, K1, K2, K, S, T
 from continuum.symbolic.algebra import factored
-from continuum.symbolic.derivation.exponent_steps import BETA, GAMMA, PMF, ExponentNames
-from continuum.symbolic.derivation.printing import InOrder, whole_part_first
+from continuum.symbolic.derivation.exponent_steps import (
+    BETA,
+    GAMMA,
+    ExponentNames,
+    whole_part_first,
+)
+from continuum.symbolic.derivation.ordering import InOrder
 from continuum.symbolic.derivation.prose import say
 from continuum.symbolic.derivation.step import Script, Step
+from continuum.symbolic.notation import BORN, COHORT, GAIN, LINKS, LOSS, MEAN_DEGREE, PMF
 from continuum.symbolic.parameters.conditions import all_of, cases
 from continuum.symbolic.solving.powers import powers_of, product_of
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.closed_forms import Linear, closed_form, linear_births
+from continuum.symbolic.stationary.equations import born_at_k
 from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.limit import LongTime
 from continuum.symbolic.stationary.regimes import CONDENSATE
 from continuum.symbolic.stationary.site import SiteRates
 
-_GAIN, _LOSS, _COHORT, _MEAN, _PAIRS, _BORN = sympy.symbols("g l p kbar n P_birth", cls=Function)
 _INDICES = [f"{n}{side}" for n in ("", *range(1, 9)) for side in ("", "_in", "_out")]
 _BALANCE = "In the long run, the sites that reach a degree balance those that leave it:"
 _REASONS = {
@@ -58,19 +64,19 @@ def _begin(section: str, script: Script) -> None:
             x: say("Write {} for s/t.", x),
             AGE: say("A site's {} is {}.", AGE, T - S),
             PMF: say("The share {} of the sites has the degree k.", PMF(K)),
-            _GAIN: say("A site of degree k gains links at the rate {}.", Symbol("g") / T),
-            _LOSS: say("A site loses links at the rate {}.", Symbol("l") / T),
-            _COHORT: say(
-                "Of the sites born at one time, the share {} has the degree k.", _COHORT(K, x)
+            GAIN: say("A site of degree k gains links at the rate {}.", Symbol("g") / T),
+            LOSS: say("A site loses links at the rate {}.", Symbol("l") / T),
+            COHORT: say(
+                "Of the sites born at one time, the share {} has the degree k.", COHORT(K, x)
             ),
-            _BORN: say("A new site has k links with the chance {}.", _BORN(K)),
+            BORN: say("A new site has k links with the chance {}.", BORN(K)),
             **{Function(f"{x}_{side}"): sides for x in "gl" for side in ("in", "out")},
             hub_loss: say("An old hub loses each link at the rate {}.", hub_loss / T),
             fittest: say("The fastest sites have the fitness {}.", fittest),
             overflow: say("The share {} of the links finds every site full.", overflow),
-            _MEAN: "A bar marks the mean degree of the sites that are alike.",
+            MEAN_DEGREE: "A bar marks the mean degree of the sites that are alike.",
             Function("rho"): say("The fitness has the density {}.", Function("rho")(FITNESS)),
-            K2: say("{} There are {} link ends of that kind for each site.", pairs, _PAIRS(K1, K2)),
+            K2: say("{} There are {} link ends of that kind for each site.", pairs, LINKS(K1, K2)),
             isolated: say("The share {} of the sites has no link.", isolated),
             script.notation("r_site"): say(
                 "A site is removed at the rate {}.", script.notation("r_site") / T
@@ -202,13 +208,12 @@ def distribution_steps(
 
 
 def _master_step(rates: SiteRates, script: Script) -> Step:
-    born = sum(
-        x.share * (_BORN(K) if x.law else sympy.KroneckerDelta(K, x.degree)) for x in rates.births
-    )
-    flux = [_GAIN(K - 1) * PMF(K - 1), -_GAIN(K) * PMF(K)] if rates.gains else []
-    flux += [_LOSS(K + 1) * PMF(K + 1), -_LOSS(K) * PMF(K)] if rates.loses else []
+    flux = [GAIN(K - 1) * PMF(K - 1), -GAIN(K) * PMF(K)] if rates.gains else []
+    flux += [LOSS(K + 1) * PMF(K + 1), -LOSS(K) * PMF(K)] if rates.loses else []
     renewal = 1 + script.notation("r_site") if rates.renewal != 1 else 1
-    return script.add("master equation", renewal * (PMF(K) - born), InOrder.of(flux), _BALANCE)
+    return script.add(
+        "master equation", renewal * (PMF(K) - born_at_k(rates)), InOrder.of(flux), _BALANCE
+    )
 
 
 def _at_large_degrees(pmf: Expr) -> Expr:

@@ -123,11 +123,15 @@ class Script:
         right: Expr,
         reason: str,
         number: int | None = None,
-        **marks: Any,
+        *,
+        relation: type[Basic] = sympy.Eq,
+        condition: Basic = sympy.true,
+        proved: bool = False,
+        proportional: bool = False,
     ) -> Step:
         """Append an equation. `number` counts only if the model is one of the paper's."""
-        relation = marks.pop("relation", sympy.Eq)(left, right, evaluate=False)
-        formulas = [relation, marks.get("condition", sympy.true)]
+        equation = relation(left, right, evaluate=False)
+        formulas = [equation, condition]
         formulas += [x for x in getattr(reason, "parts", ()) if isinstance(x, Basic)]
         used = {
             x
@@ -144,13 +148,15 @@ class Script:
         repeats = sum(re.sub(r":\d+$", "", step.key) == key for step in self.steps)
         step = Step(
             name,
-            relation,
+            equation,
             joined([*sentences, reason]),
             label=str(number or (f"A{own}" if self.of_the_paper else own)),
             number=number,
             section=self.section,
             key=f"{key}:{repeats + 1}" if repeats else key,
-            **marks,
+            condition=condition,
+            proved=proved,
+            proportional=proportional,
         )
         self.steps.append(step)
         return step

@@ -23,7 +23,7 @@ from continuum.symbolic.parameters.signs import (
 )
 
 # Alternatives with more relations than this stay as they are.
-_MAX_REDUCED = 12
+_MAX_REDUCED = 24
 
 
 def all_of(conditions: Iterable[Basic | bool]) -> Basic:

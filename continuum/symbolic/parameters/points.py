@@ -3,7 +3,6 @@
 Algebra proposes roots and boundaries. The values at scattered points tell which of them are real.
 """
 
-import operator
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
@@ -15,17 +14,13 @@ from sympy import Basic, Expr, Symbol
 
 from continuum.model.expressions import ARRAY_OPERATIONS
 from continuum.support.arguments import Floats
-from continuum.symbolic.parameters.ranges import CONNECTIVES, boundaries
+from continuum.symbolic.parameters.ranges import COMPARISONS, CONNECTIVES, boundaries
 
 Points = Mapping[Symbol, Floats]
 
 _TIE = 1e-12
 _SCATTERED = 2000
 _PANELS, _FINE_PANELS, _NEAREST = 18, 2000, 1e-8
-_COMPARISONS = {
-    **{"<": operator.lt, "<=": operator.le, "==": operator.eq},
-    **{">": operator.gt, ">=": operator.ge, "!=": operator.ne},
-}
 
 
 def _lambert(x: Floats, branch: float = 0) -> Floats:
@@ -113,7 +108,7 @@ def _value(node: Basic, points: Points) -> Any:
     parts = [_value(part, points) for part in node.args]
     if node.is_Relational:
         gap = np.where(np.isclose(parts[0], parts[1], _TIE, _TIE), 0, parts[0] - parts[1])
-        return _COMPARISONS[node.rel_op](gap, 0) & ~np.isnan(gap)
+        return COMPARISONS[node.rel_op](gap, 0) & ~np.isnan(gap)
     return (getattr(node, "_imp_", None) or _OPERATIONS[node.func])(*parts)
 
 

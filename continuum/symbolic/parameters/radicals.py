@@ -12,7 +12,7 @@ import sympy
 from sympy import Basic, Expr, Poly, S, Symbol
 from sympy.core.relational import Relational
 
-from continuum.symbolic.algebra import factored
+from continuum.symbolic.algebra import factored, shortest
 from continuum.symbolic.parameters.points import Points, unknowns, values
 from continuum.symbolic.parameters.ranges import boundaries, is_solvable
 
@@ -124,7 +124,7 @@ def inverted(gap: Expr, x: Symbol) -> list[Expr] | None:
         high = [part for part in parts if part.degree() > 2]
         if not all(part.domain.is_ZZ or part.domain.is_QQ for part in high):
             return None
-        return [*map(tidy, low), *(root for part in high for root in part.real_roots())]
+        return [*map(compact, low), *(root for part in high for root in part.real_roots())]
     # One root, power, exponential or logarithm is solved for, and then undone.
     nodes = [y for y in gap.atoms(sympy.Pow, sympy.Function) if not y.is_rational_function(x)]
     node, y = min(nodes, key=sympy.count_ops, default=x), sympy.Dummy()
@@ -201,12 +201,11 @@ def by_scan(relation: Relational, valid: Basic) -> Basic:
     return sympy.Or(*ranges, *(sympy.Eq(x, root) for root in roots if relation.func(0, 0)))
 
 
-def tidy(value: Expr) -> Expr:
+def compact(value: Expr) -> Expr:
     """Return a formula over one denominator, unless that is much longer."""
     if value.is_number and not value.has(sympy.Function):
         return sympy.together(sympy.radsimp(value).expand())
-    compact = factored(value)
-    return compact if sympy.count_ops(compact) <= sympy.count_ops(value) + 2 else value
+    return shortest(value, slack=2)
 
 
 def _square_root(value: Expr) -> Expr:

@@ -7,6 +7,7 @@ parameters make a truth table, which a few boxes then cover.
 """
 
 import math
+import operator
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,10 @@ Span = tuple[Cell, Cell]
 """The first and the last of some neighbouring cells."""
 Table = NDArray[np.bool_]
 
+COMPARISONS = {
+    **{"<": operator.lt, "<=": operator.le, "==": operator.eq},
+    **{">": operator.gt, ">=": operator.ge, "!=": operator.ne},
+}
 CONNECTIVES: dict[type, Callable[..., ArrayLike]] = {
     And: lambda *parts: reduce(np.logical_and, parts),
     Or: lambda *parts: reduce(np.logical_or, parts),
@@ -198,6 +203,7 @@ def _boxes(table: Table) -> Iterator[list[Table]]:
             covers[np.ix_(*box)] -= 1
 
 
+@lru_cache(maxsize=1024)
 def _is_line(polynomial: Expr, x: Symbol) -> bool:
     return bool(polynomial.diff(x).is_number)
 
@@ -236,4 +242,5 @@ def _holds(relation: Relational, cell: Cell) -> bool:
     gap = (relation.lhs - relation.rhs).xreplace({_X: (cell[0] + cell[1]) / 2})
     if not gap.is_finite:
         return False
-    return bool(relation.func(gap if gap.is_Rational else gap.evalf(chop=True), 0))
+    number = gap if gap.is_Rational else gap.evalf(chop=True)
+    return bool(COMPARISONS[relation.rel_op](number.p if number.is_Rational else float(number), 0))

@@ -32,7 +32,7 @@ _SECONDS = 4
 
 
 @dataclass
-class Solution:
+class ClosedSolution:
     """What the algebra finds for one field of an equation, and for those on which it depends.
 
     Attributes
@@ -89,7 +89,7 @@ def solve_equation(
     given: Iterable[Basic] = (),
     isolated: Symbol | None = None,
     first: Expr | None = None,
-) -> Solution:
+) -> ClosedSolution:
     """Solve an equation for one field or a sum of fields, as far as algebra goes.
 
     Parameters
@@ -111,7 +111,7 @@ def solve_equation(
     signs = Signs(tuple(sympy.And.make_args(sympy.And(*facts))))
     if equation.deaths.free_symbols and not equation.deaths.has(T):
         signs.assumed += [equation.deaths >= 0, equation.deaths < 1]
-    solution = Solution(equation, target, signs, isolated)
+    solution = ClosedSolution(equation, target, signs, isolated)
     try:
         within(_SECONDS, lambda: _solve(solution, find_root, first or equation.start))
     except NoClosedForm as reason:
@@ -121,7 +121,7 @@ def solve_equation(
     return solution
 
 
-def _solve(solution: Solution, find_root: RootFinder, first: Expr) -> None:
+def _solve(solution: ClosedSolution, find_root: RootFinder, first: Expr) -> None:
     equation, signs, isolated = solution.equation, solution.signs, solution.isolated
     rates = dict(zip(equation.symbols, equation.rates, strict=True))
     births = dict(zip(equation.symbols, equation.births, strict=True))
@@ -161,7 +161,7 @@ def _solve(solution: Solution, find_root: RootFinder, first: Expr) -> None:
     solution.exponents = exponents_of(value, totals, first)
 
 
-def _by_leading_terms(solution: Solution, totals: Totals, rates: dict[Symbol, Expr]) -> None:
+def _by_leading_terms(solution: ClosedSolution, totals: Totals, rates: dict[Symbol, Expr]) -> None:
     """Read the exponents of a linear equation from its form for sites born long after the start."""
     ((x, change),) = rates.items()
     if solution.neglected or (parts := linear_parts(change, x)) is None:
@@ -175,7 +175,7 @@ def _by_leading_terms(solution: Solution, totals: Totals, rates: dict[Symbol, Ex
             solution.leading, solution.solved = {x: rate}, solved
 
 
-def _by_quadrature(solution: Solution, totals: Totals, rates: dict[Symbol, Expr]) -> None:
+def _by_quadrature(solution: ClosedSolution, totals: Totals, rates: dict[Symbol, Expr]) -> None:
     """Solve t ∂k/∂t = a(s/t) k up to an integral, which leaves β = a(0)."""
     ((x, change),) = rates.items()
     birth, slope = solution.births[x], change.diff(x)
@@ -196,7 +196,7 @@ def _by_quadrature(solution: Solution, totals: Totals, rates: dict[Symbol, Expr]
         solution.exponents = Exponents(beta, beta, sympy.S.Zero, False, True, renewal)
 
 
-def _written(solution: Solution) -> list[Expr]:
+def _written(solution: ClosedSolution) -> list[Expr]:
     """Return the totals in the rates and the births."""
     equation = solution.equation
     births = [
@@ -206,7 +206,7 @@ def _written(solution: Solution) -> list[Expr]:
     return sorted(totals, key=sympy.default_sort_key)
 
 
-def _sum_rules(solution: Solution, isolated: Symbol | None) -> Totals:
+def _sum_rules(solution: ClosedSolution, isolated: Symbol | None) -> Totals:
     """Find the sum rules of the equation itself, or if they do not close it, at long times."""
     assumed = list(solution.signs.assumed)
     while True:
@@ -225,7 +225,7 @@ def _sum_rules(solution: Solution, isolated: Symbol | None) -> Totals:
         solution.signs.assumed[:] = assumed
 
 
-def _values_of_totals(solution: Solution, totals: Totals) -> dict[Expr, Expr]:
+def _values_of_totals(solution: ClosedSolution, totals: Totals) -> dict[Expr, Expr]:
     """Return each total as a function of t, with an unknown constant where no sum rule gives it."""
     signs, fields, equation = solution.signs, list(solution.rates), solution.equation
     values = {total: tidy(totals.inserted(total), [T]) for total in _written(solution)}

@@ -151,10 +151,10 @@ def _with_crossover(found: Exponents, amplitude: Expr, signs: Signs, first: Expr
 
 def _of_the_fittest(found: Exponents, amplitude: Expr, law: Fitness) -> Exponents:
     if not found.beta.has(FITNESS):
-        heavy = spread(amplitude, law, sympy.Dummy()).power
+        heavy = spread(amplitude, law).power
         known = heavy.is_number and heavy > 0
         return replace(found, of_fitness=1 + 1 / heavy if known else None)
-    unbounded = spread(found.beta, law, sympy.Dummy()).bounded == sympy.false
+    unbounded = spread(found.beta, law).bounded == sympy.false
     tops = None if unbounded else peaks(found.beta, law)
     if not tops:
         raise NoClosedForm("its exponent depends on the fitness, and no largest one was found")

@@ -12,17 +12,16 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Add, Expr, Symbol
 
-from continuum.model import AGE, FITNESS, Fitness, RateEquation, S, T, Total
-from continuum.symbolic.algebra import at_value, factored
+from continuum.model import AGE, Fitness, RateEquation, S, T, Total
+from continuum.symbolic.algebra import factored
 from continuum.symbolic.solving.integrals import antiderivative, at_end, integral
 from continuum.symbolic.solving.powers import NoClosedForm, simple, terms_of, tidy, vanishes
 from continuum.symbolic.solving.signs import Signs
 from continuum.symbolic.solving.sites import integrating_factor, linear_parts
-from continuum.symbolic.stationary.fittest import exact
+from continuum.symbolic.stationary.averages import finite_average
 
 # How often a sum rule may call for those of further totals.
 _DEPTH = 2
-_MAX_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -157,28 +156,9 @@ class Totals:
 
 def mean_over(value: Expr, law: Fitness | None) -> Expr:
     """Return the mean over the fitness, for a short list of values or a polynomial."""
-    if law is None or not value.has(FITNESS):
-        return value
-    if law.atoms is not None and len(law.atoms[0]) <= _MAX_LISTED:
-        atoms = zip(*law.atoms, strict=True)
-        return Add(*(_fraction(chance) * at_value(value, FITNESS, exact(x)) for x, chance in atoms))
-    total = sympy.S.Zero
-    for term, factor in terms_of(sympy.expand_multinomial(value), [FITNESS]).items():
-        base, power = term.as_base_exp() if term != 1 else (FITNESS, sympy.S.Zero)
-        if base != FITNESS or not (power.is_Integer and power >= 0):
-            raise NoClosedForm("a mean over the fitness has no closed form")
-        if not (moment := _fraction(law.distribution.moment(int(power)))).is_finite:
-            raise NoClosedForm("a mean over the fitness diverges")
-        total += factor * moment
-    return total
-
-
-def _fraction(number: float) -> Expr:
-    """Return a number as a short fraction, if rounding explains the difference."""
-    if not (long := exact(number)).is_finite:
-        return long
-    short = long.limit_denominator(1000)
-    return short if abs(short - long) <= 1e-11 * abs(long) else long
+    if (mean := finite_average(value, law)) is None:
+        raise NoClosedForm("a mean over the fitness diverges, or has no closed form")
+    return mean
 
 
 def _cancelled(flux: Expr) -> Expr:

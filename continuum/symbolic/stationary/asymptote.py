@@ -25,7 +25,7 @@ from continuum.symbolic.algebra import factored
 from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.growth import CONSTANT, growth
 from continuum.symbolic.parameters.points import Points, among, scatter, unknowns, values
-from continuum.symbolic.parameters.radicals import by_radicals, cleared, tidy
+from continuum.symbolic.parameters.radicals import by_radicals, cleared, compact
 from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.parameters.signs import pruned
 from continuum.symbolic.stationary.averages import crowding, summits
@@ -205,7 +205,7 @@ def _logarithm(
     """Return ln P(k), in k and `LOG_K`."""
     law = rates.model.fitness
     expansion.point = {**expansion.point, FITNESS: float(law.distribution.median()) if law else 0}
-    if (gain := expansion.settled(gain)) == 0:
+    if (gain := expansion.at_large_k(gain)) == 0:
         return S.NegativeInfinity
     if any(x.has(FITNESS) for x in expansion.assumed):
         raise NoSeries
@@ -291,10 +291,10 @@ def _written(logarithm: Expr, constants: dict[Symbol, Expr]) -> Expr:
         if variable in bases:
             powers[variable] += scale
         elif variable == K and isinstance((parts := scale.as_coeff_Mul())[1], sympy.log):
-            form *= tidy(parts[1].args[0].xreplace(constants) ** parts[0]) ** K
+            form *= compact(parts[1].args[0].xreplace(constants) ** parts[0]) ** K
         elif variable != 1:
             rest += scale.xreplace(constants) * variable
-    form *= sympy.Mul(*(bases[x] ** tidy(n.xreplace(constants)) for x, n in powers.items()))
+    form *= sympy.Mul(*(bases[x] ** compact(n.xreplace(constants)) for x, n in powers.items()))
     return form * sympy.exp(rest.xreplace({LOG_K: sympy.log(K)}))
 
 
@@ -310,7 +310,7 @@ def _unexpanded(
     """Return the form with its integral, for the series that have too many terms or none."""
     point = {symbol: float(column[0]) for symbol, column in points.items()}
     try:
-        gain = (expansion := Expansion(point, 2)).settled(gain)
+        gain = (expansion := Expansion(point, 2)).at_large_k(gain)
     except NoSeries:
         return None
     if gain == 0 or not all(values(x, points).all() for x in expansion.assumed):

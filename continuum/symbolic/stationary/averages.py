@@ -10,10 +10,18 @@ from sympy.utilities.lambdify import implemented_function
 from continuum.model import FITNESS, Fitness
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.growth import growth
-from continuum.symbolic.stationary.fittest import exact, peaks, simple_fraction, support
+from continuum.symbolic.stationary.fittest import (
+    MAX_ATOMS,
+    MAX_DENOMINATOR,
+    exact,
+    peaks,
+    simple_fraction,
+    spread,
+    support,
+)
 
-MAX_ATOMS = 8
 _MAX_DEGREE = 12
+_MAX_WRITTEN = 4
 
 
 def average(value: Expr, law: Fitness | None) -> Expr | None:
@@ -22,16 +30,9 @@ def average(value: Expr, law: Fitness | None) -> Expr | None:
     >>> average(FITNESS / (2 - FITNESS), Fitness.of({"distribution": "uniform"}))
     -1 + 2*log(2)
     """
-    if law is None or not value.has(FITNESS):
-        return value
-    if law.atoms is not None and len(law.atoms[0]) <= MAX_ATOMS:
-        atoms = zip(*(map(_fraction_or_digits, column) for column in law.atoms), strict=True)
-        return sympy.Add(*(chance * at_value(value, FITNESS, at) for at, chance in atoms))
-    if _is_low_polynomial(value):
-        terms = sympy.Poly(value, FITNESS).terms()
-        moments = [_fraction(law.distribution.moment(power)) for (power,), _ in terms]
-        if None not in moments:
-            return sympy.Add(*(x * moment for (_, x), moment in zip(terms, moments, strict=True)))
+    mean = finite_average(value, law, fractions_only=True)
+    if law is None or mean is not None:
+        return mean
     low, high = support(law)
     if not hasattr(law.distribution, "pdf") or low.is_infinite:
         return None
@@ -46,6 +47,47 @@ def average(value: Expr, law: Fitness | None) -> Expr | None:
         ratio = factored(bottom.xreplace({FITNESS: low}) / bottom.xreplace({FITNESS: high}))
         return found + factored(-rest.as_expr() / bottom.diff(FITNESS)) * sympy.log(ratio)
     return Integral(integrand, (FITNESS, low, high))
+
+
+def finite_average(value: Expr, law: Fitness | None, fractions_only: bool = False) -> Expr | None:
+    """Return the mean over a few values of η, or that of a polynomial whose moments converge.
+
+    >>> pareto = Fitness.of({"distribution": "pareto", "b": 2})
+    >>> finite_average(1 + FITNESS, pareto), finite_average(FITNESS**2, pareto)
+    (3, None)
+    """
+    if law is None or not value.has(FITNESS):
+        return value
+    if atoms := few_atoms(law):
+        return sympy.Add(*(chance * at_value(value, FITNESS, at) for at, chance in atoms))
+    if not _is_low_polynomial(value):
+        return None
+    powers = sympy.Poly(value, FITNESS).as_dict()
+    # SciPy may return a finite number for a moment that diverges.
+    if max(powers)[0] * spread(FITNESS, law).power >= 1:
+        return None
+    moments = {power: exact(law.distribution.moment(*power)) for power in powers}
+    if not all(
+        x.is_finite and (x.q <= MAX_DENOMINATOR or not fractions_only) for x in moments.values()
+    ):
+        return None
+    return sympy.Add(*(powers[power] * moment for power, moment in moments.items()))
+
+
+def written_average(value: Expr, law: Fitness | None, density: str = "rho") -> Expr:
+    """Return the mean as a step shows it: a short sum, or an integral over a named density."""
+    if law is None or not value.has(FITNESS) or 0 < len(few_atoms(law)) <= _MAX_WRITTEN:
+        return finite_average(value, law)
+    low, high = support(law)
+    height = 1 / (high - low) if law.name == "uniform" else sympy.Function(density)(FITNESS)
+    return Integral(height * value, (FITNESS, low, high))
+
+
+def few_atoms(law: Fitness) -> list[tuple[Expr, Expr]]:
+    """Return each value of the fitness with its chance, or none unless they are few."""
+    if law.atoms is None or len(law.atoms[0]) > MAX_ATOMS:
+        return []
+    return [(exact(value), exact(chance)) for value, chance in zip(*law.atoms, strict=True)]
 
 
 @lru_cache(maxsize=64)
@@ -100,15 +142,3 @@ def _is_low_polynomial(value: Expr, degree: int = _MAX_DEGREE) -> bool:
     if not all(x.is_Pow and x.exp.is_Integer and 0 < x.exp <= degree for x in powers):
         return False
     return bool(sympy.degree(value, FITNESS) <= degree)
-
-
-def _fraction(number: float) -> Expr | None:
-    """Return the short fraction that a float stands for, if there is one."""
-    if not np.isfinite(number):
-        return None
-    short = sympy.Rational(float(number)).limit_denominator(10**4)
-    return short if abs(short - number) <= 1e-14 * abs(number) else None
-
-
-def _fraction_or_digits(number: float) -> Expr:
-    return _fraction(number) or exact(number)

@@ -16,8 +16,8 @@ from continuum.model import AGE, FITNESS, K
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.parameters.signs import pruned, sign_of
-from continuum.symbolic.stationary.averages import MAX_ATOMS, average
-from continuum.symbolic.stationary.fittest import exact, support
+from continuum.symbolic.stationary.averages import average, few_atoms
+from continuum.symbolic.stationary.fittest import support
 from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.site import SiteRates
 
@@ -59,8 +59,7 @@ def no_negative_weight(rates: SiteRates, domain: Sequence[Basic]) -> list[Basic]
     """Return what keeps the weights from being negative, at the first degrees and any fitness."""
     law, fitnesses = rates.model.fitness, [FITNESS]
     if law is not None:
-        few = law.atoms is not None and len(law.atoms[0]) <= MAX_ATOMS
-        fitnesses = list(map(exact, law.atoms[0]) if law.atoms and few else support(law))
+        fitnesses = [value for value, _ in few_atoms(law)] or list(support(law))
     least = rates.least_degree
     weights = {
         factored(at_value(at_value(gain.whole, K, least + step), FITNESS, fitness))

@@ -36,7 +36,7 @@ def birth_tail(birth: Birth) -> Spread:
     """Return how the degree at birth grows as sites get rarer."""
     if isinstance(birth.law, str):
         return _SCHEDULED_TAILS[birth.law]
-    return spread(FITNESS, birth_law(birth), sympy.Dummy())
+    return spread(FITNESS, birth_law(birth))
 
 
 def birth_support(birth: Birth) -> tuple[Expr, Expr]:

@@ -8,30 +8,26 @@ import sympy
 from sympy import Basic, Expr, Function, Integral, S, Sum, oo
 
 from continuum.model import AGE, FITNESS, K1, K2, K_IN, K_OUT, K
-from continuum.symbolic.algebra import at_value, factored
+from continuum.symbolic.algebra import factored
 from continuum.symbolic.flows import FAR_END, HAS_LINKS, Birth
+from continuum.symbolic.notation import BORN, COHORT, GAIN, LINKS, LOSS, MEAN_DEGREE, PMF
+from continuum.symbolic.stationary.averages import written_average
 from continuum.symbolic.stationary.closed_forms import product_form
-from continuum.symbolic.stationary.fittest import exact, support
 from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.joint import JointRates
 from continuum.symbolic.stationary.site import SiteRates
 
 Equations = list[tuple[str, Basic]]
 
-_MAX_LISTED_ATOMS = 4
-_GAIN, _LOSS, _PMF, _COHORT, _MEAN, _PAIRS, _BORN = sympy.symbols(
-    "g l P p kbar n P_birth", cls=Function
-)
-
 
 def equations(rates: SiteRates) -> Equations:
     """Return the named equations that define the infinite network."""
     gain = sympy.Add(*(_scaled(part, rates) / part.constant for part in _old_gains(rates)))
     variables = [K, *(name for name in (rates.symbol("x"), FITNESS) if gain.has(name))]
-    found = [("long-time gain, per unit of ln t", _equal(_GAIN(*variables), gain))]
+    found = [("long-time gain, per unit of ln t", _equal(GAIN(*variables), gain))]
     found = found if _old_gains(rates) else []
     if rates.loses:
-        found.append(("long-time loss, per unit of ln t", _equal(_LOSS(K), _loss(rates))))
+        found.append(("long-time loss, per unit of ln t", _equal(LOSS(K), _loss(rates))))
     if rates.renewal != 1:
         removal = _equal(rates.symbol("r_site"), factored(rates.renewal - 1))
         found.append(("removal of the site, per unit of ln t", removal))
@@ -50,7 +46,7 @@ def joint_equations(joint: JointRates) -> Equations:
     rates, x = joint.sides[K_IN], joint.sides[K_IN].symbol("x")
     ages = any(side.ages for side in joint.sides.values())
     variables = [K_IN, K_OUT, *[x] * ages, *[FITNESS] * (joint.fitness is not None)]
-    pmf = (_COHORT if ages else _PMF)(*variables)
+    pmf = (COHORT if ages else PMF)(*variables)
     found, closing, flux = [], [], S.Zero
     for field, side in joint.sides.items():
         gain, loss = (Function(f"{name}{field.name[1:]}") for name in "gl")
@@ -109,35 +105,27 @@ def _loss(rates: SiteRates) -> Expr:
     by_link = sympy.Add(
         *(flow.rate * flow.link_weight / _mean_link(flow.link_weight) for flow in rates.by_link)
     )
-    neighbours = Sum(by_link.subs(K1, K) * _PAIRS(K, K2), (K2, 1, oo)) / _PMF(K)
+    neighbours = Sum(by_link.subs(K1, K) * LINKS(K, K2), (K2, 1, oo)) / PMF(K)
     return rates.loss * K + flat + (rates.renewal * neighbours if rates.by_link else 0)
 
 
 def _mean_link(weight: Expr) -> Expr:
-    return Sum(weight * _PAIRS(K1, K2), (K1, 1, oo), (K2, 1, oo))
+    return Sum(weight * LINKS(K1, K2), (K1, 1, oo), (K2, 1, oo))
 
 
 def _pair_equations(rates: SiteRates) -> Equations:
-    ends = _equal(Sum(_PAIRS(K, K2), (K2, 1, oo)), K * _PMF(K))
+    ends = _equal(Sum(LINKS(K, K2), (K2, 1, oo)), K * PMF(K))
     return [
         ("link ends by the degrees at both ends", ends),
         (
             "master equation",
-            _equal(rates.renewal * (_PMF(K) - _born(rates)), _flux(rates, _PMF, [K])),
+            _equal(rates.renewal * (PMF(K) - born_at_k(rates)), _flux(rates, PMF, [K])),
         ),
     ]
 
 
 def _over_fitness(value: Expr, rates: SiteRates) -> Expr:
-    law = rates.model.fitness
-    if law is None or not value.has(FITNESS):
-        return value
-    if law.atoms is not None and len(law.atoms[0]) <= _MAX_LISTED_ATOMS:
-        atoms = zip(*(map(exact, column) for column in law.atoms), strict=True)
-        return sympy.Add(*(chance * at_value(value, FITNESS, at) for at, chance in atoms))
-    low, high = support(law)
-    density = 1 / (high - low) if law.name == "uniform" else Function("rho")(FITNESS)
-    return Integral(density * value, (FITNESS, low, high))
+    return written_average(value, rates.model.fitness)
 
 
 def _over_births(value: Expr, rates: SiteRates) -> Expr:
@@ -145,21 +133,22 @@ def _over_births(value: Expr, rates: SiteRates) -> Expr:
     return Integral(rates.renewal * x ** (rates.renewal - 1) * value, (x, 0, 1))
 
 
-def _born(rates: SiteRates) -> Expr:
+def born_at_k(rates: SiteRates) -> Expr:
+    """Return the share of the sites that are born with the degree k."""
     return sympy.Add(*(_born_at(birth, K) for birth in rates.births))
 
 
 def _born_at(birth: Birth, k: Expr) -> Expr:
     """Return the share of all sites that one kind of birth gives the degree k."""
-    return birth.share * (_BORN(k) if birth.law else sympy.KroneckerDelta(k, birth.degree))
+    return birth.share * (BORN(k) if birth.law else sympy.KroneckerDelta(k, birth.degree))
 
 
 def _flux(rates: SiteRates, pmf: type[Function], variables: list[Expr]) -> Expr:
     """Return the net rate at which sites arrive at the degree k."""
 
     def upward(k: Expr) -> Expr:
-        lost = _LOSS(k + 1) * pmf(k + 1, *variables[1:]) if rates.loses else 0
-        return _GAIN(k, *variables[1:]) * pmf(k, *variables[1:]) - lost
+        lost = LOSS(k + 1) * pmf(k + 1, *variables[1:]) if rates.loses else 0
+        return GAIN(k, *variables[1:]) * pmf(k, *variables[1:]) - lost
 
     return upward(K - 1) - upward(K)
 
@@ -183,7 +172,7 @@ def _mean_equations(rates: SiteRates, gain: Expr) -> Equations:
             mean += Integral(offset.subs(x, y) * growth(y) / y, (y, x, 1))
     else:
         mean = sympy.together((rates.renewal * start + offset) / (rates.renewal - slope))
-    found = [("mean degree", _equal(_MEAN(*variables), mean))]
+    found = [("mean degree", _equal(MEAN_DEGREE(*variables), mean))]
     if rates.ages and len(_unknown_weights(rates)) == 1:
         # With one unknown the sum rule says as much as the mean weight, and is simpler.
         unit = start if offset == 0 and start != 0 else 1
@@ -203,16 +192,16 @@ def _master_equations(rates: SiteRates, variables: list[Expr], after_youth: bool
         return []
     if x in variables or after_youth:
         variables = [K, x, *(name for name in variables if name == FITNESS)]
-        pmf = _COHORT(*variables)
-        flux = _flux(rates, _COHORT, variables)
+        pmf = COHORT(*variables)
+        flux = _flux(rates, COHORT, variables)
         found = [("master equation", _equal(-x * sympy.Derivative(pmf, x), flux))]
     elif (product := product_form(rates)) is not None:
-        pmf = _PMF(*variables)
+        pmf = PMF(*variables)
         found = [("degree distribution", _equal(pmf, product))]
     else:
-        pmf = _PMF(*variables)
-        flux = _flux(rates, _PMF, variables)
-        found = [("master equation", _equal(rates.renewal * (pmf - _born(rates)), flux))]
+        pmf = PMF(*variables)
+        flux = _flux(rates, PMF, variables)
+        found = [("master equation", _equal(rates.renewal * (pmf - born_at_k(rates)), flux))]
 
     def over_sites(value: Expr) -> Expr:
         return _over_fitness(_over_births(value, rates) if pmf.has(x) else value, rates)

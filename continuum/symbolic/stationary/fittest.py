@@ -19,8 +19,10 @@ from continuum.symbolic.growth import Growth, growth
 
 # Shares of the sites at which a tail is read; the second set serves where the first overflows.
 RARE = np.array([[1e-20, 1e-40, 1e-80, 1e-160], [10**-1.5, 1e-3, 1e-6, 1e-12]])
-_MAX_COMPARED = 8
-_X = sympy.Dummy("x")
+# So many values of a discrete fitness are taken one by one.
+MAX_ATOMS = 8
+MAX_DENOMINATOR = 10**4
+_X, _UNKNOWN = sympy.symbols("x theta", cls=sympy.Dummy)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Spread:
 
 
 @lru_cache(maxsize=64)
-def spread(factor: Expr, law: Fitness | None, unknown: Expr) -> Spread:
+def spread(factor: Expr, law: Fitness | None, unknown: Expr = _UNKNOWN) -> Spread:
     """Return the upper tail of a fitness factor. `unknown` stands for a power beyond algebra.
 
     >>> a, theta = sympy.symbols("a theta")
@@ -85,7 +87,7 @@ def peaks(factor: Expr, law: Fitness) -> dict[Expr, Expr] | None:
         atoms = law.atoms[0]
         if numeric:
             atoms = atoms[[np.nanargmax(evaluate(factor, fitness=atoms))]]
-        if len(atoms) <= _MAX_COMPARED:
+        if len(atoms) <= MAX_ATOMS:
             return {exact(atom): at_value(factor, FITNESS, exact(atom)) for atom in atoms}
     slope = factor.diff(FITNESS)
     if _keeps_its_sign(slope, *ends):
@@ -114,8 +116,16 @@ def support(law: Fitness) -> tuple[Expr, Expr]:
 
 
 def exact(number: float) -> Expr:
-    """Return a number of a law as the short fraction that its digits spell."""
-    return sympy.Rational(f"{number:.12g}") if np.isfinite(number) else S(number)
+    """Return a number of a law as a short fraction if it is one, and else as its digits spell it.
+
+    >>> exact(1 / 3), exact(0.123456789)
+    (1/3, 123456789/1000000000)
+    """
+    if not np.isfinite(number):
+        return S(number)
+    digits = sympy.Rational(f"{number:.12g}")
+    short = digits.limit_denominator(MAX_DENOMINATOR)
+    return short if abs(short - digits) <= 1e-11 * abs(digits) else digits
 
 
 def simple_fraction(power: float) -> Expr:

@@ -15,11 +15,22 @@ from continuum.symbolic.stationary.fittest import Spread
 
 @dataclass(frozen=True)
 class Gain:
-    """One product of the weight `whole`, which shares out `rate` link ends.
+    """One product of a weight.
 
-    There are any where the parameters meet `fed`, and it keeps a part of them where they meet
-    `lasts`. `mean` is the mean of the whole
-    weight, if the sum rule gives that.
+    Attributes
+    ----------
+    parts : Factors
+        Its factors in the degree, the age and the fitness.
+    whole : expression
+        The weight of which it is a term.
+    fed : condition
+        When the rules give that weight any link ends.
+    lasts : condition
+        When this product keeps a share of them in the long run.
+    rate : expression
+        Their number per living site.
+    mean : expression or None
+        The mean of the whole weight, if the sum rule gives it.
     """
 
     parts: Factors

@@ -13,10 +13,10 @@ from functools import cached_property, lru_cache
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from continuum.model import K_IN, K_OUT, MEAN_K, Fitness, K, Model
+from continuum.model import K_IN, K_OUT, Fitness, K, Model
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import at_value, factored, is_zero
-from continuum.symbolic.flows import FAR_END, Birth, Flow, RateTerms
+from continuum.symbolic.flows import FAR_END, Birth
 from continuum.symbolic.growth import CONSTANT, PROPORTIONAL, Growth, growth
 from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.births import birth_support
@@ -184,7 +184,9 @@ def limit_rates(model: Model, of: str | None = None) -> SiteRates | JointRates:
         )
     sides = {
         field: own_rates(model, field)
-        or rates_from(model, _side(terms, field), given, field, FAR_END[field])
+        or rates_from(
+            model, terms.written_in(field, terms.shared_degrees), given, field, FAR_END[field]
+        )
         for field in (K_IN, K_OUT)
     }
     return JointRates(model, name, terms.births, sides)
@@ -202,23 +204,6 @@ def held(side: SiteRates, value: Expr, shift: Expr | int = 0) -> SiteRates:
         for x in side.gains
     )
     return replace(side, gains=tuple(gain for gain in gains if gain.weight != 0))
-
-
-def _side(terms: RateTerms, field: Symbol) -> RateTerms:
-    """Return the terms of one degree, written in k and the other degree."""
-    names = {field: K, K: K + FAR_END[field], MEAN_K: 2 * MEAN_K}
-    gains, losses = (
-        tuple(
-            Flow(x.rate.xreplace(names), x.weight.xreplace(names), x.channel, mean_only=x.mean_only)
-            for x in flows
-            if x.field == field
-        )
-        for flows in (terms.gains, terms.losses)
-    )
-    births = (
-        replace(x, field=K) if x.field == field else Birth(x.share, S.Zero) for x in terms.births
-    )
-    return RateTerms(tuple(births), gains, losses, terms.deaths)
 
 
 def _order_in(other: Symbol, gain: Gain, field: Symbol) -> Growth:

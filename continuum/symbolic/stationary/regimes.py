@@ -6,11 +6,14 @@ exp(−k^(1−a)) without losses, and less than any exponential against them; g 
 exp(−ln²k). An unbounded fitness lends P(k) a tail of its own kind; with k/ln k, a heavier one.
 """
 
+from collections.abc import Mapping, Sequence
+
 from sympy import And, Basic, Eq, Expr, Min, Not, Or, S, Symbol
 
-from continuum.model import AGE, FITNESS, K1, K_IN, K_OUT, MEAN_K, K, Model, T, linear_form
+from continuum.model import AGE, FITNESS, K1, MEAN_K, K, Model, T, linear_form
 from continuum.model.expressions import VARIABLES
 from continuum.symbolic.algebra import factored
+from continuum.symbolic.flows import DEGREES
 from continuum.symbolic.growth import CONSTANT, PROPORTIONAL, growth
 from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.rates import RateTerms, rate_terms
@@ -36,8 +39,13 @@ def tail_conditions(
         {EXPONENTIAL: And(saturated, rates.outgrows_losses(CONSTANT))},
         *(slow_tails(gain, rates) for gain in rates.gains),
     ]
+    return prevailing(causes, domain)
+
+
+def prevailing(causes: Sequence[Mapping[str, Basic]], domain: list[Basic]) -> dict[str, Basic]:
+    """Return when each tail is the heaviest that any of the causes makes."""
     conditions, lighter = {}, S.true
-    for tail in (CONDENSATE, *TAILS):  # each hides those that follow it
+    for tail in (CONDENSATE, *TAILS):
         condition = Or(*(cause.get(tail, S.false) for cause in causes))
         conditions[tail] = as_ranges(And(lighter, condition), domain)
         lighter = And(lighter, Not(condition))
@@ -120,7 +128,7 @@ def model_conditions(model: Model) -> list[Basic]:
     """Return what makes the rates and the linear weights possible."""
     terms = rate_terms(model)
     conditions = list(model.constraints)
-    least = {field: _least(terms, field) for field in (K, K_IN, K_OUT)}
+    least = {field: _least(terms, field) for field in DEGREES}
     for flow in terms.gains:
         weight = flow.weight if terms.varies else terms.in_the_long_run(flow.weight)
         if not weight.has(*map(Symbol, model.parameters)) or weight.has(AGE, FITNESS, MEAN_K):

@@ -17,7 +17,13 @@ from continuum.model import FITNESS, K
 from continuum.symbolic.algebra import factored, is_zero
 from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.parameters.points import Points, among, scatter, unknowns, values
-from continuum.symbolic.parameters.radicals import by_lambert, by_radicals, by_scan, cleared, tidy
+from continuum.symbolic.parameters.radicals import (
+    by_lambert,
+    by_radicals,
+    by_scan,
+    cleared,
+    compact,
+)
 from continuum.symbolic.parameters.ranges import as_ranges, is_solvable
 from continuum.symbolic.parameters.signs import pruned, sign_of
 from continuum.symbolic.stationary.averages import crowding, summits
@@ -195,7 +201,7 @@ def _with_roots(
 
     def exactly(number: Expr | None, formula: Expr) -> Expr | None:
         same = number is not None and number.is_Float and formula.is_number
-        return tidy(formula) if same and abs(values(formula / number, {}) - 1) < 1e-6 else number
+        return compact(formula) if same and abs(values(formula / number, {}) - 1) < 1e-6 else number
 
     gamma = exactly(limit.gamma, 1 + rates.renewal / hubs)
     return replace(limit, beta=exactly(limit.beta, hubs), gamma=gamma)
@@ -218,7 +224,7 @@ def _rewritten(
                 last = first.pop()[0], S.true
             return sympy.Piecewise(*first, last)
         changed = pruned(value.xreplace(changes), domain)
-        return tidy(changed) if any(value.has(x) for x in changes if x.is_Symbol) else changed
+        return compact(changed) if any(value.has(x) for x in changes if x.is_Symbol) else changed
 
     regimes = [(tail, x) for tail, when in limit.regimes if (x := condition(when)) != S.false]
     single = len(regimes) == 1

@@ -78,7 +78,7 @@ class Expansion:
             return _sum({S.Zero: self.sign(first[1]) * S.Pi / 2}, small)
         raise NoSeries
 
-    def settled(self, expression: Expr) -> Expr:
+    def at_large_k(self, expression: Expr) -> Expr:
         """Return an expression with the branch that each minimum and maximum takes in the end."""
 
         def branch(node: Expr) -> Expr:

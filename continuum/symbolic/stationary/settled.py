@@ -70,6 +70,4 @@ def _listed(birth: Birth, mean: Expr) -> list[Birth]:
     birth = replace(birth, degree=mean)
     if not isinstance(birth.law, str) or (birth.law in ("poisson", "geometric") and mean != 0):
         return [birth]
-    whole = sympy.floor(mean) if mean.is_number else mean
-    shares = {whole: whole + 1 - mean, whole + 1: mean - whole}
-    return [Birth(birth.share * x, degree, birth.field) for degree, x in shares.items() if x != 0]
+    return list(birth.as_whole_degrees()) if mean.is_number else [replace(birth, law=None)]

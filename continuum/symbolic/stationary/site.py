@@ -20,15 +20,15 @@ from sympy import Basic, Expr, S, Symbol
 from continuum.model import FITNESS, K1, MEAN_K, Fitness, K, Model, linear_form
 from continuum.model.expressions import evaluate
 from continuum.support.errors import Unsupported
-from continuum.symbolic.algebra import at_value, factored
-from continuum.symbolic.flows import FAR_END, Birth, Flow, RateTerms
+from continuum.symbolic.algebra import at_value, factored, shortest
+from continuum.symbolic.flows import DEGREES, FAR_END, Birth, Flow, RateTerms
 from continuum.symbolic.growth import CONSTANT, Growth, growth, nonzero
 from continuum.symbolic.notation import Notation
 from continuum.symbolic.stationary.births import birth_support
 from continuum.symbolic.stationary.fittest import spread
 from continuum.symbolic.stationary.gain import Gain
 from continuum.symbolic.stationary.settled import settled_terms
-from continuum.symbolic.stationary.sums import DEGREES, LastingWeight, averaged, lasting
+from continuum.symbolic.stationary.sums import LastingWeight, averaged, lasting
 
 _MAX_CEILING = 4096
 
@@ -142,8 +142,12 @@ class SiteRates:
         """The rate at which the degree of an old hub grows, in the constants and its fitness."""
         if self.feedback is not None:
             return self.feedback
-        slopes = [gain.slope * gain.parts.fitness / gain.constant for gain in self.gains]
-        beta = sympy.Add(*slopes) - self.loss
+        rates = [gain.slope * gain.parts.fitness / gain.constant for gain in self.gains]
+        unknown = {x for gain in self.unknown for x in gain.constant.free_symbols}
+        known, rest = (sympy.Add(*rates) - self.loss).as_independent(
+            *unknown, sympy.Piecewise, as_Add=True
+        )
+        beta = shortest(known) + rest
         # A link weight that levels off costs a hub each link at an unknown rate d.
         level = sympy.Or(*(growth(x.link_weight, K1).matches(CONSTANT) for x in self.by_link))
         by_link = sympy.Piecewise((self.symbol("d"), level), (0, True))

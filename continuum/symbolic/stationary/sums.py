@@ -9,21 +9,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
 import sympy
 from sympy import Basic, Expr, S
 
-from continuum.model import AGE, FITNESS, K_IN, K_OUT, Factors, Fitness, K, products
+from continuum.model import AGE, FITNESS, Factors, Fitness, K, products
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
+from continuum.symbolic.flows import DEGREES
 from continuum.symbolic.growth import Growth, growth
 from continuum.symbolic.parameters.ranges import as_ranges
-from continuum.symbolic.stationary.fittest import exact, spread
+from continuum.symbolic.stationary.averages import finite_average
+from continuum.symbolic.stationary.fittest import spread
 
 # Age factors below this order have a finite sum.
 _SUMMABLE = Growth(S.One, S.NegativeOne, S.NegativeOne)
-_MAX_MOMENT = 4
-DEGREES = (K, K_IN, K_OUT)
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def _cannot_take_over(parts: Factors, top: Expr, law: Fitness | None) -> Basic:
     """Return when a product stays below the sum t^(1 + top) even for a hub with k ∝ t."""
     if (fading := growth(parts.age, AGE).power) == S.NegativeInfinity:
         return S.true
-    rare = spread(parts.fitness, law, sympy.Dummy()).power
+    rare = spread(parts.fitness, law).power
     reach = growth(parts.degree.xreplace(dict.fromkeys(DEGREES, K)), K).power + sympy.Max(rare, 0)
     return (reach <= 1) | (reach + fading < 1 + top)
 
@@ -105,32 +104,10 @@ def averaged(weight: Expr, law: Fitness | None) -> Expr | None:
     if law is None or weight.has(AGE) or len(products(weight)) == 1:
         return None
     rest, added = sympy.Add(*(x.expression for x in products(weight))).as_independent(FITNESS)
-    if added.has(*DEGREES) or not is_linear(rest) or not _is_low_polynomial(added):
-        return None
-    terms = sympy.Poly(added, FITNESS).terms()
-    moments = [_moment(law, power) for (power,), _ in terms]
-    if not np.isfinite(moments).all():
-        return None
-    means = (x * _fraction(moment) for (_, x), moment in zip(terms, moments, strict=True))
-    return rest + factored(sympy.Add(*means))
+    mean = finite_average(added, law) if is_linear(rest) and not added.has(*DEGREES) else None
+    return None if mean is None else rest + factored(mean)
 
 
 def is_linear(weight: Expr, degrees: Sequence[Expr] = DEGREES) -> bool:
     """Return whether a weight is linear in some degrees, whatever else it depends on."""
     return not any(weight.diff(x).has(*degrees) for x in degrees if weight.has(x))
-
-
-def _is_low_polynomial(value: Expr) -> bool:
-    powers = [power.exp for power in value.atoms(sympy.Pow) if power.has(FITNESS)]
-    low = all(power.is_Integer and power <= _MAX_MOMENT for power in powers)
-    return bool(low and value.is_polynomial(FITNESS))
-
-
-def _moment(law: Fitness, power: int) -> float:
-    diverges = power * spread(FITNESS, law, sympy.Dummy()).power >= 1
-    return np.inf if diverges else float(law.distribution.moment(power))
-
-
-def _fraction(number: float) -> Expr:
-    short = sympy.Rational(number).limit_denominator(10**4)
-    return short if abs(short - number) <= 1e-13 * abs(number) else exact(number)

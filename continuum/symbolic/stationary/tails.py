@@ -8,7 +8,6 @@ from sympy import And, Basic, Expr, Or, S
 
 from continuum.symbolic.flows import Birth
 from continuum.symbolic.growth import CONSTANT, Growth
-from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.births import birth_tail
 from continuum.symbolic.stationary.regimes import (
     CONDENSATE,
@@ -17,10 +16,10 @@ from continuum.symbolic.stationary.regimes import (
     LOGNORMAL,
     POWER_LAW,
     STRETCHED,
+    prevailing,
 )
 
 _SHORT = 30
-_BY_WEIGHT = (CONDENSATE, POWER_LAW, LOGNORMAL, STRETCHED, EXPONENTIAL, CUT_OFF)
 
 
 @dataclass(frozen=True)
@@ -40,16 +39,12 @@ def heaviest(tails: Sequence[Tail], domain: list[Basic]) -> Tail:
     first, *others = tails = [x for index, x in enumerate(tails) if x not in tails[:index]]
     if not others:
         return first
-    conditions, lighter = {}, S.true
-    for kind in _BY_WEIGHT:
-        condition = Or(*(tail.when(kind) for tail in tails))
-        conditions[kind] = as_ranges(And(lighter, condition), domain)
-        lighter = And(lighter, ~condition)
+    conditions = prevailing([tail.conditions for tail in tails], domain)
     powers = [(x.gamma, x.when(POWER_LAW)) for x in tails if x.gamma is not None]
     return Tail(
-        {x: conditions[x] for x in (*_BY_WEIGHT[1:], CONDENSATE) if conditions[x] != S.false},
+        conditions,
         beta=_extreme(sympy.Max, [tail.beta for tail in tails]),
-        gamma=least_gamma(powers, conditions[POWER_LAW]),
+        gamma=least_gamma(powers, conditions.get(POWER_LAW, S.false)),
     )
 
 
