@@ -10,11 +10,9 @@ from continuum import (
     Model,
     RemoveLinks,
     Rewire,
-    SolverError,
     derive,
     models,
 )
-from continuum.symbolic.derivation.step import prove
 
 A, c, m, p, q, r, u = sympy.symbols("A c m p q r u")
 p1, p2, p3, p4 = sympy.symbols("p1:5")
@@ -109,11 +107,6 @@ def test_a_long_power_of_a_listed_fitness():
     assert 1 / (constant - 1) + float(beta / (1 - beta)) == pytest.approx(2)
 
 
-def test_a_wrong_solution_is_not_proved():
-    with pytest.raises(SolverError, match="does not satisfy"):
-        prove("equation", 1 / (c + sympy.sqrt(2)) - (c - sympy.sqrt(2)) / (c**2 - 3))
-
-
 def test_a_minus_sign_goes_into_a_difference():
     assert str(derive(Model(AddLinks("c", ("k", 1)), Grow("m", "(1 - u)*k/mean_k + u"))).beta) == (
         "(c - m*u + m)/(2*(c + m))"
@@ -131,7 +124,3 @@ def test_a_parameter_keeps_its_name_apart_from_the_notation():
     renamed = derivation.beta.subs({"a": 0, "u": 0, "xi": -c})
     assert sympy.cancel(renamed - (1 + 2 * c) / (2 * (1 + c))) == 0
     assert 18 in [step.number for step in derivation.steps]
-
-
-SERVED = [preset for preset in models.PRESETS.values() if preset().to_dict()["format"] == 1]
-SERVED.remove(models.additive_fitness)

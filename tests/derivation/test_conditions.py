@@ -180,6 +180,11 @@ def test_a_rate_of_zero_has_its_own_regime():
     assert dict(regimes) == {"power law": c > 0, "stretched exponential": sympy.Eq(c, 0)}
 
 
+def test_each_case_keeps_only_the_conditions_that_it_needs():
+    text = " ".join(str(derive(Model(AddLinks("c"), Grow(1, "k**a")))).split())
+    assert "β = c/(1+c) for a < 1, c > 0 β = 0 for a < 1, c = 0 γ" in text
+
+
 @pytest.mark.parametrize(
     ("rules", "fades"),
     [

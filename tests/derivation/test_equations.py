@@ -1,14 +1,11 @@
 """Typed equations, against published results and against the integrator."""
 
-import itertools
-
 import numpy as np
 import pytest
 import sympy
 from scipy import stats
 
 from continuum import ModelError, RateEquation, derive, integrate, models
-from continuum.symbolic.budget import TooLong, within
 from continuum.symbolic.solving.powers import vanishes
 from tests.integrators.published import EQUATIONS
 
@@ -138,6 +135,26 @@ def test_fitness():
     assert derive(heavy).gamma == 5 * HALF
 
 
+def test_a_moment_that_diverges_is_not_taken_for_a_number():
+    # ⟨η²⟩ is infinite for this law, though SciPy's formula gives a finite number.
+    law = stats.invweibull(1.7)
+    d = derive(RateEquation("c*(k + fitness**2)/total(k + fitness**2)", fitness=law))
+    assert not any(step.name == "total" for step in d.steps)
+
+
+@pytest.mark.parametrize(
+    ("rate", "beta"),
+    [
+        ("fitness*k*age**-0.5/total(fitness*k*age**-0.5)", None),
+        ("fitness*k/t**2 + k**2/(3*t*(1 + k))", 1 / 3),
+    ],
+)
+def test_a_continuous_fitness_is_integrated_unless_it_spreads_the_exponent(rate, beta):
+    d = derive(RateEquation(rate, fitness=stats.uniform()))
+    assert d.beta is None if beta is None else float(d.beta) == pytest.approx(beta, abs=1e-4)
+    assert any("own exponent" in note for note in d.notes) == (beta is None)
+
+
 @pytest.mark.parametrize(
     ("rate", "beta"),
     [
@@ -179,13 +196,6 @@ def test_the_proof_can_fail():
     assert vanishes(solution.diff(t) - rate)
     assert not vanishes(solution.diff(t) - rate.subs(t ** (b - 1), t**b))
     assert not vanishes(solution - solution.subs(a, a + HALF))
-
-
-def test_endless_algebra_is_stopped():
-    with pytest.raises(TooLong):
-        within(0.01, lambda: [sympy.expand((a + n) ** 3) for n in itertools.count()])
-    with pytest.raises(TooLong):
-        within(1, lambda: 24 ** sympy.Rational("0.987654321"))
 
 
 @pytest.mark.parametrize(

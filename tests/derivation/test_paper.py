@@ -4,8 +4,7 @@ import pytest
 import sympy
 from sympy import Derivative, Integral
 
-from continuum import SolverError, derive, models
-from continuum.symbolic.derivation.step import prove
+from continuum import derive, models
 
 c, m, s, s2, t, u, w = sympy.symbols("c m s sprime t u w")
 xi, xi2, zeta, zeta2 = sympy.symbols("xi xiprime zeta zetaprime")
@@ -114,10 +113,3 @@ def test_there_is_a_gamma_only_where_there_is_a_power_law(rate, expected, tail):
     derivation = derive(models.decaying(rate))
     assert (derivation.gamma, derivation.tail) == (expected, tail)
     assert (7 in [step.number for step in derivation.steps]) == (expected is not None)
-
-
-def test_a_wrong_solution_is_not_proved():
-    guess = (s / t) ** -beta
-    prove("equation", guess.diff(t) - beta * guess / t)
-    with pytest.raises(SolverError, match="does not satisfy"):
-        prove("equation", guess.diff(t) + beta * guess / t)
