@@ -14,8 +14,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from continuum.derivation import phases
 from continuum.derivation.search import FARTHEST, search, share_at
-from continuum.model.expressions import Quantity
-from continuum.model.model import parameter_value
+from continuum.model.expressions import Quantity, parse_argument
 from continuum.support.arguments import one_of
 from continuum.support.errors import ModelError, Unsupported
 from continuum.symbolic.algebra import is_zero
@@ -38,7 +37,7 @@ def solve(
     ((name, given),) = target.items()
     name, wanted, free = (
         one_of("exponent", name, ("beta", "gamma")),
-        parameter_value(name, given),
+        parse_argument(name, given),
         d.model.parameters,
     )
     if not free:

@@ -15,12 +15,14 @@ from continuum.model.expressions import (
     Total,
     evaluate,
     parse,
+    parse_argument,
 )
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.model import SCHEDULES, Model, require_model, require_numbers, require_size
 from continuum.model.rule import Rule
 from continuum.model.rules import AddLinks, Grow, RemoveLinks, RemoveSites, Rewire
+from continuum.model.stored import require_values
 from continuum.model.weights import Factors, factors, linear_form, products
 
 __all__ = [
@@ -51,8 +53,10 @@ __all__ = [
     "factors",
     "linear_form",
     "parse",
+    "parse_argument",
     "products",
     "require_model",
     "require_numbers",
     "require_size",
+    "require_values",
 ]

@@ -5,14 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from textwrap import shorten
 from typing import Any, Self
 
 import numpy as np
 import sympy
 from sympy import Expr
 
-from continuum.model.expressions import decimal_text, evaluate, parse
-from continuum.model.fitness import Fitness
+from continuum.model.expressions import decimal_text, evaluate, parse, parse_argument
+from continuum.model.fitness import KEYS, Fitness
 from continuum.support.arguments import Floats, Integers, shown
 from continuum.support.errors import ModelError
 
@@ -20,6 +21,7 @@ MAX_COUNT = 10**6
 _MAX_LISTED = 1000
 _RAREST = 1e-17
 _ROUNDING = 1e-9
+_MOST_CUT_OFF = 1e-3  # roughly the share of the sites that may have their links cut to MAX_COUNT
 
 
 def scheduled_chances(mean: float, schedule: str) -> tuple[Integers, Floats]:
@@ -51,11 +53,11 @@ class LinkLaw:
         return isinstance(source, LinkLaw | Mapping) or hasattr(source, "support")
 
     @classmethod
-    def of(cls, source: Any, read: Callable[[Any], Expr]) -> Self:
+    def of(cls, source: Any, read: Callable[[str, Any], Expr]) -> Self:
         """Convert a SciPy law, or a mapping from numbers to chances, which `read` checks."""
         if isinstance(source, cls):
             return source
-        if not isinstance(source, Mapping) or {"distribution", "probabilities"} & set(source):
+        if not isinstance(source, Mapping) or any(str(key).lower() in KEYS for key in source):
             named = Fitness.of(source, "links")
             settings = named.settings()
             if "values" not in settings:
@@ -63,7 +65,7 @@ class LinkLaw:
             source = dict(zip(settings["values"], settings["probabilities"], strict=True))
         if len(source) > _MAX_LISTED:
             raise ModelError(f"{len(source)} numbers of links are too many; list {_MAX_LISTED}")
-        return cls(_merged([(read(links), read(chance)) for links, chance in source.items()]))
+        return cls(_merged([(read("links", n), read("probability", p)) for n, p in source.items()]))
 
     @cached_property
     def mean(self) -> Expr:
@@ -100,14 +102,14 @@ def _merged(outcomes: list[tuple[Expr, Expr]]) -> tuple[tuple[Expr, Expr], ...]:
         if links.is_number and not links.is_Integer:
             raise ModelError(f"a site cannot have {decimal_text(links)} links; list whole numbers")
         merged[links] = merged.get(links, 0) + chance
-    total = sympy.Add(*merged.values())
+    total = parse_argument("the sum of the probabilities", sympy.Add(*merged.values()))
     # By value, because expanding the sum could take SymPy very long.
     names = sorted(map(str, total.free_symbols))
     trial = evaluate(total, **{name: 0.31 + index / 97 for index, name in enumerate(names)})
     if not abs(trial - 1) < _ROUNDING:
         raise ModelError(
-            f"the chances of the links add up to {decimal_text(total)}; they must add up to 1, "
-            'as in {1: "p", 3: "1 - p"}'
+            f"the probabilities of the links add up to {shorten(decimal_text(total), 60)}; they "
+            'must add up to 1, as in {1: "p", 3: "1 - p"}'
         )
     scale = total if total.is_number else 1
     order = sorted(merged, key=sympy.default_sort_key)
@@ -124,6 +126,8 @@ def _checked(named: Fitness) -> Fitness:
         )
     if not (mean := _mean_of(law)) <= MAX_COUNT:
         raise ModelError(f"the mean of the links {named} is {mean:g}; use up to {MAX_COUNT}")
+    if law.pmf(MAX_COUNT) * MAX_COUNT > _MOST_CUT_OFF:
+        raise ModelError(f"the links {named} often pass the limit of {MAX_COUNT}; use fewer")
     return named
 
 

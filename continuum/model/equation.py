@@ -5,14 +5,17 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
+import numpy as np
 from sympy import Expr, Symbol
 
 from continuum.model.expressions import (
     AGE,
     FITNESS,
+    K_IN,
+    K_OUT,
     MEAN_K,
     K,
     Quantity,
@@ -21,11 +24,13 @@ from continuum.model.expressions import (
     Total,
     as_setting,
     decimal_text,
+    evaluate,
     parse,
+    parse_argument,
     substitute,
 )
 from continuum.model.fitness import Fitness
-from continuum.model.stored import Stored, bound
+from continuum.model.stored import Stored
 from continuum.support.arguments import one_of, shown
 from continuum.support.errors import ModelError
 
@@ -33,6 +38,7 @@ ByField: TypeAlias = Quantity | Mapping[str, Quantity]
 
 MAX_FIELDS = 8
 MAX_TOTALS = 32
+MAX_NESTED_TOTALS = 4  # each level multiplies the work of the solvers
 EARLIEST_START, LATEST_START = 1e-6, 1e12
 _OF_THE_SITE = frozenset({S, T, AGE, FITNESS})
 
@@ -74,6 +80,8 @@ class RateEquation(Stored):
     RateEquation('3*k/total(k)')
     """
 
+    _noun = "equation"
+
     fields: tuple[str, ...]
     rates: tuple[Expr, ...]
     births: tuple[Expr, ...]
@@ -94,10 +102,10 @@ class RateEquation(Stored):
     ) -> None:
         vars(self).update(fields=_field_names(rate))
         first = self._read("start", start, ())
-        births = self._by_field("birth", birth, {S, T, FITNESS, Total})
+        births = self._by_field("birth", birth, {S, T, FITNESS, MEAN_K, Total})
         births = tuple(map(_at_birth, births))
         vars(self).update(
-            rates=self._by_field("rate", rate, {*self.variables, Total}),
+            rates=self._by_field("rate", rate, {*self._variables, Total}),
             births=births,
             start=first,
             deaths=self._read("deaths", deaths, {T}),
@@ -115,23 +123,20 @@ class RateEquation(Stored):
 
     @cached_property
     def variables(self) -> frozenset[Symbol]:
-        """The symbols that are not parameters."""
+        """The fields, `s`, `t`, `age` and `fitness`."""
         return _OF_THE_SITE | set(self.symbols)
 
-    @cached_property
-    def parameters(self) -> tuple[str, ...]:
-        """The names that have no value yet, in alphabetical order."""
-        used = set().union(*(expression.free_symbols for expression in self._expressions))
-        return tuple(sorted(symbol.name for symbol in used - self.variables))
+    @property
+    def _variables(self) -> frozenset[Symbol]:
+        return self.variables | {MEAN_K}
+
+    @property
+    def _mentioned(self) -> set[Symbol]:
+        return set().union(*(expression.free_symbols for expression in self._expressions))
 
     def field(self, of: str | None) -> str:
         """Return the field that a view's `of` names: by default the first."""
         return self.fields[0] if of is None else one_of("field", of, self.fields)
-
-    def bind(self, /, **values: Quantity) -> Self:
-        """Return the equation with values for some of its parameters."""
-        read = partial(self._read, allowed=())
-        return bound("equation", self.parameters, values, read, self._substituted)
 
     def _substituted(self, values: dict[str, Expr]) -> Self:
         arguments = self._arguments(lambda expression: substitute(expression, values))
@@ -178,7 +183,9 @@ class RateEquation(Stored):
         try:
             values = [substitute(birth, {S.name: self.start}) for birth in self.births]
         except ModelError as error:
-            raise ModelError(f"birth at s = {self.start}: {error}; give a later start") from None
+            raise ModelError(
+                f"birth at s = {self.start}: {error}; give another start, or initial=..."
+            ) from None
         return dict(zip(self.fields, values, strict=True))
 
     def _by_field(self, name: str, given: ByField, allowed: Collection[Any]) -> tuple[Expr, ...]:
@@ -191,22 +198,15 @@ class RateEquation(Stored):
         return tuple(self._read(f"{name} of {x}", given[x], allowed) for x in self.fields)
 
     def _read(self, name: str, value: Quantity, allowed: Collection[Any]) -> Expr:
-        try:
-            expression = parse(value)
-        except ModelError as error:
-            raise ModelError(f"{name}: {error}") from None
-        if K in self.symbols:
-            expression = expression.xreplace({MEAN_K: Total(K) / Total(1)})
-        # Within a total, every variable is that of the sites summed over.
-        totals = expression.atoms(Total) if Total in allowed else ()
-        outside = expression.xreplace({total: Symbol("total") for total in totals})
-        misplaced = sorted(map(str, (outside.free_symbols & self.variables) - set(allowed)))
-        if misplaced or outside.has(Total):
-            usable = ", ".join([*sorted(map(str, allowed)), "numbers"])
-            raise ModelError(
-                f"{name}={decimal_text(expression)} cannot depend on {[*misplaced, 'a total'][0]}; "
-                f"use {usable} and parameters"
-            )
+        expression = parse_argument(name, value, allowed, self._variables)
+        expression = expression.xreplace({MEAN_K: Total(K) / Total(1)})
+        for degree in {K, K_IN, K_OUT}.difference(self.symbols):
+            if any(total.has(degree) for total in expression.atoms(Total)):
+                raise ModelError(
+                    f"{name} sums {degree} over the sites, and the fields are only "
+                    f"{', '.join(self.fields)}; use one of these, or give {degree} a rate, as in "
+                    f'{{"{degree}": ...}}'
+                )
         return expression
 
     def _check_numbers(self) -> None:
@@ -215,7 +215,10 @@ class RateEquation(Stored):
                 f"start={decimal_text(self.start)} is out of range; use a time from "
                 f"{EARLIEST_START:g} to {LATEST_START:g}, such as 1"
             )
-        if self.deaths.is_number and not 0 <= self.deaths < 1:
+        if self.deaths.free_symbols - {T}:
+            return
+        deaths = evaluate(self.deaths, t=np.geomspace(1, LATEST_START))
+        if not ((deaths >= 0) & (deaths < 1)).any():
             raise ModelError(
                 f"deaths={decimal_text(self.deaths)} is out of range; one site is born in a step, "
                 "so use a value from 0 to below 1"
@@ -232,17 +235,8 @@ class RateEquation(Stored):
             )
         if len(set().union(*(x.atoms(Total) for x in self._expressions))) > MAX_TOTALS:
             raise ModelError(f"the equation has too many different totals; it takes {MAX_TOTALS}")
-
-
-def require_values(equation: RateEquation) -> RateEquation:
-    """Return an equation if every parameter has a value."""
-    if equation.parameters:
-        name = equation.parameters[0]
-        raise ModelError(
-            f"{', '.join(equation.parameters)} must have a value here: use "
-            f"equation.bind({name}=...), or {name}=... on the command line"
-        )
-    return equation
+        if max(map(_nested_totals, self._expressions)) > MAX_NESTED_TOTALS:
+            raise ModelError(f"the equation nests more than {MAX_NESTED_TOTALS} totals")
 
 
 def _field_names(rate: ByField) -> tuple[str, ...]:
@@ -255,6 +249,10 @@ def _field_names(rate: ByField) -> tuple[str, ...]:
         if not plain or Symbol(name) in {*_OF_THE_SITE, MEAN_K}:
             raise ModelError(f"{shown(name)} cannot name a field; use a name such as k, x or k_in")
     return tuple(rate)
+
+
+def _nested_totals(value: Expr) -> int:
+    return int(value.func == Total) + max(map(_nested_totals, value.args), default=0)
 
 
 def _at_birth(value: Expr) -> Expr:

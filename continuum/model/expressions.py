@@ -7,8 +7,9 @@ assumptions, so that it equals the one a user makes; every number is exact.
 import ast
 import math
 import operator
+import unicodedata
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -45,6 +46,8 @@ _MAX_ARGUMENTS = 8
 # SymPy builds integers as long as a root's index when it simplifies that root of a number.
 _MAX_EXACT_ROOT = 100
 
+# Python's ^ binds more loosely than +, and it would take k·a for one name.
+_OPERATORS = str.maketrans({"^": "**", "−": "-", "·": "*", "⋅": "*", "×": "*"})
 _FUNCTIONS = {
     "log": sympy.log,
     "exp": sympy.exp,
@@ -82,6 +85,30 @@ def parse(value: Quantity) -> Expr:
     raise ModelError(f"expected a number, a text or a SymPy expression, not {shown(value)}")
 
 
+def parse_argument(
+    name: str,
+    value: Quantity,
+    allowed: Collection[Any] = (),
+    variables: Collection[Symbol] = VARIABLES,
+) -> Expr:
+    """Parse a named argument, which of the `variables` and `Total` may use only those `allowed`."""
+    try:
+        expression = parse(value)
+    except ModelError as error:
+        raise ModelError(f"{name}: {error}") from None
+    # Within a total, every variable is that of the sites summed over.
+    totals = expression.atoms(Total)
+    outside = expression.xreplace({total: sympy.Dummy() for total in totals})
+    misplaced = sorted(map(str, outside.free_symbols.intersection(variables) - set(allowed)))
+    if misplaced or (totals and Total not in allowed):
+        usable = ", ".join([*sorted(map(str, allowed)), "numbers"])
+        raise ModelError(
+            f"{name}={decimal_text(expression)} cannot depend on {[*misplaced, 'a total'][0]}; "
+            f"use {usable} and parameters"
+        )
+    return expression
+
+
 def substitute(expression: Expr, values: Mapping[str, Expr], depth: int = 0) -> Expr:
     """Return `expression` with values in the place of names, held to the limits of `parse`."""
     _check_nesting(depth // 2)  # a division or a subtraction takes two levels in SymPy
@@ -93,6 +120,8 @@ def substitute(expression: Expr, values: Mapping[str, Expr], depth: int = 0) -> 
         return _checked(expression)
     if expression.func not in {*ARRAY_OPERATIONS, *_FUNCTIONS.values()}:
         raise ModelError(f"unknown function {expression.func}; use {', '.join(_FUNCTIONS)}")
+    if expression.func == Total:
+        _function("total", len(expression.args))
     arguments = [substitute(argument, values, depth + 1) for argument in expression.args]
     return _apply(expression.func, arguments)
 
@@ -168,8 +197,9 @@ def as_setting(expression: Expr) -> int | str:
 def _read(text: str) -> Expr:
     if len(text) > MAX_LENGTH:
         raise ModelError(f"an expression of {len(text)} characters is too long: {MAX_LENGTH} fit")
-    # Python's ^ binds more loosely than +, so it must become ** before parsing.
-    source = " ".join(text.replace("^", "**").replace("−", "-").split())
+    if any(unicodedata.decomposition(letter).startswith("<super>") for letter in text):
+        raise ModelError(f"{shown(text)} has a superscript; write a power like k**a")
+    source = " ".join(text.translate(_OPERATORS).split())
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source.replace("#", "?"), mode="eval")
@@ -177,6 +207,7 @@ def _read(text: str) -> Expr:
         words = source.translate(str.maketrans("+-*/(),", " " * 7)).split()
         keyword = next(filter(iskeyword, words), None)
         remedy = f"rename {keyword!r}" if keyword else "write it like 2*k**0.5 + A"
+        remedy = "give only the right side of =" if "=" in source else remedy
         raise ModelError(f"cannot read {shown(text)} as an expression; {remedy}") from None
     try:
         return _walk(tree.body, source, 0)

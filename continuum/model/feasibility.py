@@ -56,16 +56,13 @@ def check_feasible(model: "Model") -> None:
         for rule in model.rules:
             if part := rule.needs_directions:
                 raise ModelError(f"{rule}: {part} needs directed links; set directed=True")
-    if any(_has_parameters(rule.mean_links) for rule in model.rules_of(Grow)):
-        first = None if model.initial is None else model.initial.sites + 1
-    else:
-        first = model.first_sites + 1
-    if first is not None and model.depends_on_time:
-        _check_times(model, first + _PROBES)
+    known_links = not _has_parameters(*(rule.mean_links for rule in model.rules_of(Grow)))
+    if model.depends_on_time and (known_links or model.initial is not None):
+        _check_times(model, model.first_sites + 1 + _PROBES)
     removed = -sympy.Add(*(rule.links_made for rule in model.rules if rule.lowers_degrees))
     _check_balance(model, "RemoveLinks", "links", removed, model.links_made)
     _check_balance(model, "RemoveSites", "sites", model.deaths, model.births - model.deaths)
-    if any(_has_parameters(rule.mean_links) for rule in model.rules_of(Grow)):
+    if not known_links:
         return
     for rule in model.rules:
         for weight in rule.site_weights:

@@ -5,14 +5,16 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Collection
+from dataclasses import fields
 from typing import Any
 
 import tomli_w
 
 from continuum.model.equation import RateEquation
-from continuum.model.fitness import Fitness
+from continuum.model.expressions import parse
+from continuum.model.fitness import Fitness, spelled
 from continuum.model.initial import InitialNetwork
-from continuum.model.model import Model, require_model
+from continuum.model.model import Model, check_rule_count, require_model
 from continuum.model.rule import Rule
 from continuum.model.rules import RULES
 from continuum.model.stored import Stored
@@ -23,6 +25,12 @@ from continuum.support.files import FilePath, as_path, replacing
 FORMATS = (1, 2)
 MAX_BYTES = 2**25
 _OPTIONS = ("directed", "multilinks", "loops", "schedule", "initial", "fitness")
+_TOML_SLIPS = {
+    r"=\s*(?!true|false)(?i:true|false)\s*$": "write true and false in lower case",
+    r"\{[^=]*:": "write a table like {1 = 0.5, 3 = 0.5}",
+    r"=\s*-?\d+,\d+\s*$": "write a decimal with a point, as 0.5",
+    r"^[^=\"']*[^\0-\x7f]": "a key with letters outside ASCII goes in quotes",
+}
 
 
 def to_document(stated: Stored) -> dict[str, Any]:
@@ -31,9 +39,7 @@ def to_document(stated: Stored) -> dict[str, Any]:
         return {"format": 2, "equation": stated.settings()}
     model = require_model(stated)
     newer = model.directed or model.schedule == "single"
-    document: dict[str, Any] = {
-        "format": 2 if newer or not all(map(_fits_format_1, model.rules)) else 1
-    }
+    document: dict[str, Any] = {"format": max(1 + newer, *(r.file_format for r in model.rules))}
     for name, value in model.options.items():
         if isinstance(value, InitialNetwork):
             value = {"sites": value.sites, "links": value.links}
@@ -43,17 +49,6 @@ def to_document(stated: Stored) -> dict[str, Any]:
         if isinstance(table.get("links"), dict):
             table["links"] = {str(key): value for key, value in table["links"].items()}
     return document
-
-
-def _fits_format_1(rule: Rule) -> bool:
-    """Whether a release that knows only the first format can read a rule."""
-    settings, arguments = rule.settings(), inspect.signature(type(rule)).parameters
-    return (
-        all(arguments[name].kind != inspect.Parameter.KEYWORD_ONLY for name in settings)
-        and settings.get("loser") != "neighbour"
-        and rule.fixed_links
-        and not rule.depends_on_time
-    )
 
 
 def from_document(document: dict[str, Any]) -> Model | RateEquation:
@@ -73,7 +68,10 @@ def from_document(document: dict[str, Any]) -> Model | RateEquation:
         }
     values = document.pop("parameters", {})
     stated = _equation(document) if "equation" in document else _model(document)
-    return stated.bind(**values) if values else stated
+    stated = stated.bind(**values) if values else stated
+    # One value may be stated by another, as in A = "2*B".
+    inner = {x: values[x] for x in stated.parameters if x in values and parse(values[x]).is_number}
+    return stated.bind(**inner) if inner else stated
 
 
 def _renamed(value: Any) -> Any:
@@ -92,6 +90,7 @@ def _model(document: dict[str, Any]) -> Model:
             'it needs a [[rules]] table for each rule, with a line like rule = "Grow", '
             "or an [equation] table"
         )
+    check_rule_count(len(tables))
     if isinstance(document.get("initial"), dict):
         document["initial"] = _known_keys(document["initial"], ["sites", "links"])
     if isinstance(document.get("schedule"), str):
@@ -110,7 +109,11 @@ def _equation(document: dict[str, Any]) -> RateEquation:
         raise ModelError(f"{next(iter(document))} cannot stand beside an [equation] table")
     if "rate" not in settings:
         raise ModelError('the [equation] table needs a line like rate = "k/(2*t)"')
-    return RateEquation(**settings)
+    equation = RateEquation(**settings)
+    for name in {"birth", "start", "initial", "deaths"}.intersection(equation.fields):
+        if not any(name in map(str, rate.free_symbols) for rate in equation.rates):
+            raise ModelError(f"{name} stands among the rates; move it up to the [equation] table")
+    return equation
 
 
 def read_model(path: FilePath) -> Model | RateEquation:
@@ -136,14 +139,15 @@ def read_model(path: FilePath) -> Model | RateEquation:
 
 
 def _toml_remedy(text: str, error: str) -> str:
-    """Name a character that a web page or a word processor left in the faulty line."""
+    """Name the slip in the faulty line, or a character that a web page has left there."""
     place = re.search(r"at line (\d+)", error)
     line = text.split("\n")[int(place[1]) - 1 if place else -1].partition("#")[0]
     for character in line.strip(" \r"):
         if not character.isascii() and not character.isalnum():
             name = unicodedata.name(character, "character")
             return f"that line has a {name} (U+{ord(character):04X}); retype it in plain ASCII"
-    return 'fractions and expressions go in quotes, as "1/2"'
+    slips = (remedy for slip, remedy in _TOML_SLIPS.items() if re.search(slip, line[:200]))
+    return next(slips, 'fractions and expressions go in quotes, as "1/2"')
 
 
 def to_text(model: Stored) -> str:
@@ -175,8 +179,7 @@ def _rule(table: dict[str, Any]) -> Rule:
     name = next((value for key, value in table.items() if key.lower() == "rule"), None)
     if name is None:
         raise ModelError(f'the rule {shown(table)} needs a line like rule = "Grow"')
-    spelling = {known.lower(): known for known in RULES}
-    kind = RULES[one_of("rule", spelling.get(str(name).lower().replace("_", ""), name), RULES)]
+    kind = RULES[one_of("rule", spelled(str(name).replace("_", ""), RULES), RULES)]
     arguments = inspect.signature(kind).parameters
     for key in table:
         if key.lower() in _OPTIONS:
@@ -186,7 +189,7 @@ def _rule(table: dict[str, Any]) -> Rule:
     for argument in arguments.values():
         if argument.default is argument.empty and argument.name not in settings:
             raise ModelError(f"the rule {kind.__name__} needs a line {argument.name} = ...")
-    for word in ("loser", "direction"):
+    for word in (field.name for field in fields(kind) if field.type is str):
         if isinstance(settings.get(word), str):
             settings[word] = settings[word].lower()
     return kind(**settings)

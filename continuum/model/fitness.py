@@ -1,15 +1,20 @@
 """The distribution from which each site draws its fitness at birth."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from continuum.model.expressions import parse
 from continuum.support.arguments import Floats, one_of, real_array, real_number, shown
 from continuum.support.errors import ModelError
 
-_LISTED = "values"
+KEYS = _NAME, _LISTED, _CHANCES = "distribution", "values", "probabilities"
+"""The keys that tell a mapping which states a distribution."""
+
+_MAX_SHAPE = 10**7  # of a discrete law: SciPy sums so many terms for some
 _MAX_ATOMS = 10**4
 _RAREST = 1e-15
 _STEP = 0.2
@@ -33,7 +38,7 @@ class Fitness:
 
         from continuum.model import laws
 
-        if isinstance(source, dict):
+        if isinstance(source, Mapping):
             source = _from_settings(source, role)
         elif hasattr(source, "icdf") and hasattr(source, "sample") and not isinstance(source, type):
             if np.ndim(source.support()[0]) or np.isnan(source.support()).any():
@@ -109,9 +114,8 @@ class Fitness:
         if self.name == _LISTED or not hasattr(family, "pmf"):
             return None
         loc = shapes.pop("loc")
-        whole = {
-            name: int(x) if x.is_integer() else x for name, x in shapes.items()
-        }  # as binom's n
+        # SciPy draws from binom only if its n is an int.
+        whole = {name: int(x) if x.is_integer() else x for name, x in shapes.items()}
         return family(**whole) if shapes or loc else self.distribution, loc
 
     def settings(self) -> dict[str, Any]:
@@ -135,46 +139,54 @@ def _identity(frozen: Any, role: str) -> tuple[str, tuple[tuple[str, Any], ...]]
     if hasattr(family, "xk"):
         values = tuple((family.xk + numbers["loc"]).tolist())
         return _LISTED, ((_LISTED, values), ("probabilities", tuple(family.pk.tolist())))
+    for name in shape_names(family) if hasattr(family, "pmf") else ():
+        real_number(f"{role} {name}", numbers[name], high=_MAX_SHAPE)
     if isinstance(FAMILIES.get(family.name), type(frozen.dist)):
         return family.name, tuple(numbers.items())
     # Two distributions of a user's own making are equal only if they are the same object.
     own = getattr(family, "law", frozen)
-    return f"{type(getattr(family, 'law', family)).__name__} at {id(own):#x}", tuple(
-        numbers.items()
-    )
+    name = f"{type(getattr(family, 'law', family)).__name__} at {id(own):#x}"
+    return name, tuple(numbers.items())
+
+
+def spelled(word: Any, known: Collection[str]) -> Any:
+    """Return the known word that differs from this one only in letter case, if any does."""
+    alike = [name for name in known if name.lower() == str(word).lower()]
+    return alike[0] if len(alike) == 1 else word
 
 
 def _unquoted(value: Any) -> Any:
-    """Return numbers for those that a model file holds in quotes, such as "1/3"."""
-    if isinstance(value, list):
-        return list(map(_unquoted, value))
-    if isinstance(value, str):
-        top, _, bottom = value.partition("/")
-        return float(top) / float(bottom or 1)
-    return value
+    """Return the number for one that a model file holds in quotes, such as "1/3"."""
+    return float(number) if isinstance(value, str) and (number := parse(value)).is_number else value
 
 
-def _from_settings(settings: dict[str, Any], role: str) -> Any:
+def _from_settings(settings: Mapping[str, Any], role: str) -> Any:
     from scipy import stats
 
     from continuum.model.laws import FAMILIES, shape_names
 
-    parameters = dict(settings)
+    given = {spelled(key, KEYS): value for key, value in settings.items()}
     try:
-        if set(parameters) == {_LISTED, "probabilities"}:
-            columns = [
-                real_array(name, _unquoted(parameters[name])) for name in (_LISTED, "probabilities")
-            ]
-            return stats.rv_discrete(values=(columns[0], columns[1]))
-        name = parameters.pop("distribution", None)
-        if name is None:
-            raise ModelError('give distribution = "uniform", or values and probabilities')
-        family = FAMILIES[one_of("distribution", name, FAMILIES)]
-        for key in parameters:
-            one_of("key", key, [*shape_names(family), "loc", "scale"])
-        return family(
-            **{key: real_number(key, _unquoted(value)) for key, value in parameters.items()}
-        )
-    except (TypeError, ValueError, ZeroDivisionError) as error:
-        reason = str(error).removeprefix("_parse_args() ")
-        raise ModelError(f"cannot use the {role} {shown(settings)}: {reason}") from None
+        if set(given) == {_LISTED, _CHANCES}:
+            values, chances = (
+                real_array(key, np.vectorize(_unquoted, "O")(np.asarray(given[key], object)))
+                for key in (_LISTED, _CHANCES)
+            )
+            if values.shape != chances.shape or np.unique(values).size < values.size:
+                raise ModelError("list each value once, and give each one probability")
+            if (chances < 0).any() or not np.isclose(chances.sum(), 1):
+                raise ModelError("the probabilities must add up to 1, and none be negative")
+            return stats.rv_discrete(values=(values, chances))
+        if _NAME not in given:
+            raise ModelError('give distribution = "uniform", or only values and probabilities')
+        family = FAMILIES[one_of(_NAME, spelled(given.pop(_NAME), FAMILIES), FAMILIES)]
+        known = [*shape_names(family), "loc", *["scale"] * hasattr(family, "pdf")]
+        numbers = {
+            one_of("key", spelled(key, known), known): real_number(key, _unquoted(value))
+            for key, value in given.items()
+        }
+        if missing := [name for name in shape_names(family) if name not in numbers]:
+            raise ModelError(f"{family.name} is missing a value for {', '.join(missing)}")
+        return family(**numbers)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise ModelError(f"cannot use the {role} {shown(settings)}: {error}") from None

@@ -7,17 +7,17 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from continuum.model.expressions import FITNESS, VARIABLES, Quantity, T, Total, evaluate, parse
+from continuum.model.expressions import FITNESS, VARIABLES, T, evaluate
 from continuum.model.feasibility import check_feasible, constraints
 from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.rule import Rule
 from continuum.model.rules import Grow
-from continuum.model.stored import Stored, bound
+from continuum.model.stored import Stored, require_values
 from continuum.support.arguments import flag, one_of, shown, whole_number
-from continuum.support.errors import ModelError, suggestion
+from continuum.support.errors import ModelError
 
 SCHEDULES = ("bernoulli", "even", "poisson", "geometric")
 """The schedules under which every rule has its turn in each step. "single" is the only other."""
@@ -64,6 +64,8 @@ class Model(Stored):
     Model(AddLinks(rate=1, ends=('k', 'k')), Grow(links=1, weight='k'))
     """
 
+    _noun = "model"
+
     rules: tuple[Rule, ...]
     directed: bool
     multilinks: bool
@@ -87,8 +89,7 @@ class Model(Stored):
         for rule in rules:
             if not isinstance(rule, Rule):
                 raise ModelError(f"Model takes rules such as Grow(1), not {shown(rule)}")
-        if len(rules) > MAX_RULES:
-            raise ModelError(f"{len(rules)} rules are too many; a model takes {MAX_RULES}")
+        check_rule_count(len(rules))
         vars(self).update(
             rules=rules,
             directed=flag("directed", directed),
@@ -106,11 +107,13 @@ class Model(Stored):
         self._check_initial()
         check_feasible(self)
 
-    @cached_property
-    def parameters(self) -> tuple[str, ...]:
-        """The names that have no value yet, in alphabetical order."""
-        symbols = set().union(*(rule.symbols for rule in self.rules))
-        return tuple(sorted(symbol.name for symbol in symbols - VARIABLES))
+    @property
+    def _variables(self) -> frozenset[Symbol]:
+        return VARIABLES
+
+    @property
+    def _mentioned(self) -> set[Symbol]:
+        return set().union(*(rule.symbols for rule in self.rules))
 
     @property
     def constraints(self) -> tuple[Expr, ...]:
@@ -152,6 +155,11 @@ class Model(Stored):
     def depends_on_time(self) -> bool:
         """Whether a rate, or a mean number of links, has `t` in it."""
         return any(rule.depends_on_time for rule in self.rules)
+
+    @property
+    def links_old_sites(self) -> bool:
+        """Whether some rule makes links between old sites."""
+        return any(rule.links_old_sites for rule in self.rules)
 
     @property
     def births(self) -> Expr:
@@ -230,10 +238,6 @@ class Model(Stored):
         """Return the rules of one kind, in their order."""
         return tuple(rule for rule in self.rules if isinstance(rule, kind))
 
-    def bind(self, /, **values: Quantity) -> Self:
-        """Return the model with values for some of its parameters."""
-        return bound("model", self.parameters, values, parameter_value, self._substituted)
-
     def _substituted(self, values: dict[str, Expr]) -> Self:
         return type(self)(*(rule.substituted(values) for rule in self.rules), **self.options)
 
@@ -253,6 +257,12 @@ class Model(Stored):
             raise ModelError("the initial network repeats a link; merge it or set multilinks=True")
 
 
+def check_rule_count(rules: int) -> None:
+    """Refuse more rules than a model takes."""
+    if rules > MAX_RULES:
+        raise ModelError(f"{rules} rules are too many; a model takes {MAX_RULES}")
+
+
 def degree_names(directed: bool) -> tuple[str, ...]:
     """Return the degrees that a network has, the default first."""
     return tuple(DEGREE_WORDS) if directed else ("k",)
@@ -266,17 +276,6 @@ def degree_name(of: str | None, directed: bool) -> str:
     return names[0] if of is None else one_of("degree", of, names)
 
 
-def parameter_value(name: str, value: Quantity) -> Expr:
-    """Return the value of a parameter as an expression."""
-    try:
-        expression = parse(value)
-    except ModelError as error:
-        raise ModelError(f"{name}: {error}") from None
-    if expression.free_symbols & VARIABLES or expression.has(Total):
-        raise ModelError(f"{name}={expression} uses t or a variable of the weights; give a number")
-    return expression
-
-
 def require_model(model: object) -> Model:
     """Return the argument if it is a model."""
     if not isinstance(model, Model):
@@ -286,16 +285,7 @@ def require_model(model: object) -> Model:
 
 def require_numbers(model: object) -> Model:
     """Return the argument if it is a model in which every parameter has a value."""
-    model = require_model(model)
-    if model.parameters:
-        name = model.parameters[0]
-        variables = suggestion(name, map(str, VARIABLES))
-        misspelt = f"; or {variables}" if len(name) > 2 and variables.endswith("?") else ""
-        raise ModelError(
-            f"{', '.join(model.parameters)} must have a value here: use model.bind({name}=...), "
-            f"or {name}=... on the command line{misspelt}"
-        )
-    return model
+    return require_values(require_model(model))
 
 
 def require_size(model: Model, t: Any, high: float) -> int:

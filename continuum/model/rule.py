@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import sympy
@@ -10,13 +11,11 @@ from sympy import Expr, Symbol
 
 from continuum.model.counts import MAX_COUNT, LinkLaw
 from continuum.model.expressions import (
-    VARIABLES,
     Quantity,
     T,
-    Total,
     as_setting,
     decimal_text,
-    parse,
+    parse_argument,
     substitute,
 )
 from continuum.support.errors import ModelError
@@ -95,6 +94,20 @@ class Rule:
         return False
 
     @property
+    def links_old_sites(self) -> bool:
+        """Whether the rule makes links between old sites."""
+        return False
+
+    @property
+    def file_format(self) -> int:
+        """The earliest format of model files that can hold the rule."""
+        arguments = inspect.signature(type(self)).parameters
+        plain = all(
+            arguments[name].kind != inspect.Parameter.KEYWORD_ONLY for name in self.settings()
+        )
+        return 1 if plain and self.fixed_links and not self.depends_on_time else 2
+
+    @property
     def needs_directions(self) -> str | None:
         """The part of the rule that has no meaning unless links are directed, if any."""
         names = sorted({"k_in", "k_out"} & set(map(str, self.symbols)))
@@ -105,7 +118,7 @@ class Rule:
         """The expressions that must not be negative, other than weights."""
         return (self.rate, self.mean_links)
 
-    @property
+    @cached_property
     def symbols(self) -> set[Symbol]:
         """The variables and parameters that the rule mentions."""
         found: set[Symbol] = set()
@@ -162,18 +175,7 @@ class Rule:
             object.__setattr__(self, name, value)
 
     def _expression(self, name: str, value: Quantity, allowed: frozenset[Symbol]) -> Expr:
-        try:
-            expression = parse(value)
-        except ModelError as error:
-            raise ModelError(f"{type(self).__name__} {name}: {error}") from None
-        misplaced = sorted(map(str, expression.free_symbols & (VARIABLES - allowed)))
-        if misplaced or expression.has(Total):
-            usable = ", ".join([*sorted(map(str, allowed)), "numbers"])
-            raise ModelError(
-                f"{self._with(name, expression)} cannot depend on {[*misplaced, 'a total'][0]}; "
-                f"use {usable} and parameters"
-            )
-        return expression
+        return parse_argument(f"{type(self).__name__} {name}", value, allowed)
 
     def _amount(
         self,

@@ -84,7 +84,7 @@ class Grow(Rule):
         redirect: Quantity = 0,
     ) -> None:
         if LinkLaw.suits(links):
-            law = LinkLaw.of(links, lambda entry: self._amount("links", entry))
+            law = LinkLaw.of(links, self._amount)
             self._set(links=law.outcomes[0][0] if len(law.outcomes) == 1 else law)
         else:
             self._set(links=self._amount("links", links, TIME))
@@ -213,6 +213,10 @@ class AddLinks(_LinkRule):
     def links_made(self) -> Expr:
         return self.moves
 
+    @property
+    def links_old_sites(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True, init=False, repr=False)
 class RemoveLinks(_LinkRule):
@@ -334,6 +338,10 @@ class Rewire(_LinkRule):
     @property
     def lowers_degrees(self) -> bool:
         return True
+
+    @property
+    def file_format(self) -> int:
+        return 2 if self.loser == "neighbour" else super().file_format
 
 
 RULES: dict[str, type[Rule]] = {

@@ -7,11 +7,11 @@ from itertools import product
 import sympy
 from sympy import Expr
 
-from continuum.model.expressions import AGE, FITNESS, MEAN_K, K
+from continuum.model.expressions import AGE, FITNESS, K_IN, K_OUT, MEAN_K, K
 from continuum.support.errors import Unsupported
 
 MAX_PRODUCTS = 16
-_GROUPS = ({K, *sympy.symbols("k_in k_out"), MEAN_K}, {AGE}, {FITNESS})
+_GROUPS = ({K, K_IN, K_OUT, MEAN_K}, {AGE}, {FITNESS})
 _MAX_FACTORED_DEGREE = 6
 
 

@@ -26,6 +26,11 @@ def test_the_initial_sites_hold_the_birth_value_of_the_start():
     assert equation.bind(m=3, theta=0.5).initial == (6,)
 
 
+def test_text_as_it_is_printed_in_a_paper():
+    micro = "\N{MICRO SIGN}"
+    assert RateEquation(f"{micro}·k/t").bind(**{micro: 2}) == RateEquation("2*k/t")
+
+
 def test_mean_k_is_a_ratio_of_totals():
     assert RateEquation("k/mean_k/t") == RateEquation("k*total(1)/total(k)/t")
 
@@ -58,9 +63,20 @@ def test_an_equation_comes_back_from_its_settings(equation):
         ({"rate": "k", "birth": {"x": 1}}, "unknown field of birth"),
         ({"rate": "k", "birth": "k"}, "cannot depend on k"),
         ({"rate": "k", "birth": -1}, "negative"),
-        ({"rate": "k", "birth": "1/(s - 1)"}, "later start"),
+        ({"rate": "k", "birth": "1/(s - 1)"}, "another start"),
         ({"rate": "k", "birth": "total(k)/s"}, "initial="),
         ({"rate": "k", "initial": "total(k)"}, "cannot depend on"),
+        ({"rate": "k_in/total(k_in)"}, "sums k_in .* only k;"),
+        ({"rate": {"x": "x/mean_k"}}, "sums k .* only x;"),
+        ({"rate": "k", "deaths": "mean_k"}, "cannot depend on mean_k"),
+        ({"rate": "dk/dt = k/t"}, "right side"),
+        ({"rate": "kᵃ/t"}, "superscript"),
+        ({"rate": "total(" * 50 + "k" + ")" * 50}, "nests"),
+        ({"rate": sympy.Function("total")(1, 2)}, "one argument"),
+        ({"rate": dict.fromkeys("abcdefghi", 1)}, "1 to 8 fields"),
+        ({"rate": "+".join(f"total(k+{n})" for n in range(33))}, "too many different totals"),
+        ({"rate": "total(" * 5 + "k" + ")" * 5}, "more than 4 totals"),
+        ({"rate": "k", "deaths": "2 + t"}, "below 1"),
         ({"rate": "k", "start": 0}, "start=0"),
         ({"rate": "k", "deaths": 1}, "below 1"),
     ],

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, RemoveSites, Rewire, models
+from continuum.model import RateEquation
+from continuum.model.file import read_model
 
 STORED = Path(__file__).with_name("format-1.toml")
 GROW = '[[rules]]\nrule = "Grow"\n'
@@ -19,7 +21,7 @@ def load(tmp_path_factory):
 
     def load(content):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Model.load(path)
+        return read_model(path)
 
     return load
 
@@ -57,6 +59,10 @@ def test_a_saved_model_reads_back(model, tmp_path):
 def test_files_as_people_save_them(load):
     typed = '\ufeffLoops = true\r\n\r\n[[Rules]]\r\nRule = "grow"\r\nLinks = 2.0\r\n'
     assert load(typed) == Model(Grow(2), loops=True)
+    law = GROW + 'Links = {Distribution = "Poisson", MU = "3/2"}'
+    assert load(law) == Model(Grow(scipy.stats.poisson(1.5)))
+    linked = GROW + 'links = "m"\nweight = "k + A"\n[parameters]\nA = "m/2"\nm = 3'
+    assert load(linked) == Model(Grow(3, "k + 3/2"))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +82,13 @@ def test_files_as_people_save_them(load):
         (GROW + '[fitness]\ndistribution = "unifrom"', "did you mean 'uniform'"),
         (GROW + '[fitness]\ndistribution = "beta"', "missing"),
         (GROW + 'weight = "k+A"\n[parameters]\na = 1', "did you mean 'A'"),
+        ("directed = True\n" + GROW, "lower case"),
+        (GROW + "links = {1: 0.5, 3: 0.5}", "{1 = 0.5"),
+        (GROW + "triads = 0,5", "with a point"),
+        (GROW + "[parameters]\nα = 1", "outside ASCII"),
+        (GROW * 33 + "links = -1", "33 rules are too many"),
+        ('[equation.rate]\nx = "x/t"\nbirth = 2', "birth stands among the rates"),
+        ('[equation]\nrate = "k/t"\n' + GROW, "cannot stand beside"),
         ("x = " + "[" * 5000, "nest"),
     ],
     ids=lambda value: repr(value)[-30:],
@@ -130,13 +143,25 @@ values = st.recursive(
 )
 
 
+WHOLE = [
+    Model.load(STORED),
+    Model(Grow({1: "A", 3: "1 - A"}, triads=0.5, redirect=0.1, rate="t"), directed=True),
+    Model(Grow(scipy.stats.poisson(2), "k_out + A", direction="in"), directed=True),
+    RateEquation({"x": "A*x/total(y)", "y": "1/t"}, {"x": 2, "y": "s"}, start=2, deaths=0.5),
+]
+
+
+def tables_in(value):
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [value] * isinstance(value, dict) + [t for item in inner for t in tables_in(item)]
+
+
 @settings(max_examples=300)
 @given(st.data())
 def test_a_damaged_file_is_refused_or_reads_back(load, data):
-    document = Model.load(STORED).to_dict() | {"parameters": {"A": 1}}
-    table = data.draw(
-        st.sampled_from([document, document["initial"], document["fitness"], *document["rules"]])
-    )
+    document = data.draw(st.sampled_from(WHOLE)).to_dict() | {"parameters": {"A": 1}}
+    tables = tables_in(document)
+    table = tables[data.draw(st.integers(0, len(tables) - 1))]
     table[data.draw(st.sampled_from(sorted(table)))] = data.draw(values)
     with contextlib.suppress(ModelError):
         model = load(tomli_w.dumps(document))

@@ -65,7 +65,7 @@ def test_fitness_compares_by_its_parameters():
         (lambda: models.developing(-1), r"AddLinks\(rate=-1\) is negative"),
         (lambda: models.developing(1e9), "too large"),
         (lambda: models.developing(float("nan")), "c: nan is not a finite number"),
-        (lambda: models.developing("k"), "variable of the weights"),
+        (lambda: models.developing("k"), "c=k cannot depend on k"),
         (lambda: models.developing(1, multilink=True), "did you mean 'multilinks'"),
         (lambda: models.developing(1, loops="yes"), "True or False"),
         (lambda: models.developing(1, schedule="poison"), "did you mean 'poisson'"),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from continuum.model import InitialNetwork, Model, RateEquation, require_numbers, require_size
-from continuum.model.equation import require_values
+from continuum.model.stored import require_values
 from continuum.numeric.mean_degree.solver import FieldSolution, solve_equation
 from continuum.numeric.methods import CLOSURES, mean_degrees
 from continuum.numeric.prediction import MeanDegrees
