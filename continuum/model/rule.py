@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Self
 
 import sympy
@@ -118,7 +117,7 @@ class Rule:
         """The expressions that must not be negative, other than weights."""
         return (self.rate, self.mean_links)
 
-    @cached_property
+    @property
     def symbols(self) -> set[Symbol]:
         """The variables and parameters that the rule mentions."""
         found: set[Symbol] = set()
