@@ -24,7 +24,7 @@ def assert_recovers(result, name, truth, width):
     low, high = result.interval(name)
     assert low <= result.values[name] <= high < low + width
     assert abs(result.values[name] - truth) <= high - low  # about four standard errors
-    assert result.verdict == "agrees"
+    assert result
     assert name not in result.undetermined
 
 
@@ -79,6 +79,22 @@ def test_weights():
     offset = fit(made.weighted(N, 2, 1, lambda k: k + 2), models.attractiveness(m=2))
     assert_recovers(offset, "A", 2, 2.5)
     assert_recovers(fit(made.weighted(N, 1, 1, np.sqrt), models.nonlinear()), "a", 0.5, 0.2)
+
+
+def test_large_data_get_an_interval_of_the_right_width_from_few_runs(monkeypatch):
+    sites, runs, simulated = 20_000, [], Evidence.simulated
+
+    def counted(evidence, model, measures, count, *earlier):
+        runs.append(count)
+        return simulated(evidence, model, measures, count, *earlier)
+
+    monkeypatch.setattr(Evidence, "simulated", counted)
+    model = models.decaying(schedule="bernoulli", initial=[(0, 1)])
+    result = fit(made.decaying(sites, -0.5, 1), model, sites=sites)
+    binomial = 2 * 1.96 * math.sqrt(0.25 / sites)
+    assert_recovers(result, "c", -0.5, 1.3 * binomial)
+    assert np.diff(result.interval("c")) > 0.7 * binomial
+    assert runs.count(168) < 3  # else the minimum and both ends each had 200 runs
 
 
 def test_two_parameters():
@@ -159,7 +175,8 @@ def test_a_rate_near_zero_is_not_held_to_the_invariants_of_zero(seed):
 def test_a_whole_rate_is_covered_from_another_start():
     links = made.developing(N, 1, 1, start=made.clique(4))
     low, high = fit(links, models.developing(schedule="bernoulli")).interval("c")
-    assert 0.99 < low < 1 < high < 1.01
+    # A clique of 15 sites, which the hubs rule out, brings 80 links more, and a path 20 fewer.
+    assert 1 - 80 / N < low < 1 < high < 1 + 2 * 20 / N
 
 
 @pytest.mark.parametrize("start", [made.ring(20), made.clique(20), made.star(20)])
@@ -196,7 +213,7 @@ def test_an_interval_is_open_where_the_data_set_no_limit():
 
 def test_a_wrong_family_disagrees():
     result = fit(made.developing(1000, 1, 1, uniform=True), models.developing())
-    assert result.verdict == "disagrees"
+    assert (result.verdict, bool(result)) == ("disagrees", False)
     assert "ends=(1, 1)" in result.hint
     assert str(result).startswith("Fit: disagrees")
     assert str(result).index("ends=(1, 1)") < str(result).index("95% from")

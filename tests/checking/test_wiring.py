@@ -16,6 +16,7 @@ from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.growth import link_count
 from continuum_validation.checking.invariants import possible_starts
+from continuum_validation.checking.measures import SUM_SQUARES
 from continuum_validation.checking.starts import allowed_starts
 from continuum_validation.reading import read_networks
 from tests.checking import generators as made
@@ -90,6 +91,11 @@ def test_triangles_are_seen(links):
     assert [cause.kind for cause in check(links, BA2, alpha=0.01).causes] == ["triads"]
 
 
+def test_triangles_are_named_where_they_make_the_hubs_larger_too():
+    graph = nx.powerlaw_cluster_graph(8000, 3, 0.5, 205)
+    assert [cause.kind for cause in check(graph, BA3, births=True).causes] == ["triads"]
+
+
 def test_a_whole_rate_fixes_the_link_count():
     """From a path of 20 sites, the sparsest start, not one link can be spared."""
     links, model = made.developing(1500, 1, 1, start=made.path(20)), models.developing(1)
@@ -114,6 +120,17 @@ def test_the_marks_tell_merged_targets_from_a_star():
         p_values += [[Comparison(evidence, star, 2000, usual=u).p_value for u in (None, BA2)]]
     plain, marked = stats.gmean(p_values)
     assert marked < min(plain, 0.02)
+
+
+def test_runs_that_tie_in_distance_do_not_hide_the_marks_of_a_start():
+    """Seven sites below m and no large hub: hardly any network from a star of 18 is like that."""
+    degrees = np.bincount(np.ravel(made.growing(3000, 2, 96, merge=True)))
+    assert (degrees < 2).sum() == 7
+    evidence = Evidence(read_networks(degrees), np.random.default_rng(1), 1, None)
+    comparison = Comparison(evidence, BA2.replace(initial=made.star(18)), 400, usual=BA2)
+    (runs,) = comparison._runs
+    runs[:8] = runs[0] + 1e4 * (np.arange(runs.shape[1]) == SUM_SQUARES)
+    assert comparison.p_value < 5 / 400
 
 
 def test_a_breach_is_told_from_the_start_that_has_the_link_count():

@@ -83,7 +83,7 @@ def main():
     found, verdicts = defaultdict(list), Counter()
     for model, t in product(MODELS, SIZES):
         report = validate(model, t, runs=round(SITES_IN_ALL / t), rng=t)
-        found[kind_of(model, report.method), t].append(errors(report))
+        found[kind_of(model, report.method, report.of, report.tail), t].append(errors(report))
         verdicts[report.verdict] += 1
         if report.verdict == "disagrees":
             print(report)

@@ -24,7 +24,7 @@ def slight_faults(trials=20):
         faulty = Model(Grow(1, weight))
         networks = (sample(faulty, 10**5, rng=seed).degrees for seed in range(trials))
         # At this size the hints take most of the time, and the verdict comes before them.
-        with patch("continuum_validation.checking.checks.diagnose", return_value=()):
+        with patch("continuum_validation.checking.verdict.diagnose", return_value=()):
             caught = sum(check(degrees, BA).verdict == "disagrees" for degrees in networks)
         print(f"{weight} at 100,000 sites: caught {caught} of {trials}", flush=True)
         held &= caught >= 0.95 * trials

@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from continuum import models
 from continuum_validation import check, sample
-from continuum_validation.checking.growth import only_grows
+from continuum_validation.checking.growth import is_fixed_growth
 from continuum_validation.checking.starts import allowed_starts, reordered
 from continuum_validation.sampling import measure_runs
 from tests.checking import generators as made
@@ -45,7 +45,7 @@ def best_power(model, m, degrees, rng):
     faulty = features(degrees, m)
     admitted, passed = np.zeros((2, len(faulty)), bool)
     starts = [model.replace(initial=start) for start in allowed_starts(model)]
-    for start in starts if only_grows(model) else [*starts, *map(reordered, starts)]:
+    for start in starts if is_fixed_growth(model) else [*starts, *map(reordered, starts)]:
         gap = np.abs(faulty[:, 0] - sample(start, SITES, rng=rng).links)
         if gap.min() == 0:
             options = {"runs": RUNS, "rng": rng, "workers": 1}
@@ -74,7 +74,7 @@ def main():
     for name, (model, m, links) in cases.items():
         degrees = np.array([np.bincount(np.ravel(links(seed))) for seed in range(FAULTY)])
         admitted, best = best_power(model, m, degrees, rng)
-        with patch("continuum_validation.checking.checks.diagnose", return_value=()):
+        with patch("continuum_validation.checking.verdict.diagnose", return_value=()):
             verdicts = [check(row, model, workers=1).verdict for row in degrees[:CHECKS]]
         caught = verdicts.count("disagrees")
         print(f"{name} | {admitted:.0%} | {best:.0%} | {caught} of {CHECKS}", flush=True)

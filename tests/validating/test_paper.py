@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from continuum_validation.paper import reproduce
-from continuum_validation.paper.claims import judge
+from continuum_validation.paper.claims import claims_of
 
 CORRECTED = ["do not depend", "quantitatively", "narrow region", "Eq. 14", "Adding links uniformly"]
 
@@ -29,4 +29,4 @@ def test_the_paper_is_rerun(paper):
     # A claim is judged by the evidence: spoil a simulation, and it falls.
     reports = paper.experiments.reports
     spoilt = reports | {1.0: replace(reports[1.0], verdict="disagrees")}
-    assert not judge(replace(paper.experiments, reports=spoilt))[0].holds
+    assert not claims_of(replace(paper.experiments, reports=spoilt))[0].holds

@@ -44,7 +44,8 @@ def test_the_papers_models_agree_with_their_finite_size_theory(c, t, beta, gamma
     ],
 )
 def test_another_models_theory_disagrees(model, theory, t):
-    assert validate(model, t, runs=200, theory=theory, rng=1).verdict == "disagrees"
+    report = validate(model, t, runs=200, theory=theory, rng=1)
+    assert (report.verdict, bool(report)) == ("disagrees", False)
 
 
 def test_the_whole_distribution_counts_where_the_mean_degrees_are_alike():
@@ -58,7 +59,7 @@ def test_the_whole_distribution_counts_where_the_mean_degrees_are_alike():
 @pytest.mark.parametrize(("t", "runs"), [(10**4, 1), (10**3, 2), (100, 10), (2, 1000), (3, 1000)])
 def test_too_little_data_is_inconclusive(t, runs):
     report = validate(models.developing(1), t, runs=runs, rng=1)
-    assert report.verdict == "inconclusive"
+    assert (report.verdict, bool(report)) == ("inconclusive", False)
     assert "too little data" in str(report)
     json.dumps(report.to_dict(), allow_nan=False)
 

@@ -1,52 +1,19 @@
 """`check` and `assert_follows`."""
 
 from concurrent.futures import Executor
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from sympy import Expr
-
-from continuum import ModelError
 from continuum.model import Model
-from continuum.model.model import DEGREE_WORDS, require_numbers
-from continuum.support.arguments import Floats, counted, real_number
-from continuum_validation.checking.comparison import Comparison
-from continuum_validation.checking.diagnosis.causes import Cause, hint
-from continuum_validation.checking.diagnosis.diagnose import diagnose, differences
-from continuum_validation.checking.evidence import Evidence
-from continuum_validation.checking.growth import (
-    growth,
-    is_fixed_at_birth,
-    least_degree,
-    varies_links,
-)
-from continuum_validation.checking.invariants import (
-    broken_invariants,
-    illegal_links,
-    link_difference,
-    possible_models,
-)
-from continuum_validation.checking.judging import (
-    SCREEN_RUNS,
-    compare_from_starts,
-    pilot,
-    unexplained_links,
-)
-from continuum_validation.checking.power import POWER, least_fault, power_against, rival_weight
-from continuum_validation.checking.report import CheckReport, measures_of
-from continuum_validation.checking.snapshots import later_states
-from continuum_validation.checking.starts import conventions
+from continuum.model.model import require_numbers
+from continuum.support.arguments import real_number
+from continuum_validation.checking.gathering import gather
+from continuum_validation.checking.power import rival_weight
+from continuum_validation.checking.report import CheckReport
 from continuum_validation.checking.timed import as_history, check_history
-from continuum_validation.checking.variants import weight_text
-from continuum_validation.reading import read_networks
-from continuum_validation.sampling import Network
-from continuum_validation.sampling.requests import checked_generator
-from continuum_validation.verdicts import Verdict
+from continuum_validation.checking.verdict import report_on
 
 SEED = 0
 LEAST_ALPHA = 1e-6
-_NO_WIRING = "The wiring was not tested: that takes the links, and the data hold only degrees."
 
 
 def check(
@@ -153,128 +120,3 @@ def assert_follows(data: Any, model: Model, **options: Any) -> CheckReport:
 
 def require_alpha(alpha: Any) -> float:
     return real_number("alpha", alpha, LEAST_ALPHA, 0.5)
-
-
-def gather(
-    data: Any,
-    model: Model,
-    reading: dict[str, Any],
-    of: str | None,
-    rng: Any,
-    workers: int | None,
-    executor: Executor | None,
-) -> Evidence:
-    """Read the data, and refuse them if the model may have sites that they leave out."""
-    generator, of = checked_generator(rng), model.degree_name(of)
-    networks = read_networks(data, **reading, directed=model.directed, of=of)
-    if not varies_links(model):
-        require_all_sites(networks, model)
-    if model.directed and any(network.edges is None for network in networks):
-        networks = [replace(n.counting(of), edges=None, directed=False) for n in networks]
-    # To leave out a network with illegal links would hide them.
-    legal = not any(any(illegal_links(network, model)) for network in networks)
-    series = later_states(networks, step=len(growth(model))) if legal else {}
-    earlier = {place for places in series.values() for place in places}
-    independent = [network for place, network in enumerate(networks) if place not in earlier]
-    notes = (_snapshots(len(networks), series),) if series else ()
-    return Evidence(independent, generator, workers, executor, notes, of)
-
-
-def require_all_sites(networks: list[Network], model: Model) -> None:
-    """Refuse lists of links if the model may have isolated sites."""
-    least, start = least_degree(model), model.initial
-    if not least or (start and start.sites > least and not start.degrees.all()):
-        for network in networks:
-            if not network.complete:
-                raise ModelError(
-                    "a list of links leaves out isolated sites, and this model makes them; give "
-                    "the number of all living sites as sites= (--sites on the command line): "
-                    f"the links show {network.sites:,}{_label_range(network)}"
-                )
-
-
-def report_on(evidence: Evidence, model: Model, alpha: float, rivals: list[Expr]) -> CheckReport:
-    """Judge the data. To agree, they must be able to tell the model from one of the `rivals`."""
-    models = possible_models(model, evidence.networks)
-    if first := next(models, None):
-        comparison = compare_from_starts(evidence, first, models, alpha, model)
-        p_value, faults = comparison.p_value, []
-        if excess := unexplained_links(comparison, model):
-            p_value, faults = (
-                0.0,
-                [f"{link_difference(excess)}, and no small start accounts for that"],
-            )
-    else:
-        comparison = Comparison(evidence, model, SCREEN_RUNS, wiring=True)
-        p_value, faults = 0.0, broken_invariants(model, evidence.networks)
-    verdict: Verdict = "disagrees"
-    causes: tuple[Cause, ...] = ()
-    sensitivity = power = None
-    if p_value <= alpha:
-        causes = diagnose(pilot(evidence, first, alpha) if first else comparison, model)
-        words = hint(causes, faults or differences(comparison))
-    else:
-        for rival in rivals:
-            power = power_against(comparison, rival, first or model, alpha)
-            if power >= POWER:
-                verdict, words = "agrees", ""
-                sensitivity = least_fault(comparison, model, alpha) or _rival_name(rival)
-                break
-        else:
-            verdict, words = "inconclusive", _too_little(evidence, model, rivals[-1], power or 0)
-    return CheckReport(
-        verdict=verdict,
-        p_value=p_value,
-        hint=words,
-        causes=causes,
-        notes=evidence.notes + (() if evidence.has_links else (_NO_WIRING,)),
-        sensitivity=sensitivity,
-        power=power,
-        model=model,
-        alpha=alpha,
-        runs=comparison.runs,
-        start=conventions(comparison.model, model),
-        read=tuple(network.describe() for network in evidence.networks),
-        measures=measures_of(comparison),
-        _degrees=_sites_from_each_degree(evidence.networks, comparison.measures.of),
-        _of=comparison.measures.of,
-    )
-
-
-def _snapshots(networks: int, series: dict[int, list[int]]) -> str:
-    earlier = sum(map(len, series.values()))
-    growing = f"network {min(series) + 1}" if len(series) == 1 else f"{len(series)} others"
-    return (
-        f"Left out {earlier} of the {networks} networks, as earlier snapshots of {growing}: "
-        "the states of one growing network are no ensemble, so only the last is tested."
-    )
-
-
-def _label_range(network: Network) -> str:
-    if not network.unused_labels or network.labels is None:
-        return ""
-    return f", with labels from {network.labels[0]} to {network.labels[-1]}"
-
-
-def _rival_name(weight: Expr) -> str:
-    return "uniform attachment" if weight == 1 else f"weight {weight_text(weight)}"
-
-
-def _too_little(evidence: Evidence, model: Model, rival: Expr, power: float) -> str:
-    if not evidence.has_links and is_fixed_at_birth(model, evidence.degree):
-        return (
-            f"Nothing differs, but each site keeps the {DEGREE_WORDS[evidence.degree]} of its "
-            "birth, which shows nothing of the weights. Give the links, or the other degree."
-        )
-    sites = counted(evidence.sites, "site")
-    return (
-        f"Nothing differs, but with {sites} that says little: {_rival_name(rival)} would be "
-        f"caught in at most {power:.0%} of trials. Use a larger network, or a list of several."
-    )
-
-
-def _sites_from_each_degree(networks: list[Network], of: str) -> Floats:
-    pooled = np.concatenate([network.degrees_of(of) for network in networks])
-    degrees, counts = np.unique(pooled, return_counts=True)
-    at_least = np.cumsum(counts[::-1])[::-1] / len(networks)
-    return np.array([degrees, at_least])[:, degrees > 0]

@@ -110,15 +110,14 @@ class Comparison:
     @cached_property
     def p_value(self) -> float:
         rows = np.vstack([self.observed, self.totals]) if self._single else self._choices()
-        distances = RobustScores(rows).distances(rows)
+        ranks = _ranks(RobustScores(rows).distances(rows))
         if self.usual is not None:
             measures, runs = replace(self.measures, wiring=None), min(self.runs, _USUAL_RUNS)
             usual = self._mean(self.evidence.simulated(self.usual, measures, runs))
-            odds = odds_of_a_fault(rows, usual, measures).round(6)
-            # The odds get three quarters of alpha: each three count as just short of one distance.
-            higher = len(rows) - 1 - np.searchsorted(np.sort(odds), odds)
-            distances = np.maximum(distances, np.sort(distances)[::-1][higher // 3] - 2 * _TIE)
-        return float(np.mean(distances >= distances[0] - _TIE))
+            # The odds get three quarters of alpha: the farthest row ranks first, the three with the
+            # highest odds next, and so on.
+            ranks = np.minimum(3 * ranks - 2.5, _ranks(odds_of_a_fault(rows, usual, measures)))
+        return float(np.mean(ranks <= ranks[0]))
 
     def _choices(self) -> Floats:
         """Return the totals of the data, then of random choices from the pool."""
@@ -134,6 +133,11 @@ class Comparison:
             rows[0] += pool[: len(data)].sum(axis=0)
             rows[1:] += _sums(self.evidence.rng, pool, len(data), self._draws, repeats=False)
         return rows
+
+
+def _ranks(values: Floats) -> Floats:
+    """Return, for each value, how many are at least as large."""
+    return len(values) - np.searchsorted(np.sort(values), values - _TIE).astype(float)
 
 
 def _sums(rng: np.random.Generator, pool: Floats, size: int, count: int, repeats: bool) -> Floats:

@@ -14,13 +14,13 @@ from continuum.model import Model
 from continuum.model.expressions import T
 from continuum.support.arguments import Floats
 from continuum_validation.checking.growth import (
+    has_only_births,
     is_fixed_at_birth,
+    is_fixed_growth,
     is_inborn,
     least_degree,
     link_count,
     new_links,
-    only_births,
-    only_grows,
     typical_links,
     varies_links,
 )
@@ -84,7 +84,7 @@ class Evidence:
         if self.directed:  # a degree that the invariants settle is left out
             both = dict.fromkeys([self.degree, "k_in", "k_out"])
             degrees = [
-                of for of in both if not (only_grows(model) and is_fixed_at_birth(model, of))
+                of for of in both if not (is_fixed_growth(model) and is_fixed_at_birth(model, of))
             ]
         return Measures(
             m,
@@ -100,14 +100,14 @@ class Evidence:
 
     def _wiring(self, model: Model) -> Wiring:
         """Leave out what the invariants settle."""
-        largest, m, grows = self.groups[-1][0], least_degree(model), only_grows(model)
+        largest, m, grows = self.groups[-1][0], least_degree(model), is_fixed_growth(model)
         # A long path or ring explains a few missing links, but only at the oldest sites.
         star = shapes(m + 1).get("star") if grows else None
         return Wiring(
             components=not m,
             triangles=not grows or max(new_links(model)) > 1,
             lacking=star is not None and largest.links < link_count(model, star, largest.sites),
-            mutual=self.directed and not only_births(model),
+            mutual=self.directed and not has_only_births(model),
             colours=math.ceil((largest.t or largest.sites) / _SITES_A_COLOUR),
         )
 
@@ -127,7 +127,7 @@ class Evidence:
 
         Any `earlier` rows count among them.
         """
-        each = max(runs / len(self.networks), min(max(runs / 25, 4), 12))
+        each = max(runs / len(self.networks), min(max(runs / 25, 4), 12, runs))
         found = []
         for index, (group, own) in enumerate(self._by_group(measures)):
             rows = [earlier[index]] if earlier else []

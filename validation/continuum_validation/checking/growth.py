@@ -53,7 +53,7 @@ def is_inborn(model: Model, of: str) -> bool:
 
 def is_fixed_at_birth(model: Model, of: str) -> bool:
     """Whether a site keeps this degree as it was born."""
-    return of != "k" and is_inborn(model, of) and only_births(model)
+    return of != "k" and is_inborn(model, of) and has_only_births(model)
 
 
 @lru_cache(maxsize=256)
@@ -72,14 +72,14 @@ def _least_links(rule: Grow, schedule: str) -> int:
     return rule.least_links(schedule)
 
 
-def only_births(model: Model) -> bool:
+def has_only_births(model: Model) -> bool:
     """Whether no rule but `Grow` changes the network."""
     return all(rule.births != 0 for rule in model.active_rules)
 
 
-def only_grows(model: Model) -> bool:
-    """Whether births alone make links, and their number is certain."""
-    return only_births(model) and _has_certain_births(model)
+def is_fixed_growth(model: Model) -> bool:
+    """Whether no rule but `Grow` changes the network, and the links of each birth are certain."""
+    return has_only_births(model) and _has_certain_births(model)
 
 
 def _has_certain_births(model: Model) -> bool:
@@ -99,14 +99,16 @@ def schedule_shapes_births(model: Model) -> bool:
 
 def schedule_matters(model: Model) -> bool:
     """Whether another schedule may give other networks."""
-    return not only_grows(model) and (schedule_shapes_births(model) or not only_births(model))
+    return not is_fixed_growth(model) and (
+        schedule_shapes_births(model) or not has_only_births(model)
+    )
 
 
 def fixes_link_count(model: Model) -> bool:
     """Whether every step has the same events, so that the start fixes the number of links."""
     whole = model.schedule in ("bernoulli", "even") and all(r.rate.is_Integer for r in model.rules)
     steady = whole and _has_certain_births(model) and not schedule_shapes_births(model)
-    return only_grows(model) or (steady and model.deaths == 0)
+    return is_fixed_growth(model) or (steady and model.deaths == 0)
 
 
 def born_with(model: Model, start: InitialNetwork, sites: int) -> Counter[int]:

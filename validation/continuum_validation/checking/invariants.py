@@ -12,10 +12,10 @@ from continuum_validation.checking import structure
 from continuum_validation.checking.growth import (
     born_with,
     is_fixed_at_birth,
+    is_fixed_growth,
     least_degree,
     link_count,
     new_links,
-    only_grows,
 )
 from continuum_validation.checking.starts import (
     allowed_starts,
@@ -94,7 +94,7 @@ class _Invariants:
 
     def __init__(self, model: Model) -> None:
         self.model, self.least = model, least_degree(model)
-        self.most = max(new_links(model)) if only_grows(model) else None
+        self.most = max(new_links(model)) if is_fixed_growth(model) else None
 
     def likeliest_first(self, network: Network) -> Iterator[InitialNetwork]:
         """Yield the allowed starts. Labels prove nothing, but often show which one to name."""

@@ -6,6 +6,7 @@ fresh runs, can reject, so stopping early never adds a false alarm.
 
 import math
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -13,12 +14,12 @@ from continuum.model import Model
 from continuum.model.expressions import evaluate
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.evidence import Evidence
-from continuum_validation.checking.growth import fixes_link_count, link_count, only_grows
+from continuum_validation.checking.growth import fixes_link_count, is_fixed_growth, link_count
 from continuum_validation.checking.measures import LINKS
 from continuum_validation.checking.scores import RESOLUTION
-from continuum_validation.checking.starts import other_clocks, reordered, usual_size
+from continuum_validation.checking.starts import other_clocks, reordered, shape_of, usual_size
 
-MEAN_RUNS, SCREEN_RUNS, PILOT_RUNS, FULL_RUNS = 4, 25, 100, 1000
+_MEAN_RUNS, SCREEN_RUNS, PILOT_RUNS, FULL_RUNS = 4, 25, 100, 1000
 NEAR_SIGMAS = 3.0  # data within this need no more runs to pass
 FAR_SIGMAS = 10.0  # data past this are not saved by more runs
 _CHEAP_SITES = 1000  # up to here a pilot costs little more than a screen
@@ -31,14 +32,13 @@ def full_runs(alpha: float) -> int:
 
 
 def compare_from_starts(
-    evidence: Evidence, first: Model, others: Iterable[Model], alpha: float, stated: Model
+    opening: Comparison, others: Iterable[Model], alpha: float, stated: Model
 ) -> Comparison:
-    """Return a comparison that the data pass, or else the one that they come nearest to passing."""
+    """Return a comparison that the data pass, or else the one that they come nearest to passing.
 
-    def piloted(model: Model) -> Comparison:
-        return pilot(evidence, model, alpha, stated if _needs_marks(model, stated) else None)
-
-    opening = piloted(first)
+    `opening` is the pilot from the first possible start, and `others` have the other starts.
+    """
+    evidence, first = opening.evidence, opening.model
     pilots = [] if unexplained_links(opening, stated) else [opening]
     if pilots and _passes(opening, alpha):
         return opening
@@ -48,7 +48,7 @@ def compare_from_starts(
         if _order_may_matter(opening):
             others += map(reordered, [first, *others])
     for model in _nearest(_telling(opening), others, stated):
-        pilots.append(piloted(model))
+        pilots.append(pilot(evidence, model, alpha, stated))
         if _passes(pilots[-1], alpha):
             return pilots[-1]
     tests: list[Comparison] = []
@@ -66,8 +66,14 @@ def compare_from_starts(
     return max(tests, key=lambda test: test.p_value, default=opening)
 
 
-def pilot(evidence: Evidence, model: Model, alpha: float, usual: Model | None = None) -> Comparison:
-    """Return a comparison with as few runs as show that the data pass or lie far out."""
+def pilot(
+    evidence: Evidence, model: Model, alpha: float, stated: Model | None = None
+) -> Comparison:
+    """Return a comparison with as few runs as show that the data pass or lie far out.
+
+    If the model is the `stated` one from a large start, the data must bear that start's marks.
+    """
+    usual = stated if stated and _needs_marks(model, stated) else None
     screens = [SCREEN_RUNS, 2 * SCREEN_RUNS] if evidence.sites > _CHEAP_SITES else []
     found = None
     for runs in *screens, PILOT_RUNS, *[4 * PILOT_RUNS] * (usual is not None):
@@ -93,22 +99,38 @@ def _needs_marks(model: Model, stated: Model) -> bool:
     if stated.initial or model.start.sites <= usual_size(model) or not fixes_link_count(model):
         return False
     usual_links = link_count(model, stated.start, model.start.sites)
-    return not only_grows(model) or len(model.start.links) != usual_links
+    return not is_fixed_growth(model) or len(model.start.links) != usual_links
 
 
 def _nearest(scale: Comparison, models: list[Model], stated: Model) -> list[Model]:
-    """Return the models whose mean measures lie nearest to the data, the nearest first."""
+    """Return the models whose mean measures lie nearest to the data, the nearest first.
 
-    def misfit(found: Comparison) -> float:
-        return float(np.sum(scale.beside(scale.observed, found.expected) ** 2))
+    None is returned if the data lie far outside of what the smallest and largest starts span.
+    """
 
-    wiring = scale.measures.wiring is not None
-    means = (
-        Comparison(scale.evidence, model, MEAN_RUNS, wiring, usual=scale.usual, like=scale.model)
-        for model in models
-    )
-    possible = (found for found in means if not unexplained_links(found, stated))
-    return [found.model for found in sorted(possible, key=misfit)[:_PILOTS]]
+    @cache
+    def briefly(model: Model) -> Comparison:
+        wiring = scale.measures.wiring is not None
+        return Comparison(
+            scale.evidence, model, _MEAN_RUNS, wiring, usual=scale.usual, like=scale.model
+        )
+
+    def misfit(model: Model) -> float:
+        return float(np.sum(scale.beside(scale.observed, briefly(model).expected) ** 2))
+
+    means = np.array([found.expected for found in (scale, *map(briefly, _extremes(models)))])
+    outside = np.abs(scale.observed - scale.observed.clip(means.min(axis=0), means.max(axis=0)))
+    if np.any(outside > np.ptp(means, axis=0) + FAR_SIGMAS * (scale.totals.std(axis=0) + 1)):
+        return []
+    possible = (model for model in models if not unexplained_links(briefly(model), stated))
+    return sorted(possible, key=misfit)[:_PILOTS]
+
+
+def _extremes(models: list[Model]) -> list[Model]:
+    """Return the models with the smallest start, and with the largest of each shape."""
+    starts = sorted((model.start for model in models), key=lambda start: start.sites)
+    largest = {shape_of(start): start.sites for start in starts}
+    return [m for m in models if m.start.sites in (starts[0].sites, largest[shape_of(m.start)])]
 
 
 def _passes(found: Comparison, alpha: float) -> bool:

@@ -14,7 +14,7 @@ from continuum.model.expressions import K, parse
 from continuum.support.arguments import Floats
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.invariants import possible_starts
-from continuum_validation.checking.judging import MEAN_RUNS, SCREEN_RUNS, full_runs
+from continuum_validation.checking.judging import SCREEN_RUNS, full_runs
 from continuum_validation.checking.starts import allowed_starts, shape_of, started
 from continuum_validation.checking.variants import (
     first_change,
@@ -29,7 +29,9 @@ from continuum_validation.checking.variants import (
 POWER = 0.9
 _RIVAL_RUNS = 400
 _LARGEST_SHIFT = 100.0
-_SIMULATED_SITES = 2 * 10**5  # for the mean of a faulty model
+_LINEAR_SHIFT = 0.1  # times m: up to here, the effect of a shift is in proportion to it
+_FACTORS = np.geomspace(1 / 10, 4, 100)
+_SIMULATED_SITES, _LEAST_RUNS = 2 * 10**5, 2  # for the mean of a faulty model
 _STEPS = 9  # from the start that passed to the one that hides a fault best
 
 
@@ -67,14 +69,19 @@ def least_fault(passed: Comparison, stated: Model, alpha: float) -> str | None:
     passed, model = passed.without_wiring, passed.model
     means = _means_from_other_starts(passed, stated)
     needed = _usual_threshold(alpha / len(means)) + NormalDist().inv_cdf(POWER)
-    shift = 15 * max(passed.measures.links, 1) / math.sqrt(passed.evidence.sites)
+    m = max(passed.measures.links, 1)
+    shift, linear = 15 * m / math.sqrt(passed.evidence.sites), _LINEAR_SHIFT * m
     for _ in range(5):
-        scores = passed.beside(_few_runs(passed, _shifted(model, shift)).expected, means)
-        ratio = needed / max(float(np.abs(scores).max(axis=1).min()), needed / 4)
-        shift *= ratio
+        # A fault that is larger than needed stands out of the noise of a few runs.
+        probe = float(f"{max(shift, min(2 * shift, linear)):.2g}")
+        effect = _few_runs(passed, _shifted(model, probe)).expected - passed.expected
+        scores = passed.beside(passed.expected + _FACTORS[:, None, None] * effect, means)
+        missed = np.abs(scores).max(axis=2).min(axis=1) < needed
+        factor = _FACTORS[missed].max(initial=_FACTORS[0])
+        shift = probe * factor
         if shift > _LARGEST_SHIFT:
             break
-        if 0.8 < ratio < 1.25:
+        if (_FACTORS[0] if probe <= linear else 0.8) < factor < 1.25:
             old, new = first_change(model, _shifted(model, shift))
             return f"weight {weight_text(new)} in place of {weight_text(old)}"
     return None
@@ -92,7 +99,7 @@ def _means_from_other_starts(passed: Comparison, stated: Model) -> Floats:
 
 def _few_runs(passed: Comparison, model: Model) -> Comparison:
     """A fault of several standard deviations shows in the mean of a few runs."""
-    runs = min(max(_SIMULATED_SITES // passed.evidence.sites, MEAN_RUNS), SCREEN_RUNS)
+    runs = min(max(_SIMULATED_SITES // passed.evidence.sites, _LEAST_RUNS), SCREEN_RUNS)
     return Comparison(passed.evidence, model, runs, like=passed.model)
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from continuum.model import Model
 from continuum.model.model import DEGREE_WORDS
 from continuum.support.arguments import Floats
-from continuum.support.results import Result, Table
+from continuum.support.results import Table
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
-from continuum_validation.verdicts import Verdict
+from continuum_validation.checking.measures import FIRST_TAIL, Measures
+from continuum_validation.verdicts import Judged, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,7 +63,7 @@ def rounded(number: float) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CheckReport(Result):
+class CheckReport(Judged):
     """Whether data follow a model.
 
     Attributes
@@ -103,11 +104,7 @@ class CheckReport(Result):
     read: tuple[str, ...]
     measures: tuple[Measure, ...]
     _degrees: Floats
-    _of: str
-
-    def __bool__(self) -> bool:
-        # Otherwise `assert check(...)` would pass whatever the verdict.
-        return self.verdict == "agrees"
+    _taken: Measures
 
     def _sections(self) -> list[str | Table]:
         read = list(self.read[:_LISTED_NETWORKS])
@@ -141,10 +138,12 @@ class CheckReport(Result):
     def _draw(self, ax: "Axes") -> None:
         degrees, at_least = self._degrees
         ax.loglog(degrees, at_least, drawstyle="steps-pre", label="data")
-        tails = [m for m in self.measures if f" {self._of} ≥" in m.name and m.expected > 0]
-        places = [int(m.name.rpartition(" ")[2]) for m in tails]
+        of = self._taken.of
+        by_degree = zip(self._taken.tails(of), self.measures[FIRST_TAIL:], strict=False)
+        seen = {degree: measure for degree, measure in by_degree if measure.expected > 0}
+        places, tails = list(seen), seen.values()
         ax.vlines(places, [m.low for m in tails], [m.high for m in tails], "C1")
         ax.plot(places, [m.expected for m in tails], "C1o", label="model, with 95% of its runs")
-        noun = DEGREE_WORDS[self._of]
+        noun = DEGREE_WORDS[of]
         ax.set(xlabel=f"{noun} $k$", ylabel=f"sites of {noun} $k$ or more", title=self.verdict)
         ax.legend(loc="lower left")

@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 
 from continuum import ModelError
-from continuum.model import Grow, Model, Rule
+from continuum.model import Model, Rule
 from continuum.model.expressions import T
 from continuum.model.initial import InitialNetwork
 from continuum.support.arguments import counted
-from continuum_validation.checking.growth import new_links, only_grows
+from continuum_validation.checking.growth import is_fixed_growth, new_links
 
 LARGEST_START = 20  # sites, or 2m+2 if that is more
 _LARGEST_CLIQUE = 202  # listing every clique up to n sites takes n³/6 links
@@ -99,10 +99,10 @@ def _directed_shapes(sites: int) -> tuple[InitialNetwork, ...]:
 
 def reordered(model: Model) -> Model:
     """Return the model with growth at the other end of a step, which acts like another start."""
-    if model.schedule == "single" or only_grows(model):
+    if model.schedule == "single" or is_fixed_growth(model):
         return model
-    grew_first = isinstance(model.rules[0], Grow)
-    rules = sorted(model.rules, key=lambda rule: isinstance(rule, Grow) == grew_first)
+    grew_first = model.rules[0].births != 0
+    rules = sorted(model.rules, key=lambda rule: (rule.births != 0) == grew_first)
     return Model(*rules, **model.options)
 
 

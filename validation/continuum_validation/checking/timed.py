@@ -55,14 +55,15 @@ def check_history(
         if _hides_sites(history, model):
             last = replace(last, complete=False, t=None).with_births(None)
         report = check(last, alpha)
-        note = f"The order of events was not tested: {str(error).split('; ')[0].split('. ')[0]}."
+        note = f"The order of events was not tested: {error}."
         return replace(report, read=read, notes=(*report.notes, note))
     test, report = order_test(estimate, history._void, False), check(last, alpha / 2)
     verdicts = test.verdict(alpha / 2), report.verdict
+    order, network = ("is inconclusive" if v == "inconclusive" else v for v in verdicts)
     note = (
-        f"The order of events {verdicts[0]} (p = {test.p_value:.3g}), and the last network "
-        f"{verdicts[1]} (p = {report.p_value:.3g}); each has half of alpha."
-    ).replace(" inconclusive", " is inconclusive")
+        f"The order of events {order} (p = {test.p_value:.3g}), and the last network "
+        f"{network} (p = {report.p_value:.3g}); each has half of alpha."
+    )
     p_value = min(1, 2 * min(test.p_value, report.p_value))
     report = replace(report, p_value=p_value, alpha=alpha, read=read, notes=(*report.notes, note))
     if verdicts[0] == "disagrees":

@@ -11,7 +11,7 @@ import numpy as np
 from continuum.model import AddLinks, Model, evaluate, require_model
 from continuum.support.arguments import counted, one_of, real_number
 from continuum.support.errors import ModelError
-from continuum.support.results import Result, Table
+from continuum.support.results import Table
 from continuum_validation.histories import ties
 from continuum_validation.histories.estimate import Estimate
 from continuum_validation.histories.exponent import Prediction, predict
@@ -21,7 +21,7 @@ from continuum_validation.histories.passes.codes import GROW, LINK
 from continuum_validation.histories.record import History
 from continuum_validation.histories.replay import Replay
 from continuum_validation.histories.sorting import ANY
-from continuum_validation.verdicts import Verdict
+from continuum_validation.verdicts import Judged, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -83,7 +83,7 @@ def fit_history(history: History, model: Model, alpha: float = 1e-3) -> "History
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HistoryFit(Result):
+class HistoryFit(Judged):
     """A model at the values that make a history likeliest.
 
     The intervals, the verdict and the exponent are computed when they are first asked for.

@@ -11,7 +11,7 @@ from continuum.support.errors import ModelError
 from continuum.support.files import FilePath, as_path, replacing
 from continuum.support.imports import optional
 from continuum.support.results import Result, Table
-from continuum_validation.paper.claims import Claim, judge
+from continuum_validation.paper.claims import Claim, claims_of
 from continuum_validation.paper.experiments import Experiments, run_experiments
 from continuum_validation.paper.figures import FIGURES, STYLE, draw_beta
 from continuum_validation.paper.tables import CLAIM_COLUMNS, TABLES, claim_rows
@@ -80,7 +80,7 @@ def reproduce(
             name: stack.enter_context(replacing(folder / name)) for name in [*pictures, *TABLES]
         }
         experiments = run_experiments(quick=quick, rng=rng, workers=workers, executor=executor)
-        claims = judge(experiments)
+        claims = claims_of(experiments)
         for name, write in TABLES.items():
             drafts[name].write_text(write(experiments, claims), encoding="utf-8")
         with matplotlib.rc_context(STYLE):

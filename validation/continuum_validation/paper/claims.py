@@ -34,7 +34,7 @@ class Claim:
     finding: str
 
 
-def judge(experiments: Experiments) -> tuple[Claim, ...]:
+def claims_of(experiments: Experiments) -> tuple[Claim, ...]:
     """Return every claim with its outcome."""
     developing, decaying = derive(models.developing()), derive(models.decaying())
     return (

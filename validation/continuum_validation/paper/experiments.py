@@ -12,7 +12,7 @@ from continuum.support.progress import tracking
 from continuum_validation.sampling import Ensemble, age_bands, simulate
 from continuum_validation.sampling.requests import key_of
 from continuum_validation.validating import Report
-from continuum_validation.validating.comparison import compare
+from continuum_validation.validating.comparison import compare_model
 
 REMOVAL = (-0.9, -0.75, -0.6, -0.5, -0.4, -0.25, -0.1)
 ADDITION = (0.0, 0.25, 0.5, 1.0, 2.0, 5.0)
@@ -68,7 +68,7 @@ def run_experiments(
 
     def against_theory(ensemble: Ensemble) -> Report:
         model = ensemble.model
-        return compare(ensemble, model, finite_size(model, ensemble.t), WINDOW, K_MIN)
+        return compare_model(ensemble, model, finite_size(model, ensemble.t), WINDOW, K_MIN)
 
     with tracking("the paper", 2 * len(REMOVAL) + len(ADDITION) + 2) as advance:
         small = {c: run(paper_model(c), _DECAYING, clusters=True) for c in REMOVAL}

@@ -8,6 +8,7 @@ import numpy as np
 
 from continuum import degree_distribution, derive, mean_cluster_size, models
 from continuum.model import evaluate
+from continuum.support.figures import LIMIT
 from continuum_validation.paper.experiments import (
     ADDITION,
     PRODUCT_REMOVAL,
@@ -35,7 +36,6 @@ STYLE = {
     "savefig.dpi": 220,
     "pdf.fonttype": 42,
 }
-_LIMIT: dict[str, Any] = {"linestyle": "--", "linewidth": 0.8}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _ACROSS_THE_BALANCE = (-0.75, -0.5, -0.4, -0.25, 0.0)
@@ -52,7 +52,7 @@ def _key(ax: "Axes", limit: str, **placing: Any) -> None:
     """Add the legend, with the meaning of points, lines and dashes after the other entries."""
     ax.plot([], [], "o", ms=3, color="0.35", label="simulation")
     ax.plot([], [], color="0.35", label="finite size")
-    ax.plot([], [], color="0.35", label=limit, **_LIMIT)
+    ax.plot([], [], color="0.35", label=limit, **LIMIT)
     if placing:
         ax.legend(**placing)
     else:
@@ -73,20 +73,20 @@ def _draw_mean_degree(ax: "Axes", report: Report, **style: Any) -> None:
     report.mean_degree.draw(ax, **style)
     births = np.geomspace(report.mean_degree.at[0], report.t)
     power = (births / report.t) ** -(report.beta.asymptotic or 0)
-    ax.plot(births, (1 + report.shift) * power - report.shift, color=style["color"], **_LIMIT)
+    ax.plot(births, (1 + report.shift) * power - report.shift, color=style["color"], **LIMIT)
 
 
 def _draw_distribution(ax: "Axes", report: Report, degrees: int, **style: Any) -> None:
     assert report.distribution
     report.distribution.draw(ax, **style)
     k = np.unique(np.rint(np.geomspace(1, degrees, 80)))
-    ax.plot(k, degree_distribution(report.model).pmf(k), color=style["color"], **_LIMIT)
+    ax.plot(k, degree_distribution(report.model).pmf(k), color=style["color"], **LIMIT)
     ax.set(xlabel="$k$", ylabel="$P(k)$")
 
 
 def _draw_exponent(ax: "Axes", experiments: Experiments, name: str, rates: Any) -> None:
     limit = getattr(derive(models.developing()), name)
-    ax.plot(rates, evaluate(limit, c=rates), color="0.35", **_LIMIT)
+    ax.plot(rates, evaluate(limit, c=rates), color="0.35", **LIMIT)
     for group, colour, kind in (
         (REMOVAL, _COLOURS[0], "decaying"),
         (ADDITION, _COLOURS[1], "developing"),
@@ -163,7 +163,7 @@ def _clusters(experiments: Experiments) -> "Figure":
     figure, (mean, largest) = _figure(2)
     rates = np.linspace(-0.99, -0.085, 300)
     limit = evaluate(mean_cluster_size(models.decaying()), c=rates)
-    mean.plot(rates, limit, color="0.35", label=r"$t\to\infty$", **_LIMIT)
+    mean.plot(rates, limit, color="0.35", label=r"$t\to\infty$", **LIMIT)
     for (t, ensembles), colour, marker in zip(
         experiments.clusters.items(), _COLOURS, "os", strict=False
     ):

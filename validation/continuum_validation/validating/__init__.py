@@ -10,7 +10,7 @@ from continuum.numeric.methods import finite_size
 from continuum.support.arguments import flag, one_of, whole_number
 from continuum.support.errors import ModelError, Unsupported
 from continuum_validation.sampling import age_bands, simulate
-from continuum_validation.validating.comparison import compare, compare_equation
+from continuum_validation.validating.comparison import compare_equation, compare_model
 from continuum_validation.validating.correlations import with_correlations
 from continuum_validation.validating.report import Exponent, Report
 
@@ -86,7 +86,7 @@ def validate(
         raise ModelError(f'the theory has no directions, so it has no {of}; use of="k"')
     prediction = finite_size(theory, t, of)
     ensemble = run(bands=bands, of=of, correlations=correlations and of == "k")
-    report = compare(ensemble, theory, prediction, window, k_min)
+    report = compare_model(ensemble, theory, prediction, window, k_min)
     return with_correlations(report, ensemble, theory) if correlations else report
 
 

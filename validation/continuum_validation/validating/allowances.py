@@ -14,7 +14,6 @@ from continuum import Model
 from continuum.support.arguments import Floats
 from continuum.support.errors import Unsupported
 from continuum.symbolic.stationary.site import site_rates
-from continuum_validation.validating.scaling import Limit
 
 if TYPE_CHECKING:
     from continuum_validation.sampling import Ensemble
@@ -46,27 +45,23 @@ _LASTING = {
 _EQUATION = Errors(0.005, 0, 0.02, 0)
 
 
-def kind_of(model: Model, method: str, of: str | None = None) -> str:
+def kind_of(model: Model, method: str, of: str, tail: str | None) -> str:
     """Return the method, or `FEW_SITES` where so few sites hold the weight that it errs more."""
-    of = model.degree_name(of)
     try:
         fades_fast = any(gain.age_factor_summable for gain in site_rates(model, of).gains)
     except Unsupported:  # it has no infinite network
         fades_fast = False
-    few = method.endswith(FEW_SITES) or fades_fast or Limit.of(model, of).tail == "condensate"
+    few = method.endswith(FEW_SITES) or fades_fast or tail == "condensate"
     return FEW_SITES if few and method != "exact" else method
 
 
 def allowance(
-    model: Model, method: str, ensemble: "Ensemble", window: tuple[float, float], births: Floats
+    kind: str, ensemble: "Ensemble", window: tuple[float, float], births: Floats
 ) -> Errors:
-    """Return the errors to allow a model's theory. That of k(s) is an array, for the births."""
-    kind = kind_of(model, method, ensemble.of)
-    return (
-        Errors(0, 0, 0, 0)
-        if kind == "exact"
-        else _at_size(_LASTING[kind], ensemble, window, births)
-    )
+    """Return the errors to allow a kind of theory. That of k(s) is an array, for the births."""
+    if kind == "exact":
+        return Errors(0, 0, 0, 0)
+    return _at_size(_LASTING[kind], ensemble, window, births)
 
 
 def equation_allowance(ensemble: "Ensemble", window: tuple[float, float], births: Floats) -> Errors:

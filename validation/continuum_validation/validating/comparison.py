@@ -23,12 +23,8 @@ from continuum.numeric.prediction import (
 )
 from continuum.support.arguments import Floats, Integers
 from continuum_validation.sampling.jackknife import jackknife, replicates
-from continuum_validation.validating.allowances import allowance, equation_allowance
-from continuum_validation.validating.estimators import (
-    band_means,
-    fit_beta,
-    fit_gamma,
-)
+from continuum_validation.validating.allowances import allowance, equation_allowance, kind_of
+from continuum_validation.validating.estimators import band_means, fit_beta, fit_gamma
 from continuum_validation.validating.report import Exponent, Profile, Report, Test
 from continuum_validation.validating.scaling import Limit, power_law_shift
 from continuum_validation.verdicts import Verdict
@@ -46,7 +42,7 @@ _SINGLE_DEGREES = 10
 _ROUNDING = 1e-9
 
 
-def compare(
+def compare_model(
     ensemble: "Ensemble",
     theory: Model,
     prediction: Prediction,
@@ -62,7 +58,8 @@ def compare(
     distribution = _distribution(counts, pmf)
     gamma = _gamma(counts, pmf, limit.gamma, k_min, shift)
 
-    allowed = allowance(theory, prediction.method, ensemble, window, degrees.at)
+    kind = kind_of(theory, prediction.method, ensemble.of, limit.tail)
+    allowed = allowance(kind, ensemble, window, degrees.at)
     quantile = quantile_for(ensemble, 2 + len(degrees.at) + len(distribution.at))
     steepness = ((gamma.finite or 1) - 1) ** 2
     beta_test = _exponent_test("β", beta, allowed.beta, quantile)

@@ -23,8 +23,8 @@ from continuum_validation.validating.report import Report, Test
 if TYPE_CHECKING:
     from continuum_validation.sampling import Ensemble
 
-# A quantity, its prediction, the measurement and its standard error.
-Point = tuple[str, float, float, float]
+# A name, the prediction, the measurement and its standard error.
+Quantity = tuple[str, float, float, float]
 _FIRST_SITE = 16
 # With a larger relative error, a measurement rests on too few runs to be normal.
 _COARSEST = 0.2
@@ -37,7 +37,7 @@ def with_correlations(report: Report, ensemble: "Ensemble", theory: Model) -> Re
         try:
             points = points_of(degree_distribution(theory, ensemble.t, of=ensemble.of), ensemble)
         except Unsupported as refusal:
-            left_out.append(f"{name}: {str(refusal).partition(';')[0].rpartition(': ')[2]}")
+            left_out.append(f"{name}: {refusal}")
             continue
         if points := [x for x in points if x[3] <= _COARSEST * max(x[2], bool(slack))]:
             groups.append((points, share, slack))
@@ -61,7 +61,7 @@ def with_correlations(report: Report, ensemble: "Ensemble", theory: Model) -> Re
     return report
 
 
-def _variances(p: DegreeDistribution, ensemble: "Ensemble") -> list[Point]:
+def _variances(p: DegreeDistribution, ensemble: "Ensemble") -> list[Quantity]:
     births = _FIRST_SITE * 2 ** np.arange((ensemble.t // _FIRST_SITE).bit_length())
     laws = single_sites(p.model, ensemble.t, p.of, births[:0])
     births = births[(births > laws.caveats.crowded_births) & ~laws.is_blurred(births)]
@@ -73,12 +73,12 @@ def _variances(p: DegreeDistribution, ensemble: "Ensemble") -> list[Point]:
     return [(f"var(s = {s})", x, y, error) for s, x, y, error in zip(*columns, strict=True) if y]
 
 
-def _largest(p: DegreeDistribution, ensemble: "Ensemble") -> list[Point]:
+def _largest(p: DegreeDistribution, ensemble: "Ensemble") -> list[Quantity]:
     measured, error = ensemble.expected_max(stderr=True)
     return [("largest degree", p.expected_max(), measured, error)]
 
 
-def _neighbours(p: DegreeDistribution, ensemble: "Ensemble") -> list[Point]:
+def _neighbours(p: DegreeDistribution, ensemble: "Ensemble") -> list[Quantity]:
     """Return knn in logarithmic bins, up to the last that a usual network reaches."""
     counts, k = ensemble.degree_counts, np.arange(len(ensemble.degree_counts))
     knn = p.knn(k)
@@ -97,7 +97,7 @@ def _neighbours(p: DegreeDistribution, ensemble: "Ensemble") -> list[Point]:
     return [(names[i], predicted[i], measured[i], errors[i]) for i in np.flatnonzero(common)]
 
 
-def _assortativity(p: DegreeDistribution, ensemble: "Ensemble") -> list[Point]:
+def _assortativity(p: DegreeDistribution, ensemble: "Ensemble") -> list[Quantity]:
     predicted = p.assortativity()
     measured, error = ensemble.assortativity(stderr=True)
     return [] if np.isnan(predicted) else [("assortativity", predicted, measured, error)]
@@ -105,7 +105,7 @@ def _assortativity(p: DegreeDistribution, ensemble: "Ensemble") -> list[Point]:
 
 # Each with its allowance: a share of the value, and an amount.
 _COMPARISONS: list[
-    tuple[str, Callable[[DegreeDistribution, "Ensemble"], list[Point]], float, float]
+    tuple[str, Callable[[DegreeDistribution, "Ensemble"], list[Quantity]], float, float]
 ] = [
     ("the variance of a site", _variances, VARIANCE_ERROR, 0),
     ("the largest degree", _largest, LARGEST_ERROR, 0),

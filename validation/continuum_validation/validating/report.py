@@ -13,14 +13,14 @@ from continuum.numeric.degrees.drawing import with_limit
 from continuum.numeric.methods import continuum_is_close
 from continuum.support.arguments import Floats, counted
 from continuum.support.figures import LIMIT, POINTS, degree_symbol, name_plot
-from continuum.support.results import Result, Table
+from continuum.support.results import Table
 from continuum_validation.validating.scaling import (
     CLOSE_ENOUGH,
     Convergence,
+    convergence,
     power_law_shift,
-    search,
 )
-from continuum_validation.verdicts import Verdict
+from continuum_validation.verdicts import Judged, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -111,7 +111,7 @@ class Test:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Result):
+class Report(Judged):
     """A simulation against the theory at its size.
 
     Attributes
@@ -168,7 +168,7 @@ class Report(Result):
         if power_law_shift(self.theory, self.of) is None:
             return None
         beyond = 1 if abs(finite - asymptotic) <= CLOSE_ENOUGH else self.t
-        return search(self.theory, self.of, asymptotic, self.shift, self.window, beyond)
+        return convergence(self.theory, self.of, asymptotic, self.shift, self.window, beyond)
 
     def _sections(self) -> list[str | Table]:
         against = "" if self.theory == self.model else f"\nagainst the theory of {self.theory}"

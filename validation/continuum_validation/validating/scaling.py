@@ -68,7 +68,7 @@ def power_law_shift(model: Model, of: str) -> float | None:
     return shift if shift + float(terms.birth_degree) > 0 else None
 
 
-def search(
+def convergence(
     model: Model, of: str, beta: float, shift: float, window: tuple[float, float], beyond: float
 ) -> Convergence:
     """Search the mean degrees, at sizes above `beyond`, for a fit that is close to β."""

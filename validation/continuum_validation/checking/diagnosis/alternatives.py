@@ -21,7 +21,7 @@ from continuum_validation.checking.diagnosis.trial import fits
 from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.fitting.family import Family, needs_wiring
 from continuum_validation.checking.fitting.search import minimum_from
-from continuum_validation.checking.growth import only_grows, schedule_matters
+from continuum_validation.checking.growth import is_fixed_growth, schedule_matters
 from continuum_validation.checking.invariants import may_repeat, possible_models
 from continuum_validation.checking.judging import FAR_SIGMAS, NEAR_SIGMAS
 from continuum_validation.checking.measures import LINKS, SUM_K_LN_K, TRIANGLES
@@ -148,16 +148,11 @@ def _usual_mistakes(evidence: Evidence, model: Model) -> Iterator[tuple[Build, D
                 words = f"Rewire with {loser=}, not {rule.loser!r}"
                 yield partial(with_rule, model, index, loser=loser), partial(_fit, "loser", words)
     usual = (K_IN + 1,) * model.directed + _USUAL_WEIGHTS
-    for weight in usual + _CONDENSING_WEIGHTS * only_grows(model):
+    for weight in usual + _CONDENSING_WEIGHTS * is_fixed_growth(model):
         yield partial(with_weight, model, weight), partial(_weight_change, model)
     for index, rule in enumerate(model.rules):
         if isinstance(rule, AddLinks):
-            for ends in (
-                (S.One, S.One),
-                (S.One, K),
-                (K, K),
-                rule.ends[::-1] if model.directed else (K, K),
-            ):
+            for ends in [(S.One, S.One), (S.One, K), (K, K)] + [rule.ends[::-1]] * model.directed:
                 words = f"AddLinks with {ends=}, not {rule.ends}"
                 yield partial(with_rule, model, index, ends=ends), partial(_fit, "weight", words)
         if isinstance(rule, RemoveLinks):
@@ -217,7 +212,7 @@ def _weights(rejected: Comparison) -> Iterator[Freed]:
     if abs(scores[LINKS]) > FAR_SIGMAS:
         return  # weights hardly move the link count
     describe, degrees = partial(_weight_change, model), weighed_degrees(model)
-    powers = scores[SUM_K_LN_K] <= 0 or only_grows(model)  # else one could lead to a condensate
+    powers = scores[SUM_K_LN_K] <= 0 or is_fixed_growth(model)  # else it may lead to a condensate
     if is_uniform(model):
         yield partial(with_weight, model, K + _FREE), 5.0, describe
         if powers:

@@ -16,10 +16,10 @@ from continuum_validation.checking.invariants import link_difference
 from continuum_validation.checking.measures import LINKS
 from continuum_validation.checking.report import measures_of, rounded
 
-Trial = Callable[[Comparison, Model], Iterator[Cause]]
+Finder = Callable[[Comparison, Model], Iterator[Cause]]
 
 # The cheap and specific ones come first. Causes in one row can look alike, so each is reported.
-_TRIALS: tuple[tuple[Trial, ...], ...] = (
+_FINDERS: tuple[tuple[Finder, ...], ...] = (
     (in_data.same_seed,),
     (in_directions.reversed_links,),
     (in_directions.mutual_links,),
@@ -57,8 +57,8 @@ def diagnose(rejected: Comparison, model: Model) -> tuple[Cause, ...]:
     `model` is as the user stated it. `rejected` is from its first possible start: the nearest one
     would hide a part of the fault.
     """
-    for trials in _TRIALS:
-        if causes := tuple(cause for trial in trials for cause in trial(rejected, model)):
+    for finders in _FINDERS:
+        if causes := tuple(cause for find in finders for cause in find(rejected, model)):
             return causes
     return ()
 

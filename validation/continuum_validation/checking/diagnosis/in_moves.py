@@ -13,8 +13,7 @@ from continuum_validation.checking import structure
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.diagnosis.trial import fits
-from continuum_validation.checking.evidence import Evidence
-from continuum_validation.checking.growth import is_inborn, least_degree, new_links, only_grows
+from continuum_validation.checking.growth import is_fixed_growth, is_inborn, least_degree, new_links
 from continuum_validation.checking.invariants import illegal_links
 from continuum_validation.checking.judging import FAR_SIGMAS, SCREEN_RUNS
 from continuum_validation.checking.measures import (
@@ -40,12 +39,8 @@ def coins(rejected: Comparison, model: Model) -> Iterator[Cause]:
     where r(k) is m times the weight of degree k over the mean weight.
     """
     m, weight = least_degree(model), site_weights(model)[0]
-    plain = (
-        len(model.active_rules) == 1
-        and only_grows(model)
-        and rejected.evidence.networks[0].of == "k"
-    )
-    if not plain or not m or weight.free_symbols - {K}:
+    plain = len(model.active_rules) == 1 and is_fixed_growth(model)
+    if not plain or not m or rejected.evidence.networks[0].of != "k" or weight.free_symbols - {K}:
         return
     degrees = np.concatenate([network.degrees for network in rejected.evidence.networks])
     counts = np.bincount(degrees, minlength=m + 4).astype(float)
@@ -73,7 +68,7 @@ def frozen_weights(rejected: Comparison, model: Model) -> Iterator[Cause]:
     gainers = network.degrees[network.degrees > m * is_inborn(model, network.of)]
     shared = gainers.size > m and gainers.min() > gainers.mean() / 4
     few = gainers.size <= min(max(2 * m + 2, LARGEST_START), network.sites / 10)
-    if only_grows(model) and shared and few:
+    if is_fixed_growth(model) and shared and few:
         finding = f"only {gainers.size} sites ever gain links"
         yield Cause("frozen weights", finding, "the weights are never updated")
 
@@ -83,7 +78,7 @@ def merged_targets(rejected: Comparison, model: Model) -> Iterator[Cause]:
     evidence = rejected.evidence
     if any(any(illegal_links(n, model)) or n.repeated for n in evidence.networks):
         return
-    if only_grows(model):
+    if is_fixed_growth(model):
         # Some late site must have stayed short of links, which a sparse start does not bring about.
         if not any(_may_lack_links(network, model) for network in evidence.networks):
             return
@@ -177,8 +172,9 @@ def triads(rejected: Comparison, model: Model) -> Iterator[Cause]:
     if not found or not links or links.observed > links.high + max(new_links(model)) ** 2:
         return
     # Hubs that share most sites close triangles without any rule for it.
-    hubs = abs(rejected.scores.of(rejected.observed)[SUM_SQUARES])
-    if hubs < FAR_SIGMAS / 2 < found.score / 2:
+    hubs = rejected.scores.of(rejected.observed)[SUM_SQUARES]
+    unexplained = abs(hubs) < FAR_SIGMAS / 2 or (hubs > 0 and _is_clustered(rejected))
+    if unexplained and found.score > FAR_SIGMAS:
         yield Cause(
             "triads",
             f"there are {rounded(found.observed)} triangles, against at most about "
@@ -202,9 +198,7 @@ def shuffled_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
     allowed = min(
         4 * math.sqrt(by_chance) + by_chance / 10, abs(found.expected * count - by_chance) / 3
     )
-    if (closed := measure_named(rejected, TRIANGLES)) and closed.observed > 3 * _triangles(
-        evidence
-    ) + 10:
+    if _is_clustered(rejected):
         return
     bare = [replace(network, edges=None, directed=False) for network in evidence.networks]
     if abs(found.observed * count - by_chance) < allowed and fits(evidence.of(bare), model):
@@ -212,7 +206,9 @@ def shuffled_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
         yield Cause("shuffled links", finding, "links are shuffled, or drawn from given degrees")
 
 
-def _triangles(evidence: Evidence) -> float:
-    """Return the mean triangles if sites are paired by chance, (⟨k²⟩/⟨k⟩ − 1)³/6."""
-    degrees = (network.degrees.astype(float) for network in evidence.networks)
-    return float(np.mean([(k @ (k - 1) / max(k.sum(), 1)) ** 3 / 6 for k in degrees]))
+def _is_clustered(rejected: Comparison) -> bool:
+    """Whether there are far more triangles than the (⟨k²⟩/⟨k⟩ − 1)³/6 of sites paired by chance."""
+    degrees = (network.degrees.astype(float) for network in rejected.evidence.networks)
+    by_chance = np.mean([(k @ (k - 1) / max(k.sum(), 1)) ** 3 / 6 for k in degrees])
+    found = measure_named(rejected, TRIANGLES)
+    return found is not None and bool(found.observed > 3 * by_chance + 10)

@@ -14,7 +14,7 @@ from continuum_validation.checking import structure
 from continuum_validation.checking.comparison import Comparison
 from continuum_validation.checking.diagnosis.causes import Cause
 from continuum_validation.checking.diagnosis.trial import fits
-from continuum_validation.checking.growth import link_count, new_links, only_grows
+from continuum_validation.checking.growth import is_fixed_growth, link_count, new_links
 from continuum_validation.checking.invariants import may_repeat
 from continuum_validation.checking.judging import NEAR_SIGMAS
 from continuum_validation.checking.measures import FIRST_TAIL, LINKS, SITES, Bands
@@ -89,18 +89,18 @@ def _among_the_first(network: Network, strays: Integers) -> bool:
 
 def start_in_the_links(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """Under growth alone the links pin the start down, so that no other cause looks like it."""
-    if only_grows(model) and rejected.evidence.has_links:
+    if is_fixed_growth(model) and rejected.evidence.has_links:
         yield from _first_fitting(rejected, model, _guesses(rejected, model))
 
 
 def start_by_the_count(rejected: Comparison, model: Model) -> Iterator[Cause]:
-    if not (only_grows(model) and rejected.evidence.has_links):
+    if not (is_fixed_growth(model) and rejected.evidence.has_links):
         yield from _first_fitting(rejected, model, _guesses(rejected, model))
 
 
 def large_tree(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """At m = 1 a star or a path of any size leaves the number of links as it is."""
-    if only_grows(model) and new_links(model) == (1,):
+    if is_fixed_growth(model) and new_links(model) == (1,):
         most = rejected.evidence.groups[0][0].sites // 2
         trees = (shapes(n)[shape] for n in _TREES if n <= most for shape in ("star", "path"))
         yield from _first_fitting(rejected, model, (tree.reversed() for tree in trees))
@@ -128,7 +128,7 @@ def _guesses(rejected: Comparison, model: Model) -> Iterator[InitialNetwork]:
     """Yield initial networks that are built to give the data's number of links."""
     network = rejected.evidence.networks[0]
     most = min(network.sites // 2, _MOST_SITES)
-    m, grows = max(new_links(model)), only_grows(model)
+    m, grows = max(new_links(model)), is_fixed_growth(model)
     if grows and network.births is not None and network.edges is not None:
         wrong = structure.misborn(network, min(new_links(model)), m, model.multilinks)
         sites = int(np.searchsorted(network.births, network.births[wrong.max(initial=0)] + 1))
@@ -189,10 +189,8 @@ def _with_tails(base: InitialNetwork, needed: Integers) -> Iterator[InitialNetwo
 def first_sites(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """One of the first sites must be far out, and every later band of birth much nearer."""
     if rejected.evidence.has_births:
-        begin, first = (
-            FIRST_TAIL + len(rejected.measures.tails(rejected.measures.of)),
-            Bands().firsts[-1],
-        )
+        begin = FIRST_TAIL + len(rejected.measures.tails(rejected.measures.of))
+        first = Bands().firsts[-1]
         scores = np.abs(rejected.scores.of(rejected.observed))
         bands = scores[begin : begin + len(Bands().firsts)]
         if bands[:first].max() == scores.max() > 2 * bands[first:].max():

@@ -9,14 +9,17 @@ from continuum_validation.checking.invariants import possible_models
 from continuum_validation.checking.judging import FAR_SIGMAS, NEAR_SIGMAS, SCREEN_RUNS, pilot
 
 _FITS = 0.01  # p-value
-_CONFIRMING_RUNS = 500
+_FIRST_RUNS, _CONFIRMING_RUNS = 8, 500
 _STARTS_TRIED = 4
 
 
 def fits(evidence: Evidence, model: Model) -> Comparison | None:
     """Return a comparison in which the data fit the model, wiring and all, if one is found."""
     for candidate in islice(possible_models(model, evidence.networks), _STARTS_TRIED):
-        distance = Comparison(evidence, candidate, SCREEN_RUNS).distance
+        screen = Comparison(evidence, candidate, _FIRST_RUNS)
+        if screen.distance < 4 * FAR_SIGMAS:
+            screen = Comparison(evidence, candidate, SCREEN_RUNS, earlier=screen)
+        distance = screen.distance
         if distance > FAR_SIGMAS:
             break
         if distance < FAR_SIGMAS / 2:

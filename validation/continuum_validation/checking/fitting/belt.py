@@ -10,7 +10,7 @@ nor on measures that are linear in θ, and it stays open where θ makes no diffe
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 
@@ -185,16 +185,30 @@ def _profiled(best: Minimum, point: Point, index: int) -> Trial:
     def assessed(point: Point) -> Trial:
         _, residual = objective.step(point, others)
         # The mean of fewer runs has more misfit by chance.
-        chance = objective.noise(point.residuals) - objective.noise(best.point.residuals)
+        chance = objective.noise(point) - objective.noise(best.point)
         rise = objective.misfit(residual) - chance - best.misfit
         return _trial(best, point, residual, math.sqrt(max(rise, 0)) * rested)
 
     trial = assessed(point)
-    if 0.7 < trial.sigmas < 3 * _AIM or best.is_beaten_by(objective.misfit(point.mean)):
+    if _is_like_the_minimum(best, point):
+        linear = best.point.mean + best.point.slopes @ (point.values - best.point.values)
+        trial = assessed(replace(point, residuals=best.scatter + (linear + point.mean) / 2))
+    elif 0.7 < trial.sigmas < 3 * _AIM or best.is_beaten_by(objective.misfit(point.mean)):
         trial = assessed(filled(best.family, point))
     if best.is_beaten_by(objective.misfit(trial.point.mean)):
         raise LowerMisfit(trial.point)
     return trial
+
+
+def _is_like_the_minimum(best: Minimum, point: Point) -> bool:
+    """Whether the runs at a near point are those of the minimum, moved as its slopes foretell."""
+    move, whitening = point.values - best.point.values, best.objective.whitening
+    if np.abs(move / scale(best.point.values)).max() > best.family.linear_reach:
+        return False
+    effect = best.point.slopes @ move
+    axis = whitening.T @ whitening @ effect / (math.sqrt(best.objective.misfit(effect)) or 1)
+    found, usual = (point.residuals - best.point.mean - effect) @ axis, (best.scatter @ axis).std()
+    return bool(abs(found.mean()) < usual / 2 and 0.75 * usual < found.std(ddof=1) < usual / 0.75)
 
 
 def _trial(best: Minimum, point: Point, residual: Floats, deviation: float) -> Trial:

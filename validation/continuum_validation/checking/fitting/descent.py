@@ -23,9 +23,9 @@ from continuum_validation.checking.scores import RESOLUTION
 
 Mask = NDArray[np.bool_]
 
-SLOPE_RUNS, STEP_RUNS, FULL_RUNS = 16, 32, 200
+_FEW_RUNS, _SLOPE_RUNS, STEP_RUNS, _FULL_RUNS = 4, 16, 32, 200
 _MOST_STEPS, _MOST_ROUNDS, _MOST_SPANS = 30, 4, 8
-_SPAN = 4.0  # standard errors on each side of a difference
+_SPAN, _LINEAR_SPAN = 4.0, 10.0  # standard errors on each side of a difference
 _LONGEST_SPAN = 0.4  # of a parameter's scale
 # Holds a parameter of which the data say nothing, as would a prior twice its scale wide.
 _LEAST_DAMPING = 0.25
@@ -74,9 +74,10 @@ class Objective:
     def misfit(self, residual: Floats) -> float:
         return float(np.sum((self.whitening @ residual) ** 2))
 
-    def noise(self, residuals: Floats) -> float:
-        """Return the misfit that the mean of these runs has by chance alone."""
-        return float(np.var(residuals @ self.whitening.T, axis=0).sum()) / (len(residuals) - 1)
+    def noise(self, point: Point) -> float:
+        """Return the misfit that the mean of the runs at a point has by chance alone."""
+        whitened = point.residuals @ self.whitening.T
+        return float(np.var(whitened, axis=0).sum()) / (len(whitened) - 1)
 
     def covariance(self, point: Point) -> Floats:
         """Return the covariance of the estimates, were the measures linear in the parameters."""
@@ -119,21 +120,28 @@ class Objective:
         directions = np.zeros((len(axes), len(free)))
         directions[:, free] = axes * units
         least = _SPAN / _LONGEST_SPAN * (1 if point.slopes.any() else 4)
-        spans = _SPAN / np.maximum(singular, least)
+        spans = map(self._span, np.maximum(singular, least))
         moves, changes = zip(*map(partial(self._difference, point), directions, spans), strict=True)
         slopes = point.slopes.copy()
         slopes[:, free] = np.linalg.lstsq(np.array(moves)[:, free] / units, changes)[0].T / units
         return replace(point, slopes=slopes)
+
+    def _span(self, slope: float) -> float:
+        """Return how far to move a parameter whose scale is `slope` standard errors."""
+        return max(_SPAN / slope, min(_LINEAR_SPAN / slope, self.family.linear_reach))
 
     def _difference(self, point: Point, direction: Floats, span: float) -> tuple[Floats, Floats]:
         """Return a move across the point and its effect, long enough to show but still local."""
         grown = False
         for _ in range(_MOST_SPANS):
             low, high = (self._beside(point, sign * span * direction) for sign in (-1, 1))
-            change = high.mean - low.mean
-            signal, noise = self.misfit(change), sum(self.noise(p.residuals) for p in (low, high))
+            for count in _FEW_RUNS, _SLOPE_RUNS:
+                low, high = (filled(self.family, end, count) for end in (low, high))
+                change, noise = high.mean - low.mean, self.noise(low) + self.noise(high)
+                if (signal := self.misfit(change)) > 25 * noise:
+                    break
             if signal > (8 * _SPAN) ** 2 + 10 * noise and not grown:
-                span /= min(math.sqrt(signal) / (2 * _SPAN), 10)
+                span = max(self._span(math.sqrt(signal) / (2 * span)), span / 10)
             elif signal < _SPAN**2 / 2 + noise and span < _LONGEST_SPAN / 2:
                 span, grown = min(4 * span, _LONGEST_SPAN), True
             else:
@@ -148,7 +156,7 @@ class Objective:
         values = np.where(values == goal, goal, (point.values + values) / 2)
         if np.array_equal(values, point.values):
             return point
-        return visit(self.family, values, SLOPE_RUNS, point) or point
+        return visit(self.family, values, _FEW_RUNS, point) or point
 
 
 def visit(family: Family, values: Floats, count: int, near: Point | None = None) -> Point | None:
@@ -161,9 +169,9 @@ def visit(family: Family, values: Floats, count: int, near: Point | None = None)
     return Point(values, residuals, slopes)
 
 
-def filled(family: Family, point: Point) -> Point:
-    """Return the point with runs enough for a covariance or a tail."""
-    missing = FULL_RUNS - len(point.residuals)
+def filled(family: Family, point: Point, count: int = _FULL_RUNS) -> Point:
+    """Return the point with so many runs: by default, enough for a covariance or a tail."""
+    missing = count - len(point.residuals)
     more = visit(family, point.values, missing) if missing > 0 else None
     return replace(point, residuals=np.vstack([point.residuals, more.residuals])) if more else point
 
@@ -181,7 +189,7 @@ def descend(
         point = objective.sloped(point, free)
         misfit = objective.misfit(point.mean)
         # Gains below this cannot be told from the noise of the runs, or do not matter.
-        small = 1 + 0.02 * misfit + objective.noise(point.residuals) / 2
+        small = 1 + 0.02 * misfit + objective.noise(point) / 2
         while True:
             values, expected = objective.step(point, free, reach)
             promised = misfit - objective.misfit(expected)
@@ -199,11 +207,15 @@ def descend(
 
 @dataclass(frozen=True, eq=False)
 class Minimum:
-    """The end of a descent: the best values, and the objective as it is there."""
+    """The end of a descent: the best values, and the objective as it is there.
+
+    `scatter` shows how the measures of further runs would lie about their mean; (run, measure).
+    """
 
     objective: Objective
     point: Point
     converged: bool
+    scatter: Floats
 
     @property
     def family(self) -> Family:
@@ -240,7 +252,11 @@ def minimise(family: Family, point: Point) -> Minimum:
         moved = objective.misfit(point.mean - centre.mean)
         if converged := rested and moved < 3 + 0.1 * objective.misfit(point.mean):
             break
-    return Minimum(objective, _last_step(objective, filled(family, point)), converged)
+    # The runs that gave C look too typical under it, by their own share in it: leave that out.
+    scatter = centre.residuals - centre.mean
+    leverage = np.sum((scatter @ objective.whitening.T) ** 2, axis=1) / len(scatter)
+    scatter /= 1 - leverage[:, None]
+    return Minimum(objective, _last_step(objective, filled(family, point)), converged, scatter)
 
 
 def sizes_matched(best: Minimum) -> Floats:
@@ -260,9 +276,7 @@ def _last_step(objective: Objective, point: Point) -> Point:
     slopes = objective.whitening @ point.slopes * scale(point.values)
     reach = _SPAN / max(float(np.linalg.norm(slopes, 2)), _SPAN / _LONGEST_SPAN)
     values, expected = objective.step(point, np.ones(len(point.values), bool), reach)
-    trial = visit(objective.family, values, SLOPE_RUNS)
-    if not trial or objective.misfit(trial.mean - expected) > 2 + 3 * objective.noise(
-        trial.residuals
-    ):
+    trial = visit(objective.family, values, _SLOPE_RUNS)
+    if not trial or objective.misfit(trial.mean - expected) > 2 + 3 * objective.noise(trial):
         return point  # the slopes do not hold that far
     return Point(values, point.residuals - point.mean + expected, point.slopes)

@@ -13,13 +13,7 @@ from continuum.model import Model
 from continuum.model.expressions import K
 from continuum.model.model import SCHEDULES, require_model
 from continuum.support.arguments import Floats
-from continuum_validation.checking.checks import (
-    SEED,
-    gather,
-    report_on,
-    require_all_sites,
-    require_alpha,
-)
+from continuum_validation.checking.checks import SEED, require_alpha
 from continuum_validation.checking.diagnosis.trial import fits
 from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.fitting.belt import LowerMisfit, NeymanBelt, walk
@@ -36,9 +30,10 @@ from continuum_validation.checking.fitting.family import Family, free_chances, n
 from continuum_validation.checking.fitting.result import Fit
 from continuum_validation.checking.fitting.search import OtherStart, best_start, search
 from continuum_validation.checking.fitting.symmetry import symmetries
+from continuum_validation.checking.gathering import gather, require_all_sites
 from continuum_validation.checking.growth import (
     growth,
-    only_grows,
+    is_fixed_growth,
     schedule_matters,
     schedule_shapes_births,
 )
@@ -46,6 +41,7 @@ from continuum_validation.checking.invariants import possible_models
 from continuum_validation.checking.judging import NEAR_SIGMAS, pilot
 from continuum_validation.checking.report import CheckReport
 from continuum_validation.checking.timed import as_history
+from continuum_validation.checking.verdict import report_on
 from continuum_validation.histories import HistoryFit, fit_history
 
 MAX_PARAMETERS = 4
@@ -185,7 +181,7 @@ def _with_belts(
         if not best.converged:
             break
         try:
-            rivals = [(other.shift, max(other.misfit - best.misfit, 0)) for other in others]
+            rivals = [(other.shift, other.added_to(best.misfit)) for other in others]
             belts = [_belt(best, index, rivals) for index in range(len(best.point.values))]
             return best, belts + [_last_belt(best, rivals) for _ in best.family.chances[-1:]]
         except LowerMisfit as lower:
@@ -216,7 +212,7 @@ def _last_belt(best: Minimum, rivals: list[tuple[Floats, float]]) -> NeymanBelt:
     objective = Objective(turned, best.objective.whitening)
     rivals = [(moved(values + shift) - moved(values), added) for shift, added in rivals]
     try:
-        same = Minimum(objective, converted(best.point, family, turned), best.converged)
+        same = replace(best, objective=objective, point=converted(best.point, family, turned))
         return _belt(same, turned.names.index(family.chances[-1]), rivals)
     except LowerMisfit as lower:
         raise LowerMisfit(converted(lower.point, turned, family)) from None
@@ -254,7 +250,7 @@ def _under(schedule: str, best: Minimum) -> Minimum:
 def _chosen(best: Minimum) -> dict[str, float]:
     """Return the values to report, to three digits past the least standard error."""
     family = best.family
-    has_rates = not only_grows(family.model)
+    has_rates = not is_fixed_growth(family.model)
     values = sizes_matched(best) if best.is_poor and has_rates else best.point.values
     # At a rate of exactly 0 the model has invariants that it has at no other.
     inside = [values + sign * nudge for nudge in np.diag(best.errors / 2) for sign in (1, -1)]

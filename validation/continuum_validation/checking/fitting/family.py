@@ -18,6 +18,7 @@ DECIMALS = 10
 _MOST_CHURN = 100
 _MOST_GROWTH = 5  # likewise, where a power of t soon leads to far more links than the data have
 _EDGE_TOLERANCE = 1e-4
+_LARGE_DATA, _LINEAR_REACH = 20_000, 0.1  # sites, and a share of the scale
 
 
 def scale(values: Floats) -> Floats:
@@ -71,6 +72,14 @@ class Family:
         """The measures of the data, as totals over the networks."""
         observed: Floats = np.concatenate(self.evidence.measured(self.measures)).sum(axis=0)
         return observed
+
+    @property
+    def linear_reach(self) -> float:
+        """The change of the parameters, in their scale, over which the measures may be linear.
+
+        In large data it spans many standard errors, which saves runs. Small data do not rely on it.
+        """
+        return _LINEAR_REACH if self.evidence.sites >= _LARGE_DATA else 0
 
     def of(self, model: Model) -> "Family":
         """Return the family of another model, for the same data and measures."""

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from continuum.model import Model
 from continuum.support.arguments import one_of, real_number
-from continuum.support.results import Result, Table
+from continuum.support.results import Table
 from continuum_validation.checking.fitting.belt import HIGHEST_LEVEL, NeymanBelt
 from continuum_validation.checking.growth import schedule_matters, schedule_shapes_births
 from continuum_validation.checking.report import CheckReport
-from continuum_validation.verdicts import Verdict
+from continuum_validation.verdicts import Judged, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +23,7 @@ _UNCONVERGED = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Result):
+class Fit(Judged):
     """The fitted parameters, and whether the fitted model describes the data.
 
     Attributes

@@ -1,8 +1,9 @@
 """The search over first guesses and initial networks for the least misfit."""
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
@@ -30,19 +31,27 @@ _GUESSES = (
     (-8.5, -2.5, 0.45, 1.5, 2.5, 8.5),
     (1e-5, 1e-4, 1e-3, 0.01, 0.45, 1.5),
 )
-_MOST_GUESSES, _GUESS_RUNS = 30, 2
+_MOST_GUESSES, _GUESS_RUNS = 30, 4
 _MOST_RESTARTS, _MOST_SWITCHES = 3, 3
-_SURVEYED = (5, 8, 12, 20)  # sites of an initial network
 _RULED_OUT = 8.0  # misfit above the least
+_DISTINCT = 4.0  # misfit between the means from two initial networks
 
 
 @dataclass(frozen=True, eq=False)
 class OtherStart:
-    """How the estimates would shift from another initial network, and the misfit that is left."""
+    """How the estimates would shift from another initial network, and the misfit that is left.
+
+    `residual` is that of the mean of its runs, at the present estimates.
+    """
 
     model: Model
+    residual: Floats
     shift: Floats
     misfit: float
+
+    def added_to(self, least: float) -> float:
+        """Return the misfit that it adds, less the standard error that its few runs leave."""
+        return max(self.misfit - least - 2 * math.sqrt(max(self.misfit, 0) / STEP_RUNS), 0)
 
 
 def first_guesses(family: Family) -> list[Floats]:
@@ -108,7 +117,7 @@ def best_start(stated: Model, best: Minimum) -> tuple[Minimum, list[OtherStart]]
     if stated.initial is not None:
         return best, []
     for switches in range(_MOST_SWITCHES + 1):
-        others = list(_survey(stated, best))
+        others = [o for rivals in _rival_starts(stated, best) for o in _survey(best, *rivals)]
         rival = min(others, key=lambda other: other.misfit, default=None)
         if rival is None or not best.is_beaten_by(rival.misfit) or switches == _MOST_SWITCHES:
             break
@@ -123,28 +132,47 @@ def best_start(stated: Model, best: Minimum) -> tuple[Minimum, list[OtherStart]]
     return best, others
 
 
-def _survey(stated: Model, best: Minimum) -> Iterator[OtherStart]:
-    """Yield the effect of initial networks of each shape, until the data rule a size out."""
+def _survey(
+    best: Minimum, model: Model, starts: Sequence[InitialNetwork | None]
+) -> list[OtherStart]:
+    """Return the effects of initial networks that lie ever farther from the present one.
+
+    Those between two with much the same effect are left out, and those past one that is ruled out.
+    """
     objective, values = best.objective, best.point.values
-    for models in _rival_starts(stated, best):
-        last = np.inf
-        for model in models:
-            point = visit(best.family.of(model), values, STEP_RUNS, best.point)
-            if point is None:
-                continue
-            shifted, residual = objective.step(point, np.ones(len(values), bool))
-            misfit = objective.misfit(residual) - objective.noise(point.residuals)
-            yield OtherStart(model, shifted - values, misfit)
-            if misfit > max(last, best.misfit + _RULED_OUT):
-                break
-            last = misfit
+
+    def tried(start: InitialNetwork | None) -> OtherStart | None:
+        other = model.replace(initial=start)
+        if (point := visit(best.family.of(other), values, STEP_RUNS, best.point)) is None:
+            return None
+        shifted, residual = objective.step(point, np.ones(len(values), bool))
+        misfit = objective.misfit(residual) - objective.noise(point)
+        return OtherStart(other, point.mean, shifted - values, misfit)
+
+    def differ(inner: OtherStart, outer: OtherStart) -> bool:
+        matters = best.is_poor or np.any(np.abs(outer.shift - inner.shift) > best.errors / 2)
+        return bool(matters) and objective.misfit(outer.residual - inner.residual) > _DISTINCT
+
+    inner = OtherStart(model, best.point.mean, np.zeros_like(values), np.inf)
+    found: dict[int, OtherStart | None] = {}
+    done, pending = -1, [len(starts) - 1]
+    while pending and (place := pending[-1]) > done:
+        outer = found[place] = found[place] if place in found else tried(starts[place])
+        if place > done + 1 and (outer is None or differ(inner, outer)):
+            pending.append((done + place) // 2)
+        elif outer and outer.misfit > max(inner.misfit, best.misfit + _RULED_OUT):
+            break
+        else:
+            done, inner = pending.pop(), outer or inner
+    return list(filter(None, found.values()))
 
 
-def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
-    """Yield the models from each shape of initial network, outwards from the present size.
+def _rival_starts(
+    stated: Model, best: Minimum
+) -> Iterator[tuple[Model, Sequence[InitialNetwork | None]]]:
+    """Yield a model with the initial networks of each shape, outwards from the present size.
 
-    A poor fit gets every size, and so do cliques, whose link counts lie far apart. Growth at the
-    other end of a step acts like one more start, and so does another way to count t.
+    Growth at the other end of a step acts like one more start, and so does another way to count t.
     """
     current = best.family.model
     shapes: dict[tuple[bool, ...], dict[int, InitialNetwork]] = defaultdict(dict)
@@ -154,13 +182,12 @@ def _rival_starts(stated: Model, best: Minimum) -> Iterator[Iterator[Model]]:
         ways = [start.degrees_of(of)[0] > 0 for of in ("k_in", "k_out") if stated.directed]
         if start != current.start:
             shapes[hubs[0], hubs[-1], *ways].setdefault(start.sites, start)
-    for ends, starts in shapes.items():
-        spread = {min(starts, key=lambda sites: abs(sites - aim)) for aim in _SURVEYED}
-        sizes = sorted(starts if best.is_poor or all(ends[:2]) else spread)
+    for starts in shapes.values():
+        sizes = sorted(starts)
         place = bisect_left(sizes, current.start.sites)
         for outwards in sizes[place:], sizes[:place][::-1]:
-            yield (current.replace(initial=starts[sites]) for sites in outwards)
+            yield current, [starts[sites] for sites in outwards]
     plain = stated.replace(initial=current.initial)
     for model in dict.fromkeys([reordered(current), plain, *other_clocks(plain).values()]):
         if model != current and (model is not plain or plain.depends_on_time):
-            yield iter([model])
+            yield model, [model.initial]
