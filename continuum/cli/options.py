@@ -37,9 +37,9 @@ def count(text: str) -> int:
     except InvalidOperation:
         number = Decimal("nan")
     if not number.is_finite() or number != number.to_integral_value():
-        raise ValueError(f"{text!r} is not a whole number, such as 1000 or 1e6")
+        raise click.BadParameter(f"{text!r} is not a whole number, such as 1000 or 1e6")
     if number.adjusted() > _MAX_COUNT_DIGITS:
-        raise ValueError(f"{text} is too large")
+        raise click.BadParameter(f"{text} is too large")
     return int(number)
 
 
