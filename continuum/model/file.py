@@ -26,10 +26,12 @@ FORMATS = (1, 2)
 MAX_BYTES = 2**25
 _OPTIONS = ("directed", "multilinks", "loops", "schedule", "initial", "fitness")
 _TOML_SLIPS = {
+    r"\r.": "end its lines with LF or CRLF",
     r"=\s*(?!true|false)(?i:true|false)\s*$": "write true and false in lower case",
     r"\{[^=]*:": "write a table like {1 = 0.5, 3 = 0.5}",
     r"=\s*-?\d+,\d+\s*$": "write a decimal with a point, as 0.5",
     r"^[^=\"']*[^\0-\x7f]": "a key with letters outside ASCII goes in quotes",
+    r"^[^=]*$": "a line holds key = value, a [table], or a comment after #",
 }
 
 

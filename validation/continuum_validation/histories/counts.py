@@ -19,7 +19,6 @@ from continuum.model import Grow, Model, Rule, evaluate
 from continuum.support.arguments import Floats, Integers
 from continuum_validation.histories.choices import Score, parameters_of
 from continuum_validation.histories.passes.codes import (
-    ADD,
     DEATH,
     DIED,
     GROW,
@@ -105,8 +104,8 @@ class Steps:
     @cached_property
     def stuck(self) -> dict[int, Flags]:
         """By kind of event, whether it has no legal move: before each event, and at the end."""
-        model, changes, n = self.model, self.events.rows.changes, self.living.astype(np.int64)
-        links = np.cumsum(np.where(changes <= ADD, changes, 0))[self.events.bounds[1:] - 1]
+        model, n = self.model, self.living.astype(np.int64)
+        links = self.events.rows.links_before(self.events.bounds[1:])
         pairs = n * (n - 1) // (2 - model.directed) + n * model.loops
         full = pairs == 0 if model.multilinks else links >= pairs
         return {LINK: full, UNLINK: links == 0, DEATH: n == 0}

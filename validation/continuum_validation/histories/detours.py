@@ -10,12 +10,12 @@ from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import Unsupported
 from continuum_validation.histories.choices import Targets, Tilts, log_shares, parameters_of
 from continuum_validation.histories.counts import amount
-from continuum_validation.histories.passes.codes import ADD
 from continuum_validation.histories.passes.draws import MOST_LISTED, log_triad_chances
 from continuum_validation.histories.passes.sums import inflows
 from continuum_validation.histories.replay import Choices
-from continuum_validation.histories.rows import pair_keys, younger_first
+from continuum_validation.histories.rows import link_changes, younger_first
 from continuum_validation.histories.weights import Infeasible, Values
+from continuum_validation.reading.completing import pair_keys
 
 
 def targets_of(choices: Choices, model: Model, rule: Grow) -> Targets:
@@ -73,7 +73,7 @@ class Triads(_Detour):
         choices, replay = self.choices, self.choices.replay
         pairs, ranks = np.unique(pair_keys(younger_first(replay.edges)), return_inverse=True)
         keys = np.sort(ranks << 32 | np.arange(len(ranks)))
-        steps = np.where(replay.changes <= ADD, replay.changes, 0)[keys & 0xFFFFFFFF]
+        steps = link_changes(replay.changes)[keys & 0xFFFFFFFF]
         made, at = np.r_[0, np.cumsum(steps)], choices.by_pick(choices.at)
         places = np.arange(len(at)) - choices.by_pick(choices.starts[:-1])
         bits = np.zeros(len(at), np.int64)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from continuum.model import AddLinks, Model, evaluate, require_model
+from continuum.model import Model, evaluate, require_model
 from continuum.support.arguments import counted, one_of, real_number
 from continuum.support.errors import ModelError
 from continuum.support.results import Table
@@ -41,11 +41,7 @@ def replay_for(history: History, models: Sequence[Model]) -> Replay:
     events = replay.events
     if len(events.bounds) < 3:
         raise ties.too_coarse("nothing happens after the initial network")
-    if (
-        events.sorting.most == ANY
-        and events.tied.any()
-        and all(m.rules_of(AddLinks) for m in models)
-    ):
+    if events.sorting.most == ANY and events.tied.any() and all(m.links_old_sites for m in models):
         # A newcomer gains about half as many links in its own stamp as in the next.
         mistaken = history._habits.own_links.later_links / 2 * np.mean(events.tied)
         if np.any(events.kinds == LINK) and mistaken > math.sqrt(len(rows.changes)) / 2:

@@ -51,7 +51,9 @@ def compare(history: History, models: Iterable[Model]) -> "Ranking":
     """
     if not isinstance(history, History):
         raise ModelError(f"compare needs a History, not {shown(history)}; use history(data)")
-    families = list(models) if isinstance(models, Iterable) else [models]
+    families = (
+        list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
+    )
     if not families:
         raise ModelError("there is no model to compare; give a list of them")
     replay = replay_for(history, families)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import stdtr
 
-from continuum.support.arguments import Floats, Integers
+from continuum.support.arguments import Floats, Integers, one_of
 from continuum.support.errors import ModelError
 from continuum.support.results import Result, Table
 from continuum_validation.histories.passes.codes import DEATH, LINK, UNLINK
@@ -102,7 +102,7 @@ class EventRates(Result):
     notes: tuple[str, ...]
 
     def __getitem__(self, name: str) -> Rate:
-        return self._rates[name]
+        return self._rates[one_of("rate", name, self._rates)]
 
     @property
     def m(self) -> float:

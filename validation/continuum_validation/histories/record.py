@@ -29,9 +29,10 @@ from continuum_validation.histories.passes.codes import (
 )
 from continuum_validation.histories.rates import EventRates, measure_rates
 from continuum_validation.histories.replay import Replay
-from continuum_validation.histories.rows import Rows, count, pair_keys, spread
+from continuum_validation.histories.rows import Rows, count, link_changes, spread
 from continuum_validation.histories.sorting import Events, Habits, Sorting
 from continuum_validation.histories.ties import waiting_stamps
+from continuum_validation.reading.completing import pair_keys
 from continuum_validation.reading.times import as_date
 from continuum_validation.sampling.network import Network
 
@@ -160,7 +161,7 @@ class History(Result):
         links = edges[changes == ADD]
         if (changes < 0).any():
             pairs, which = np.unique(pair_keys(edges), return_inverse=True)
-            copies = np.bincount(which, np.where(changes <= ADD, changes, 0)).astype(np.int64)
+            copies = np.bincount(which, link_changes(changes)).astype(np.int64)
             links = np.repeat(pairs, copies).view(np.int32).reshape(-1, 2)
         living = np.ones(born, bool)
         living[edges[changes == DIED, 0]] = False
@@ -190,15 +191,17 @@ class History(Result):
         return "; ".join([", ".join(parts), *self.notes])
 
     def _rows_until(self, time: Any) -> int:
-        dated = self.times.dtype.kind == "M"
-        moment = as_date(time) if dated else time
-        if not dated:
-            real_number("time", time)
-        elif np.isnat(moment):
-            raise ModelError(f"time must be a date such as '2004-04-15', not {shown(time)}")
-        if moment < self.times[0]:
+        times, moment = self.times, time
+        if times.dtype.kind == "M":  # in nanoseconds a far year would wrap round
+            times, moment = times.astype("datetime64[us]", copy=False), as_date(time)
+            if np.isnat(moment):
+                raise ModelError(f"time must be a date such as '2004-04-15', not {shown(time)}")
+        else:
+            number = real_number("time", time)
+            moment = time if isinstance(time, int | np.integer) else number
+        if moment < times[0]:
             raise ModelError(f"the history begins at {self.times[0]}, after {shown(time)}")
-        return int(np.searchsorted(self.times, moment, "right"))
+        return int(np.searchsorted(times, moment, "right"))
 
     @cached_property
     def _habits(self) -> Habits:
@@ -237,7 +240,7 @@ class History(Result):
     def _draw(self, ax: "Axes") -> None:
         rows = self._rows
         ends = rows.bounds[np.unique(np.linspace(0, len(rows.bounds) - 1, _DRAWN).astype(int))]
-        links = np.cumsum(np.where(rows.changes <= ADD, rows.changes, 0))[ends[1:] - 1]
+        links = rows.links_before(ends[1:])
         for name, sizes in ("links", links), ("sites born", rows.born_before(ends)[1:]):
             ax.plot(self.times[ends[1:] - 1], sizes, drawstyle="steps-post", label=name)
         ax.set(xlabel="time")

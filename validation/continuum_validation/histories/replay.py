@@ -20,7 +20,7 @@ from continuum_validation.histories.passes.codes import (
     Indexes,
 )
 from continuum_validation.histories.passes.rows import replay
-from continuum_validation.histories.rows import Rows, count, run_bounds, spread
+from continuum_validation.histories.rows import Rows, count, link_changes, run_bounds, spread
 from continuum_validation.histories.sorting import SMALL_START, Events
 
 _SHARED_STATES = 1024, 64  # in-degrees and out-degrees
@@ -110,7 +110,7 @@ class Replay:
     @cached_property
     def mean_degree(self) -> Floats:
         """Before each row."""
-        steps = np.where(self.changes <= ADD, self.changes, 0)
+        steps = link_changes(self.changes)
         living = self.clock - np.cumsum(self.changes == DIED)
         return np.asarray(2 * (np.cumsum(steps) - steps) / np.maximum(living, 1), float)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from continuum.support.arguments import Integers
 from continuum_validation.histories.passes.codes import ADD, REMOVE, Codes, Indexes
 from continuum_validation.histories.passes.rows import settle_pairs
+from continuum_validation.reading.completing import pair_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,11 @@ class Rows:
         """Whether any link goes."""
         return bool((self.changes == REMOVE).any())
 
+    def links_before(self, bounds: Indexes) -> Integers:
+        """Return the number of links before each of some rows, none of which is the first."""
+        steps = link_changes(self.changes[: bounds.max(initial=0)])
+        return np.cumsum(steps, dtype=np.int64)[bounds - 1]
+
     @cached_property
     def copies(self) -> Integers | None:
         """The links between each row's sites just after it, or None if there are never two."""
@@ -57,7 +63,7 @@ class Rows:
         if not _repeats(pairs[self.changes == ADD]):
             return None
         order = np.argsort(pairs, kind="stable")
-        steps = np.where(self.changes <= ADD, self.changes, 0)[order].astype(np.int64)
+        steps = link_changes(self.changes)[order].astype(np.int64)
         totals, firsts = np.cumsum(steps), run_bounds(pairs[order])
         copies = np.empty_like(totals)
         copies[order] = totals - np.repeat((totals - steps)[firsts[:-1]], np.diff(firsts))
@@ -75,9 +81,9 @@ def count(flags: NDArray[Any]) -> int:
     return int(np.count_nonzero(flags))
 
 
-def pair_keys(edges: Indexes) -> Integers:
-    """Return a number for each ordered pair."""
-    return np.ascontiguousarray(edges).view(np.int64).ravel()
+def link_changes(changes: Codes) -> Codes:
+    """Return the change that each row makes to the number of links."""
+    return np.where(changes <= ADD, changes, 0)
 
 
 def run_bounds(values: NDArray[Any]) -> Indexes:

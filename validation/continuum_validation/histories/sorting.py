@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from continuum.model import AddLinks, Grow, Model
+from continuum.model import Grow, Model
 from continuum.support.arguments import Integers
 from continuum_validation.histories.passes.codes import (
     ADD,
@@ -116,7 +116,7 @@ class Habits:
         run = self.run if self.telling or links is None or links == ANY else links
         own = self.own_links if run == self.run else _OwnLinks(rows, run)
         most = own.most
-        if links is not None and all(model.rules_of(AddLinks) for model in models):
+        if links is not None and all(model.links_old_sites for model in models):
             if links == ANY or not self.telling or count(own.links == links) > 0.3 * len(own.links):
                 most = links
         elif not self.telling:

@@ -61,7 +61,7 @@ def history(
             "sample(model, t, record=True).history"
         )
     try:
-        return _arranged(read_timed(data, columns), merge, directed)
+        return _arranged(read_timed(data, columns, directed), merge, directed)
     except ModelError as error:
         if isinstance(data, str | os.PathLike):
             raise ModelError(f"{data}: {error}") from None
@@ -92,8 +92,7 @@ def recorded(model: Model, journal: Indexes) -> History:
 def _arranged(links: TimedLinks, merge: bool, directed: bool) -> History:
     times, size = links.times, len(links.edges)
     changes = np.full(size, ADD, np.int8)
-    if links.removals is not None:
-        changes[links.removals] = REMOVE
+    changes[links.removals] = REMOVE
     edges, changes, times, merged, void = arranged(
         links.edges, changes, np.arange(1, size + 1) if times is None else times, directed, merge
     )

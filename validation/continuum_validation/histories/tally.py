@@ -7,7 +7,6 @@ import numpy as np
 
 from continuum.support.arguments import Floats, Integers
 from continuum_validation.histories.passes.codes import (
-    ADD,
     DEATH,
     GROW,
     GROW_IN,
@@ -68,8 +67,7 @@ def _first_open_stamp(events: Events) -> int:
     early = min(int(np.searchsorted(born, max(SMALL_START, born[-1] // 4))), len(born) - 2)
     if early < 1 or born[-1] < 4 * SMALL_START or rows.copies is not None:
         return 1
-    changes = rows.changes[: bounds[early]]
-    links = np.cumsum(np.where(changes <= ADD, changes, 0))[bounds[1 : early + 1] - 1]
+    links = rows.links_before(bounds[1 : early + 1])
     sites = born[1 : early + 1].astype(np.int64)
     complete = np.flatnonzero(links >= sites * (sites - 1) // (2 - rows.directed))
     return 1 + int(complete.max(initial=0))

@@ -12,10 +12,11 @@ import numpy as np
 
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import ModelError
-from continuum_validation.histories.passes.codes import ADD, STRAY, Flags, Indexes
+from continuum_validation.histories.passes.codes import STRAY, Flags, Indexes
 from continuum_validation.histories.passes.shuffling import shuffle
-from continuum_validation.histories.rows import count, pair_keys, run_bounds, spread
+from continuum_validation.histories.rows import count, run_bounds, spread
 from continuum_validation.histories.sorting import SMALL_START, Events
+from continuum_validation.reading.completing import pair_keys
 
 EndWeights: TypeAlias = Mapping[tuple[int, int], Callable[[Floats, Floats], Floats]]
 """For a kind of event and a side of its link, the weight of a site by (k_in, k_out) or (k, 0)."""
@@ -37,7 +38,7 @@ def usable_stamps(events: Events) -> tuple[Flags, float]:
     if not tied.size:
         return usable, 1.0
     sizes, changes, born = np.diff(events.bounds), events.rows.changes, events.born
-    links = np.cumsum(np.where(changes <= ADD, changes, 0))[events.bounds[tied] - 1]
+    links = events.rows.links_before(events.bounds[tied])
     growth = np.maximum(sizes[tied] / np.maximum(links, 1), np.diff(born)[tied] / born[tied])
     order = np.argsort(growth, kind="stable")[: count(growth <= _MOST_GROWTH)]
     tied, growth = tied[order], growth[order]

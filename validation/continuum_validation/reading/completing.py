@@ -15,6 +15,8 @@ from continuum_validation.reading.building import check_size
 from continuum_validation.reading.labels import as_text
 from continuum_validation.sampling.network import Network
 
+BOTH_WAYS = "each link was listed both ways"
+
 _LEAST_MIRRORED = 4  # fewer may be the repeated links of a tiny network
 
 
@@ -24,32 +26,39 @@ def merged(network: Network) -> Network:
         raise ModelError("merge=True needs links, and the data hold only degrees")
     if not network.repeated:
         return network
-    pairs = pair_keys(network)
+    pairs = pair_keys(network.edges, network.directed)
     edges = network.edges[np.sort(np.unique(pairs, return_index=True)[1])]
     note = f"merged {counted(network.repeated, 'repeated link')}"
     return with_edges(network, edges).noting(note)
 
 
-def pair_keys(network: Network) -> Integers:
+def pair_keys(edges: NDArray[np.int32], directed: bool = True) -> Integers:
     """Return a number for each link, which it shares with those that repeat it."""
-    assert network.edges is not None
-    pairs = np.ascontiguousarray(network.edges) if network.directed else np.sort(network.edges)
-    return pairs.view(np.int64).ravel()
+    return np.ascontiguousarray(edges if directed else np.sort(edges)).view(np.int64).ravel()
 
 
 def once_each_way(network: Network) -> Network:
     """Return the network with half of its rows, if it lists every link in both directions."""
     assert network.edges is not None
-    first, second = network.edges.T
-    forward, backward = first < second, first > second
+    if (copies := mirrored_rows(network.edges)) is None:
+        return network
+    return with_edges(network, network.edges[~copies]).noting(BOTH_WAYS)
+
+
+def mirrored_rows(edges: NDArray[np.int32], times: Any = None) -> NDArray[np.bool_] | None:
+    """Mark one row of each two, if every link is listed in both directions, and at one time."""
+    forward, backward = edges[:, 0] < edges[:, 1], edges[:, 0] > edges[:, 1]
     links = np.count_nonzero(forward)
     if links < _LEAST_MIRRORED or links != np.count_nonzero(backward):
-        return network
-    halves = network.edges[forward], network.edges[backward, ::-1].copy()
-    there, back = (np.sort(half.view(np.int64).ravel()) for half in halves)
-    if (there != back).any():
-        return network
-    return with_edges(network, network.edges[~forward]).noting("each link was listed both ways")
+        return None
+    there, back = pair_keys(edges[forward]), pair_keys(edges[backward, ::-1])
+    if (np.sort(there) != np.sort(back)).any():
+        return None
+    if times is not None:
+        first, second = times[forward], times[backward]
+        if (first[np.lexsort((first, there))] != second[np.lexsort((second, back))]).any():
+            return None
+    return forward
 
 
 def padded(network: Network, sites: int) -> Network:

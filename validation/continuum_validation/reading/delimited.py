@@ -7,7 +7,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from statistics import mode
@@ -96,8 +96,14 @@ class _Body:
     width: int
     numeric: frozenset[int]
     chosen: bool  # whether the user named the columns
+    kept: dict[int, NDArray[Any]] = field(default_factory=dict)
 
     def read(self, columns: Sequence[int]) -> list[NDArray[Any]]:
+        if unread := [at for at in columns if at not in self.kept]:
+            self.kept.update(zip(unread, self._read(unread), strict=True))
+        return [self.kept[at] for at in columns]
+
+    def _read(self, columns: Sequence[int]) -> list[NDArray[Any]]:
         parts, number = [], self.sample[0].number
         start = sum(len(line) + 1 for line in islice(_lines(self.text), number))
         for block in _blocks(self.text, start, _BLOCK_CHARACTERS):
@@ -220,7 +226,7 @@ def read_sheet(text: str, columns: Columns) -> Sheet:
     notes += [f"skipped {len(skipped) - 3} more lines above the data"] * (len(skipped) > 3)
     body = _Body(text, dialect, sample, header if names else None, width, numeric, bool(columns))
     first = (*sample[0].cells, *[""] * width)[:width]
-    return Sheet(names, first, filled, body.read, body.where, tuple(notes))
+    return Sheet(names, first, filled, len(sample), body.read, body.where, tuple(notes))
 
 
 def _dialect(text: str) -> tuple[_Dialect, list[_Row]]:

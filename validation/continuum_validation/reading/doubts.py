@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from continuum.support.arguments import Integers
+from continuum.support.arguments import Integers, counted
 from continuum.support.errors import ModelError
 from continuum_validation.reading.sheets import LEAST_ROWS, Sheet
 from continuum_validation.sampling.network import Network
@@ -18,15 +18,16 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum|count):?", re.IGNORECASE)
 def wide_table(sheet: Sheet, rows: int) -> None:
     """Ask about a table that is as wide as it is long."""
     width = len(sheet.filled)
-    if width >= rows and (rows > 2 or width > 4):
+    if width >= rows and (width > 4 or (rows > 2 and not sheet.of_history)):
+        matrix = ", or give a matrix as Matrix Market or scipy.sparse" * (not sheet.of_history)
         raise ModelError(
-            f"with {rows:,} rows of {width:,} cells this looks like an adjacency matrix, or a "
-            "table on its side; write one link a line, or give a matrix as Matrix Market or as a "
-            "scipy.sparse array; if two columns do hold links, name them with columns= (--columns)"
+            f"with {counted(rows, 'row')} of {width:,} cells this looks like an adjacency matrix, "
+            f"or a table on its side; write one link a line{matrix}; if two columns do hold links, "
+            "name them with columns= (--columns)"
         )
 
 
-def multiline_list(first: NDArray[Any], second: NDArray[Any]) -> None:
+def multiline_list(sheet: Sheet, first: NDArray[Any], second: NDArray[Any]) -> None:
     """Ask about a row `site n` above n rows `neighbour weight`, for each site."""
     if second.dtype == object or len(first) < LEAST_ROWS or second.min() < 0:
         return
@@ -37,7 +38,7 @@ def multiline_list(first: NDArray[Any], second: NDArray[Any]) -> None:
     if len(sites) < row == len(first) and sites.issuperset(first.tolist()):
         raise ModelError(
             "it may be a multiline adjacency list, where a site and a count head its neighbours; "
-            'write one link a line, or give kind="links" (--kind) if each row is one'
+            f"write one link a line, or give {sheet.stating()} if each row is one"
         )
 
 
@@ -45,27 +46,30 @@ def no_site_mark(sheet: Sheet, network: Network) -> None:
     """Ask about −1 as the only negative label."""
     assert network.labels is not None
     if network.labels.dtype != object and network.labels[0] == -1:
+        count = f" and give sites={network.sites - 1} (--sites)" * (not sheet.of_history)
         raise ModelError(
             f"{_where(sheet, network, [0])} has -1, the only negative label; if it marks a site "
-            f"without links, remove such rows and give sites={network.sites - 1} (--sites); "
-            "if it is a site, rename it"
+            f"without links, remove such rows{count}; if it is a site, rename it"
         )
 
 
-def other_rows(sheet: Sheet, network: Network) -> None:
-    """Ask about a header, a total or a comment among text labels, where it looks like a link."""
+def other_rows(sheet: Sheet, network: Network, timed: bool = False) -> None:
+    """Ask about a header, a total or a comment among text labels, where it looks like a link.
+
+    A row that is `timed` is no header.
+    """
     assert network.edges is not None
     assert network.labels is not None
     if network.labels.dtype != object:
         return
     labels = network.labels.tolist()
-    if len(network.edges) >= LEAST_ROWS and _stands_alone(network):
+    if not timed and len(network.edges) >= LEAST_ROWS and _stands_alone(network):
         raise _header_or_data(sheet, "a second header, since no other row has its labels", "links")
     last = network.edges[-1, 0]
     if network.degrees[last] == 1 and _TOTAL.fullmatch(labels[last]):
         raise ModelError(
             f"{sheet.where(len(network.edges) - 1)} may be a total; remove it, "
-            'or give kind="links" (--kind) if it is a link'
+            f"or give {sheet.stating()} if it is a link"
         )
     joined = "".join(labels)
     if not any(mark in joined for mark in _COMMENT_MARKS):
@@ -80,7 +84,7 @@ def other_rows(sheet: Sheet, network: Network) -> None:
     if marked:
         raise ModelError(
             f"{_where(sheet, network, marked)} may hold a comment or a label with its mark; give "
-            "a comment its own line that starts with '# ', or give kind=\"links\" (--kind)"
+            f"a comment its own line that starts with '# ', or give {sheet.stating()}"
         )
 
 
@@ -121,7 +125,7 @@ def first_link(sheet: Sheet, network: Network, kind: str | None) -> None:
             raise ModelError(
                 f"{sheet.where(0)} may be a header or a link, since no other row has its labels; "
                 "give a header's names as columns= (--columns); or above a link put a line with "
-                '"source" and "target", and give kind="links" (--kind)'
+                f'"source" and "target", and give {sheet.stating()}'
             )
     elif kind is None and network.sites >= LEAST_ROWS:
         if sheet.first[:2] == ("0", "1") and any(mark in sheet.where(0)[7:-1] for mark in ",;"):
@@ -148,5 +152,5 @@ def first_degree(sheet: Sheet, degrees: Integers) -> None:
 def _header_or_data(sheet: Sheet, header: str, kind: str) -> ModelError:
     return ModelError(
         f"{sheet.where(0)} may be data or {header}; start it with '# ', "
-        f'or give kind="{kind}" (--kind) if it is data'
+        f"or give {sheet.stating(kind)} if it is data"
     )

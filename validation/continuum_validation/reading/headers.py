@@ -17,6 +17,7 @@ _ROLES = {
     "count": r"counts?|n|nk|pk?|freq|frequency|number|probability|share|fraction"
     r"|(n|num|numberof)?(nodes|sites|vertices)",
     "time": r"t|ts|when|(unix|epoch|posix)?(date)?time(stamp)?s?(utc|s|ms)?|epoch|stamp|tick|step"
+    r"|hour|clock|timeofday"
     r"|(creat(ed|ion)|publication|link|edge)?(date|year|month|week|day|time)|created(at|on)?",
     "weight": r"w|weights?|rating|score|value|amount|sign|strength|duration",
 }

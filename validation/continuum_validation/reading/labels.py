@@ -73,7 +73,7 @@ def _numbers(sheet: Sheet, sites: Integers, labels: NDArray[Any]) -> Integers | 
     whole = np.array([number == number.to_integral_value() for number in exact])
     for column in sites.T:
         sheet.require(whole[column], "label", labels[column], "a whole number")
-    if max(map(abs, exact)) >= 2**63:
+    if max(map(Decimal.copy_abs, exact)) >= 2**63:
         return None
     numbers = np.array(list(map(int, exact)), np.int64)
     digits = np.array([label.isdecimal() for label in labels])

@@ -65,9 +65,10 @@ def same_sites(
         if others := [column.astype(np.int64) for column in read[2:] if _is_whole(column)]:
             doubtful = doubtful or _has_rival(list(network.labels[network.edges].T), others)
     if doubtful:
+        remedy = f"give {sheet.stating()} if they do" if sheet.of_history else _SAY_KIND
         raise ModelError(
             f"columns {chosen[0]} and {chosen[1]} may not hold labels of the same sites: "
-            f"{sheet.opening()}; {_CHOOSE if has_choice else _SAY_KIND}"
+            f"{sheet.opening()}; {_CHOOSE if has_choice else remedy}"
         )
 
 

@@ -32,32 +32,45 @@ class Sheet:
         The cells of the first row of data.
     filled : tuple of int
         The columns that hold anything.
+    least_rows : int
+        The number of rows, or of those in the sample of a long text.
     read : callable
         Takes positions to arrays, each of numbers or else of objects.
     where : callable
         Takes the position of a row to the words by which the user finds it.
+    of_history : bool
+        Whether `history` reads it, which has neither `kind=` nor `sites=` to settle a doubt.
     """
 
     names: tuple[str, ...]
     first: tuple[str, ...]
     filled: tuple[int, ...]
+    least_rows: int
     read: Callable[[Sequence[int]], list[NDArray[Any]]]
     where: Callable[[int], str] = lambda row: f"row {row + 1}"
     notes: tuple[str, ...] = ()
+    of_history: bool = False
 
     @classmethod
     def of(cls, columns: Sequence[Any], names: Sequence[str] = ()) -> Self:
         """Return the sheet of array-likes of one length."""
-        if not len(columns) or not len(columns[0]):
+        arrays = list(map(as_array, columns))
+        if len({array.shape for array in arrays}) > 1 or any(a.ndim != 1 for a in arrays):
+            raise ModelError("the columns of the data differ in length, or their cells are lists")
+        if not arrays or not len(arrays[0]):
             raise ModelError("there are no rows of data")
-        arrays = [np.asarray(column) for column in columns]
 
         def read(positions: Sequence[int]) -> list[NDArray[Any]]:
             chosen = (arrays[position] for position in positions)
             return [a if a.dtype.kind in "iufM" else a.astype(object) for a in chosen]
 
         first = tuple(str(array[0]) for array in arrays)
-        return cls(tuple(names), first, tuple(range(len(arrays))), read)
+        return cls(tuple(names), first, tuple(range(len(arrays))), len(arrays[0]), read)
+
+    @property
+    def beside_index(self) -> tuple[int, ...]:
+        """The columns that hold anything, but for a data frame's index."""
+        return tuple(at for at in self.filled if at or self.names[:1] != ("",))
 
     def position(self, column: str | int) -> int:
         """Return where a column is. Letter case counts only if it tells two names apart."""
@@ -79,6 +92,10 @@ class Sheet:
             f"no header names the column {shown(column)}; give positions from 0: {self.opening()}"
         )
 
+    def stating(self, kind: str = "links") -> str:
+        """Return the argument by which the user says that all rows are of this kind."""
+        return "columns= (--columns)" if self.of_history else f'kind="{kind}" (--kind)'
+
     def opening(self) -> str:
         """Show the first row, with the position of each cell."""
         cells = [f"[{at}] {shown(self.first[at])}" for at in self.filled[:_SHOWN_CELLS]]
@@ -87,9 +104,9 @@ class Sheet:
     def numbers(self, noun: str, values: NDArray[Any]) -> NDArray[Any]:
         """Return a column as finite numbers."""
         if values.dtype.kind == "O":
-            fine = np.array([bool(NUMBER.fullmatch(str(cell).strip())) for cell in values])
-            self.require(fine, noun, values, "a number")
-            values = values.astype(float)
+            texts = [str(cell).strip() for cell in values]
+            self.require(np.fromiter(map(NUMBER.fullmatch, texts), bool), noun, values, "a number")
+            values = np.fromiter(map(float, texts), float)
         self.require(np.isfinite(values), noun, values, "a number")
         return values
 
@@ -109,6 +126,16 @@ class Sheet:
                 f"{self.where(row)} has the {noun} {shown(values[row])}, which is not {wanted}; "
                 "correct or remove the row" + ", or choose other columns=" * (len(self.first) > 2)
             )
+
+
+def as_array(data: Any) -> NDArray[Any]:
+    """Return rows or a column as an array."""
+    if np.ma.is_masked(data):
+        raise ModelError("some cells of the data are masked; remove their rows")
+    try:
+        return np.asarray(data)
+    except ValueError:
+        raise ModelError(f"the rows of the data differ in length: {shown(data)}") from None
 
 
 def checked_columns(columns: Any, most: int = 2) -> Columns:

@@ -16,7 +16,7 @@ from continuum_validation.reading.completing import born_at, in_label_order, mer
 from continuum_validation.reading.directions import for_model
 from continuum_validation.reading.files import read_file
 from continuum_validation.reading.graphs import from_graph, is_graph
-from continuum_validation.reading.sheets import Columns, Sheet, checked_columns
+from continuum_validation.reading.sheets import Columns, Sheet, as_array, checked_columns
 from continuum_validation.reading.tables import KINDS, interpret
 from continuum_validation.sampling.network import Network
 
@@ -78,7 +78,7 @@ def _for_each(name: str, value: Any, is_list: bool, networks: int) -> list[Any]:
     return list(value)
 
 
-def _view(data: Any) -> str:
+def view_name(data: Any) -> str:
     """Return the name of one of networkx's views of edges or degrees, or nothing."""
     name = type(data).__name__
     is_view = type(data).__module__.startswith("networkx") and re.search("Edge|Degree", name)
@@ -87,7 +87,7 @@ def _view(data: Any) -> str:
 
 def _from_view(view: Any, kind: str | None, sites: int | None, directed: bool, of: str) -> Network:
     """Return the network in such a view. Its rows may carry keys and attributes."""
-    name, rows = _view(view), [row[:2] for row in view]
+    name, rows = view_name(view), [row[:2] for row in view]
     holds = "links" if "Edge" in name else "degrees"
     if kind not in (None, holds):
         raise ModelError(f"{name} holds {holds}, not kind={kind!r}")
@@ -105,7 +105,7 @@ def _members(data: Any, kind: str | None, columns: Columns) -> list[Any]:
     if isinstance(data, np.ndarray) and data.ndim == 3 and len(data):
         return list(data)
     whole = isinstance(data, str | bytes | Mapping) or hasattr(data, "__array__")
-    if whole or is_graph(data) or _view(data) or not isinstance(data, Iterable):
+    if whole or is_graph(data) or view_name(data) or not isinstance(data, Iterable):
         return [data]
     items = list(data)
     if not items:
@@ -113,7 +113,7 @@ def _members(data: Any, kind: str | None, columns: Columns) -> list[Any]:
     first = items[0]
     if isinstance(first, str | os.PathLike | Mapping) or is_graph(first) or _is_frame(first):
         return items
-    if _view(first):
+    if view_name(first):
         return items
     if not isinstance(first, Iterable) or (isinstance(first, np.ndarray) and not first.ndim):
         return [items]
@@ -134,11 +134,11 @@ def _read(
         sites = whole_number("sites", sites, low=1)
     if isinstance(data, str | os.PathLike):
         network = read_file(as_path(data), kind, sites, columns, directed, of)
-    elif not is_graph(data) and not _view(data):
+    elif not is_graph(data) and not view_name(data):
         network = interpret(*as_sheet(data, kind, columns), sites, columns, directed, of)
     elif columns:
         raise ModelError("a graph has no columns to choose from; leave out columns")
-    elif _view(data):
+    elif view_name(data):
         network = _from_view(data, kind, sites, directed, of)
     elif kind not in (None, "links"):
         raise ModelError(f"a graph holds links, not kind={kind!r}")
@@ -167,7 +167,9 @@ def _is_frame(data: Any) -> bool:
     return hasattr(type(data), "columns") and hasattr(data, "__array__")
 
 
-def as_sheet(data: Any, kind: str | None, columns: Columns) -> tuple[Sheet, str | None]:
+def as_sheet(
+    data: Any, kind: str | None, columns: Columns, forms: str = _FORMS
+) -> tuple[Sheet, str | None]:
     """Return a frame, a mapping or an array-like as a table, and its kind if that is known."""
     if _is_frame(data):
         names = ["" if str(name) == "Unnamed: 0" else str(name) for name in data.columns]
@@ -182,15 +184,13 @@ def as_sheet(data: Any, kind: str | None, columns: Columns) -> tuple[Sheet, str 
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping):
-        if data and all(isinstance(name, str) and np.ndim(data[name]) == 1 for name in data):
-            if len(set(map(len, data.values()))) > 1:
-                raise ModelError(f"the columns of the data differ in length: {shown(data)}")
+        if data and all(isinstance(name, str) and as_array(data[name]).ndim for name in data):
             return Sheet.of(list(data.values()), list(data)), kind
         data = list(data.items())
     if isinstance(data, bytes) or not isinstance(data, Iterable):
-        raise ModelError(f"expected {_FORMS}, not {shown(data)}")
+        raise ModelError(f"expected {forms}, not {shown(data)}")
     data = data if hasattr(data, "__array__") else list(data)
-    sheet = _rows(data)
+    sheet = _rows(data, forms)
     # Rows that are not tuples may as well be the degrees of many networks.
     if len(sheet.first) > 2 and not columns and not isinstance(data[0], tuple):
         raise ModelError(
@@ -201,13 +201,10 @@ def as_sheet(data: Any, kind: str | None, columns: Columns) -> tuple[Sheet, str 
     return sheet, kind
 
 
-def _rows(data: Any) -> Sheet:
-    try:
-        table = np.asarray(data)
-    except ValueError:
-        raise ModelError(f"the rows of the data differ in length: {shown(data)}") from None
+def _rows(data: Any, forms: str = _FORMS) -> Sheet:
+    table = as_array(data)
     if table.dtype.kind not in "iufUO" or table.ndim not in (1, 2):
-        raise ModelError(f"expected {_FORMS}, not {shown(data)}")
+        raise ModelError(f"expected {forms}, not {shown(data)}")
     if not table.size:
-        raise ModelError(f"the data are empty; give {_FORMS}")
+        raise ModelError(f"the data are empty; give {forms}")
     return Sheet.of(list(table.reshape(len(table), -1).T))

@@ -21,7 +21,7 @@ from continuum_validation.sampling.network import Network
 
 VERSION = 2
 _RANGES_A_LINE = 12
-_OPENING = re.compile(r"continuum-network\W+version=(\d{1,9})(.*)", re.IGNORECASE)
+_OPENING = re.compile(r"continuum-network\W+version=(\w{1,9})(.*)", re.IGNORECASE)
 _SIZES = re.compile(r"\W+sites=(\d{1,18})\W+links=(\d{1,18})\W+t=(\d{1,18})", re.IGNORECASE)
 _DIRECTED = re.compile(r"\Wdirected=(true|false)\b", re.IGNORECASE)
 _BIRTHS = re.compile(r"continuum-births(.*)", re.IGNORECASE)
@@ -58,7 +58,7 @@ class Stamp:
         opening = _OPENING.search(text, 0, 2000)
         if not opening:
             return None
-        if not 1 <= int(opening[1]) <= VERSION:
+        if opening[1] not in map(str, range(1, VERSION + 1)):
             raise ModelError(
                 f"the file has format version {opening[1]}, and this release reads versions "
                 f"1 to {VERSION}; upgrade continuum"

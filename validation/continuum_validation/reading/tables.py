@@ -33,12 +33,12 @@ def interpret(
     typed: bool = False,
 ) -> Network:
     """Return the network in a table. If it was `typed` as text, its first row may be no data."""
-    if len(sheet.first) > 4 and not sheet.names and not columns and len(sheet.read([0])[0]) == 1:
+    if len(sheet.first) > 4 and not sheet.names and not columns and sheet.least_rows == 1:
         sheet = _folded(sheet, kind)
     stated = kind
     kind, chosen, rest = choose_columns(sheet, kind, columns, of)
     if len(chosen) == 2 and kind in (None, "links"):
-        network, skipped = _links(sheet, chosen, rest, kind, typed and not sheet.names)
+        network, skipped = listed_links(sheet, chosen, rest, kind, typed and not sheet.names)
         if directed:
             network = as_listed(network, sheet, skipped, bool(columns))
         network = network if network.directed else once_each_way(network)
@@ -112,7 +112,7 @@ def choose_columns(
     return kind, free[:2], free[2:]
 
 
-def _links(
+def listed_links(
     sheet: Sheet, chosen: tuple[int, ...], rest: tuple[int, ...], kind: str | None, headless: bool
 ) -> tuple[Network, int]:
     """Return the links in the order of their rows, and the rows above them that are none."""
@@ -122,7 +122,7 @@ def _links(
         doubts.wide_table(sheet, len(first))
     edges, labels, notes = numbered_sites(sheet, first, second)
     if headless and kind is None and not rest:
-        doubts.multiline_list(first, second)
+        doubts.multiline_list(sheet, first, second)
     sites = doubts.sizes_row(sheet, edges, labels, kind) if headless else None
     if sites is not None:
         edges, labels, _ = numbered_sites(sheet, first[1:], second[1:])

@@ -13,8 +13,12 @@ from continuum.support.errors import ModelError
 from continuum_validation.reading.headers import role
 from continuum_validation.reading.sheets import NUMBER, Sheet
 
-_DATE = re.compile(r"\d{4}([-/])\d\d(\1\d\d([T ]\d\d.*)?)?")
-_CLOCK = re.compile(r"\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+][\d:]+)?")
+_DAY = re.compile(r"\d{4}(-\d\d|([-/.])\d\d?\2\d\d?|/\d\d)")
+_DATE = re.compile(_DAY.pattern + r"([T ]\d.*)?")
+_CLOCK = re.compile(r"\d\d?:\d\d.*")
+_AFTER_CLOCK = re.compile(r"[-+]\d\d:?(00|30|45)|[AP]M", re.IGNORECASE)
+_PLAIN_DATES = re.compile(r"(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?+)?+Z?+)?+\n)++", re.ASCII)
+_ONE_DIGIT = re.compile(r"(?<![\d.])\d(?!\d)")
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _MISSING = np.iinfo(np.int64).min  # NumPy's NaT
 _YEARS, _LEAST_SECONDS = (1600, 2200), 1e7
@@ -33,8 +37,12 @@ def _microseconds(cell: object) -> int:
         cell = cell.isoformat()
     if not isinstance(cell, str) or not _DATE.fullmatch(text := cell.strip().removesuffix(" UTC")):
         return _MISSING
+    day, _, clock = text.replace("T", " ").partition(" ")
+    day = re.sub("[/.]", "-", day) + "-01" * (len(text) == 7)
     try:
-        instant = datetime.fromisoformat(text.replace("/", "-") + "-01" * (len(text) == 7))
+        instant = datetime.fromisoformat(
+            _ONE_DIGIT.sub(r"0\g<0>", f"{day} {clock.replace(' ', '')}".strip())
+        )
     except ValueError:
         return _MISSING
     return (instant.replace(tzinfo=instant.tzinfo or UTC) - _EPOCH) // _TICK
@@ -45,28 +53,48 @@ def is_date(sheet: Sheet, at: int) -> bool:
     return bool(_DATE.fullmatch(sheet.first[at].strip()))
 
 
-def as_times(sheet: Sheet, at: int, cells: NDArray[Any]) -> NDArray[Any]:
+def as_times(sheet: Sheet, at: int) -> NDArray[Any]:
     """Return the cells of a column as numbers or as instants."""
-    if cells.dtype == object and not NUMBER.fullmatch(sheet.first[at].strip()):
-        if at + 1 in sheet.filled and _CLOCK.fullmatch(sheet.first[at + 1]):  # split at its space
-            cells = cells + " " + sheet.read([at + 1])[0].astype(str).astype(object)
-        instants = {cell: _microseconds(cell) for cell in set(cells)}
-        times = np.fromiter(map(instants.get, cells), np.int64, len(cells)).view("datetime64[us]")
-    elif cells.dtype.kind == "M":
+    (cells,) = sheet.read([at])
+    if cells.dtype.kind == "M":
         times = cells
+    elif cells.dtype == object and not NUMBER.fullmatch(sheet.first[at].strip()):
+        for part in sheet.read(_rest_of_date(sheet, at)):
+            text = np.strings.mod("%+05d", part) if part.dtype.kind in "if" else part.astype(str)
+            cells = cells + " " + text.astype(object)
+        times = _instants(cells.tolist())
     else:
+        numbers = sheet.numbers("time", cells)
         if cells.dtype == object:
-            with suppress(ValueError, TypeError, OverflowError):  # a float would round nanoseconds
+            with suppress(ValueError, OverflowError):  # a float would round nanoseconds
                 return np.array([int(str(cell)) for cell in cells], np.int64)
-        return sheet.numbers("time", cells)
-    wanted = "a number or a date that starts with its year, as 2004-04-15 or 2004-04-15T14:56 do"
-    sheet.require(~np.isnat(times), "time", cells, wanted)
+        return numbers
+    wanted = "a number or a date that starts with its year and has a 24-hour clock, as 2004-04-15 "
+    sheet.require(~np.isnat(times), "time", cells, wanted + "or 2004-04-15T14:56")
     return times
+
+
+def _instants(cells: list[Any]) -> NDArray[np.datetime64]:
+    with suppress(TypeError, ValueError):  # NumPy is quick, but it would also read "now" or "7"
+        if _PLAIN_DATES.fullmatch(text := "\n".join([*cells, ""])):
+            return np.array(text.replace("Z", "").split("\n", len(cells))[:-1], "datetime64[us]")
+    known = {text: _microseconds(text) for text in {c for c in cells if isinstance(c, str)}}
+    ticks = (known[cell] if isinstance(cell, str) else _microseconds(cell) for cell in cells)
+    return np.fromiter(ticks, np.int64, len(cells)).view("datetime64[us]")
+
+
+def _rest_of_date(sheet: Sheet, at: int) -> list[int]:
+    """Return the columns of a clock and its zone, where a separator has split them from a day."""
+    day, clock, after = (*sheet.first[at : at + 3], "", "")[:3]
+    named_otherwise = any(name and role(name) != "time" for name in sheet.names[at + 1 : at + 2])
+    if named_otherwise or not (_DAY.fullmatch(day) and _CLOCK.fullmatch(clock)):
+        return []
+    return [at + 1, at + 2] if _AFTER_CLOCK.fullmatch(after) else [at + 1]
 
 
 def unused_times(sheet: Sheet, ends: Sequence[int]) -> tuple[str, ...]:
     """Return a note on how to use a column that looks like times, if there is one."""
-    others = [at for at in sheet.filled if at not in ends and sheet.names[at:][:1] != ("",)]
+    others = [at for at in sheet.beside_index if at not in ends]
     with suppress(ModelError):
         for at in time_columns(sheet, others):
             columns = ",".join(map(str, (*ends, at)))
@@ -85,7 +113,7 @@ def time_columns(sheet: Sheet, columns: Sequence[int], lenient: bool = False) ->
     """
     names = sheet.names or ("",) * len(sheet.first)
     named = [at for at in columns if role(names[at]) == "time"]
-    if len(named) == 2 and is_date(sheet, named[0]) and _CLOCK.fullmatch(sheet.first[named[1]]):
+    if named[1:] and named[1:] == _rest_of_date(sheet, named[0])[:1]:
         return named[:1]
     if found := named or [at for at in columns if is_date(sheet, at)]:
         return found

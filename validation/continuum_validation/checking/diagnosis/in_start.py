@@ -70,7 +70,7 @@ def _strays(network: Network, model: Model) -> Integers:
     """Return the places of the links that the model does not allow."""
     assert network.edges is not None
     illegal = np.full(network.links, not may_repeat(model, network))
-    illegal[np.unique(pair_keys(network), return_index=True)[1]] = False
+    illegal[np.unique(pair_keys(network.edges, network.directed), return_index=True)[1]] = False
     return np.flatnonzero(illegal | (np.equal(*network.edges.T) & (not model.loops)))
 
 
