@@ -14,7 +14,7 @@ from continuum.numeric.mean_degree.linear import LinearMethod
 from continuum.numeric.mean_degree.marching import March
 from continuum.numeric.mean_degree.population import Population
 from continuum.numeric.mean_degree.rules import Rules
-from continuum.numeric.mean_degree.step import CohortState, Network, PanelStep
+from continuum.numeric.mean_degree.step import CohortState, GrowingSites, PanelStep
 from tests.integrators import lines
 from tests.integrators.exact import exact_degree, paper_model
 from tests.integrators.quadrature import over_births
@@ -95,7 +95,7 @@ def test_the_linear_method_converges_at_high_order():
 
 def test_the_cohort_method_converges_at_high_order():
     equations, population = problem(paper_model(1), "asymptotic", 1e3)
-    network, errors = Network(equations, population, Kinds.of(equations, 1, 1, None)), []
+    network, errors = GrowingSites(equations, population, Kinds.of(equations, 1, 1, None)), []
     for panels in 12, 24:
         density = np.full(ORDER, 2 / WEIGHTS.sum())
         ones, error = np.ones(ORDER), 0

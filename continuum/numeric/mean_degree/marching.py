@@ -16,8 +16,8 @@ from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.history import CohortProfile, Slab
 from continuum.numeric.mean_degree.population import Population
 from continuum.numeric.mean_degree.profile import Profile
-from continuum.numeric.mean_degree.step import CohortState, Network, PanelStep
-from continuum.numeric.mean_degree.stiff import ImplicitStep, is_stiff
+from continuum.numeric.mean_degree.step import CohortState, GrowingSites, PanelStep
+from continuum.numeric.mean_degree.stiff import ImplicitStep, is_stiff, relaxes
 from continuum.numeric.mean_degree.young import Layer, logistic
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
@@ -102,7 +102,7 @@ class March:
         """Make one pass, and return the solution or else a finer grid."""
         size = self.equations.start + max(self.population.duration, 1)
         kinds = Kinds.of(self.equations, size, grid.fitness_nodes, self.tracer)
-        network = Network(self.equations, self.population, kinds)
+        network = GrowingSites(self.equations, self.population, kinds)
         state = self._first_state(network, grid)
         edges, pending = [grid.times.edges[0]], grid.times.edges[:0:-1].tolist()
         slabs, observed, errors = [], [], np.zeros(len(grid.initial))
@@ -139,7 +139,7 @@ class March:
         initial, later = np.split(errors > self.rtol, [len(grid.initial)])
         return replace(grid, times=times.split(later), initial=grid.initial.split(initial))
 
-    def _first_state(self, network: Network, grid: _Grid) -> CohortState:
+    def _first_state(self, network: GrowingSites, grid: _Grid) -> CohortState:
         start, z = self.equations.start, grid.initial.nodes
         s, born = start * logistic(-z).ravel(), -start * logistic(z).ravel()
         density = (grid.initial.halves * start * logistic(z) * logistic(-z)).ravel()
@@ -154,12 +154,12 @@ class March:
         return replace(state, layer=Layer.newborn(probe.cohorts.births[-1]))
 
     def _step(
-        self, network: Network, state: CohortState, start: float, pending: list[float]
+        self, network: GrowingSites, state: CohortState, start: float, pending: list[float]
     ) -> tuple[PanelStep, Floats] | None:
         """Return a step that meets the tolerance, and the errors of its panels of cohorts.
 
         It ends at the last of the pending edges, to which it may add nearer ones. None means that
-        the layer is needed: cohorts that are continued back may leave the domain of a rate.
+        the layer is needed.
         """
         while pending[-1] - start > self.reach:
             pending.append((start + pending[-1]) / 2)
@@ -167,9 +167,12 @@ class March:
         strained = self.last and (self.last.half < 0.2 or self.last.iterations > 30)
         if not implicit and state.layer and strained:
             implicit = is_stiff(PanelStep(network, state, start, pending[-1]))
+        like = self.last
         while True:
             width = pending[-1] - start
             step = (ImplicitStep if implicit else PanelStep)(network, state, start, pending[-1])
+            if like:
+                step.start_like(like)
             settled = step.converge(self.rtol)
             self._charge(step)
             if settled:
@@ -179,17 +182,22 @@ class March:
                 young = errors[step.new.stop // ORDER :]
                 if state.layer and young[1:].max() > max(self.rtol, error / 10):
                     state = replace(state, layer=state.layer.split(young > self.rtol))
+                    like = step
                     continue
                 # A corner leaves jumps between panels of the layer, which no narrower step mends.
                 if error <= self.rtol * (self.equations.margin if width < 0.1 else 1):
                     easy = error < self.rtol / 100 and step.iterations < 25
                     self.reach = max(width * (4.1 if easy else 1.1), _NARROWEST)
                     return step, errors
-            if width < _NARROW and not state.layer and self.equations.degree > 2:
+            if width < _NARROW and not state.layer and self._needs_layer():
                 return None
             if width < 2 * _NARROWEST:
                 raise self._stuck("the solution is singular", step)
             pending.append((start + pending[-1]) / 2)
+
+    def _needs_layer(self) -> bool:
+        """Whether cohorts that are continued back leave the domain of a rate, or blow up."""
+        return self.equations.degree > 2 or (self.last is not None and relaxes(self.last))
 
     def _charge(self, step: PanelStep) -> None:
         size = step.k.size

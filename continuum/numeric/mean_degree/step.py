@@ -35,7 +35,7 @@ class CohortState:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class GrowingSites:
     """What stays the same from one panel to the next."""
 
     equations: Equations
@@ -55,7 +55,7 @@ class PanelStep:
 
     cost = 1
 
-    def __init__(self, network: Network, state: CohortState, start: float, end: float) -> None:
+    def __init__(self, network: GrowingSites, state: CohortState, start: float, end: float) -> None:
         equations, population = network.equations, network.population
         self.network, self.state, self.half = network, state, float(end - start) / 2
         self.elapsed = np.exp(start + self.half * (NODES + 1))
@@ -90,14 +90,35 @@ class PanelStep:
             np.repeat(last[..., -1:], ORDER, axis=-1),
             *([last] if state.layer else []),
         ]
-        self.k = np.repeat(np.concatenate(held, axis=-1)[None], ORDER, axis=0)
+        self._held = np.concatenate(held, axis=-1)
+        self.k = np.repeat(self._held[None], ORDER, axis=0)
+
+    def start_like(self, other: "PanelStep") -> None:
+        """Take the first iterate from a finished step of the same width: this one, or the last."""
+        layer, theirs, stop = self.state.layer, other.state.layer, other.new.stop
+        if abs(other.half - self.half) > 1e-9:
+            return
+        if layer and theirs and other.new == self.new:
+            young = theirs.on(layer.mesh, other.k[..., stop:])
+            self.k = np.concatenate([other.k[..., :stop], young], axis=-1)
+        elif other.elapsed[-1] > self.network.equations.start:
+            # In a scaling solution k(s/t), a cohort grows as the one a panel older did a panel ago.
+            alike = slice(None if layer and theirs and layer.mesh is theirs.mesh else stop)
+            k, held = other.k[..., alike], other._held[..., alike]
+            growth = np.divide(k, held, out=np.ones_like(k), where=held > other.floor)
+            self.k[..., :ORDER] *= growth[..., :ORDER]
+            self.k[..., ORDER : ORDER + growth.shape[-1]] *= growth
 
     def converge(self, rtol: float) -> bool:
         """Iterate the fields, and return whether they settled."""
+        # With fitness and the layer, fresh arrays would cost more than the arithmetic.
+        sizes, changes = np.empty((2, *self.k.shape))
         while self.iterations < _MAX_ITERATIONS:
             self.iterations += 1
             before, self.k = self.k, self._improved()
-            change = np.max(np.abs(self.k - before) / (np.abs(self.k) + self.floor))
+            np.add(np.abs(self.k, out=sizes), self.floor, out=sizes)
+            np.divide(np.subtract(self.k, before, out=changes), sizes, out=changes)
+            change = max(changes.max(), -changes.min())
             if not change > max(rtol / 100, 2e-15):
                 return bool(np.isfinite(change))
         return False

@@ -5,12 +5,14 @@ solves k′ − J k′ = slopes(k) − J k. Anderson mixing settles the feedback
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS
-from continuum.numeric.mean_degree.step import PanelStep
+from continuum.numeric.mean_degree.step import CohortState, GrowingSites, PanelStep
+from continuum.numeric.mixing import AndersonMixing
 from continuum.numeric.mean_degree.young import transport
 from continuum.support.arguments import Floats
 
@@ -19,6 +21,9 @@ _STIFF = 40
 _MEMORY = 12
 # J holds the totals, which the first iterates have wrong.
 _FRESH_JACOBIANS = (1, 5, 10, 20, 35)
+_CLOSE = 0.01
+
+Solver = Callable[[Floats], Floats]
 
 
 def jacobian(step: PanelStep) -> Floats:
@@ -30,6 +35,11 @@ def jacobian(step: PanelStep) -> Floats:
         shift = moved[:, field] - step.k[:, field]
         columns.append((step.cohorts.slopes(moved, frozen=True) - slopes) / shift[:, None])
     return np.stack(columns, axis=2)
+
+
+def relaxes(step: PanelStep) -> bool:
+    """Return whether a field relaxes several times as fast as the network grows."""
+    return bool(np.diagonal(jacobian(step)[-1]).min() < -_STIFF / 10)
 
 
 def is_stiff(step: PanelStep) -> bool:
@@ -45,76 +55,92 @@ class ImplicitStep(PanelStep):
     """The same collocation as that of `PanelStep`, by another iteration. It needs the layer."""
 
     cost = 4
-    _iterates: tuple[Floats, list[Floats], list[Floats]]
+
+    def __init__(self, network: GrowingSites, state: CohortState, start: float, end: float) -> None:
+        super().__init__(network, state, start, end)
+        # By rectangle of the layer, and () for the followed cohorts: a J and its solver.
+        self._solvers: dict[tuple[float, ...], tuple[Floats, Solver]] = {}
+
+    def start_like(self, other: PanelStep) -> None:
+        super().start_like(other)
+        if isinstance(other, ImplicitStep) and other.new == self.new:
+            self._solvers = other._solvers if other.half == self.half else {}
 
     def _improved(self) -> Floats:
         assert self.state.layer
         if self.iterations in _FRESH_JACOBIANS:
-            self._linearised, self._iterates = (
-                self._linearise(),
-                (np.abs(self.k) + self.floor, [], []),
-            )
-        gradient, responses, stiff = self._linearised
+            self._linearised, self._scale = self._linearise(), np.abs(self.k) + self.floor
+            self._mixing = AndersonMixing(_MEMORY)
+        gradient, respond, stiff = self._linearised
         self.slopes = self.cohorts.slopes(self.k)
         sources = self.slopes - np.einsum("tfgkc,tgkc->tfkc", gradient, self.k)
         young = self.state.layer.advanced(
             sources[..., self.new.stop :], self.cohorts.births, self.half, stiff
         )
-        followed = self._followed(sources, young)
-        by_cohort = followed.reshape(-1, *followed.shape[2:]).transpose(1, 2, 0)
-        followed = np.vecdot(responses, by_cohort[:, :, None]).transpose(2, 0, 1)
-        k = np.concatenate([followed.reshape(*young.shape[:-1], -1), young], axis=-1)
-        return self._mixed(k)
+        k = np.concatenate([respond(self._followed(sources, young)), young], axis=-1)
+        return k - self._mixing.correction(k, (k - self.k) / self._scale)
 
-    def _linearise(self) -> tuple[Floats, Floats, dict[int, Callable[[Floats], Floats]]]:
-        """Return J, the solvers of the followed cohorts, and those of the stiff rectangles."""
+    def _linearise(self) -> tuple[Floats, Solver, dict[int, Solver]]:
+        """Return J, the solver of the followed cohorts, and those of the stiff rectangles."""
         layer, gradient, stop = self.state.layer, jacobian(self), self.new.stop
         assert layer
-        _, fields, _, kinds, _ = gradient.shape
-        integrals = np.repeat(self.half * INTEGRAL[None], stop, axis=0)
-        integrals[self.new] -= self.half * INTEGRAL[:, None]
-        coupling = np.einsum("cij,jfgkc->kcifjg", integrals, gradient[..., :stop])
-        size = ORDER * fields
-        responses = np.linalg.inv(np.eye(size) - coupling.reshape(kinds, stop, size, size))
         stiff = {}
-        for panel, (low, high) in enumerate(pairwise(layer.mesh.edges)):
+        for panel, (low, high) in enumerate(pairwise(layer.mesh.edges.tolist())):
             nodes = slice(panel * ORDER, (panel + 1) * ORDER)
-            local = gradient[..., stop:][..., nodes]
-            pull = local * layer.age_shares[nodes]
-            if np.abs(pull).max() * (high - low) < 0.1:
+            local, shares = gradient[..., stop:][..., nodes], layer.age_shares[nodes]
+            if np.abs(local * shares).max() * (high - low) < 0.1:
                 local[:] = 0
             else:
-                stiff[panel] = _rectangle(transport(low, high, self.half), pull)
-        return gradient, responses, stiff
+                build = partial(_rectangle, low, high, self.half, shares)
+                stiff[panel] = self._solver((low, high), local, build)
+        return gradient, self._solver((), gradient[..., :stop], self._of_followed), stiff
 
-    def _mixed(self, improved: Floats) -> Floats:
-        """Return the mix of the last iterates that leaves the least change."""
-        scale, iterates, changes = self._iterates
-        iterates[:] = [*iterates[-_MEMORY:], improved.ravel()]
-        changes[:] = [*changes[-_MEMORY:], ((improved - self.k) / scale).ravel()]
-        if len(iterates) < 2 or not np.isfinite(changes[-1]).all():
-            return improved
-        weights = np.linalg.lstsq(np.diff(changes, axis=0).T, changes[-1], rcond=1e-10)[0]
-        return np.asarray(improved - (weights @ np.diff(iterates, axis=0)).reshape(improved.shape))
+    def _solver(
+        self, key: tuple[float, ...], gradient: Floats, build: Callable[[Floats], Solver]
+    ) -> Solver:
+        """Return the solver of a part of J. An earlier J takes its place, if that is close."""
+        earlier = self._solvers.get(key)
+        if not (
+            earlier and (np.abs(gradient - earlier[0]) <= _CLOSE * (np.abs(gradient) + 1)).all()
+        ):
+            earlier = self._solvers[key] = gradient.copy(), build(gradient)
+        gradient[:] = earlier[0]
+        return earlier[1]
+
+    def _of_followed(self, gradient: Floats) -> Solver:
+        _, fields, _, kinds, stop = gradient.shape
+        integrals = np.repeat(self.half * INTEGRAL[None], stop, axis=0)
+        integrals[self.new] -= self.half * INTEGRAL[:, None]
+        coupling = np.einsum("cij,jfgkc->kcifjg", integrals, gradient)
+        size = ORDER * fields
+        responses = np.linalg.inv(np.eye(size) - coupling.reshape(kinds, stop, size, size))
+
+        def solve(k: Floats) -> Floats:
+            by_cohort = k.reshape(size, kinds, stop).transpose(1, 2, 0)
+            return np.asarray(
+                (responses @ by_cohort[..., None])[..., 0].transpose(2, 0, 1).reshape(k.shape)
+            )
+
+        return solve
 
 
-def _rectangle(transported: Floats, pull: Floats) -> Callable[[Floats], Floats]:
-    """Return the solver of a rectangle of the layer, in which φJ is `pull`."""
-    from scipy.linalg import lu_factor, lu_solve
+def _rectangle(low: float, high: float, half: float, shares: Floats, gradient: Floats) -> Solver:
+    """Return the solver of a rectangle of the layer, in which φ is `shares`."""
+    from scipy.linalg.lapack import dgetrf, dgetrs
 
+    transported, pull = transport(low, high, half), gradient * shares
     _, fields, _, kinds, _ = pull.shape
-    nodes, factors = np.arange(ORDER**2), []
-    for kind in range(kinds):
-        matrix = np.kron(transported, np.eye(fields))
-        local = pull[:, :, :, kind].transpose(0, 3, 1, 2).reshape(-1, fields, fields)
-        matrix.reshape(len(nodes), fields, len(nodes), fields)[nodes, :, nodes] -= local
-        factors.append(lu_factor(matrix, check_finite=False))
+    nodes, own, factors = np.arange(ORDER**2), np.arange(fields), []
+    for local in pull.transpose(3, 0, 4, 1, 2).reshape(kinds, -1, fields, fields):
+        matrix = np.zeros((len(nodes), fields, len(nodes), fields))
+        matrix[:, own, :, own] = transported
+        matrix[nodes, :, nodes] -= local
+        # The transpose is in the order of Fortran, which spares a copy.
+        factors.append(dgetrf(matrix.reshape(len(nodes) * fields, -1).T, overwrite_a=True)[:2])
 
     def solve(sources: Floats) -> Floats:
-        columns = sources.reshape(-1, kinds).T
-        solved = [
-            lu_solve(*pair, check_finite=False) for pair in zip(factors, columns, strict=True)
-        ]
-        return np.transpose(solved).reshape(sources.shape)
+        columns = zip(factors, sources.reshape(-1, kinds).T, strict=True)
+        solved = [dgetrs(*factor, column, trans=1)[0] for factor, column in columns]
+        return np.array(solved).T.reshape(sources.shape)
 
     return solve

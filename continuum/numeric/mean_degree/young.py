@@ -16,7 +16,7 @@ from typing import Self
 
 import numpy as np
 
-from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS, Mask, Mesh
+from continuum.numeric.grids.panels import INTEGRAL, NODES, ORDER, WEIGHTS, Mask, Mesh
 from continuum.support.arguments import Floats
 
 # The first panel stands for all ages below its right edge.
@@ -27,6 +27,7 @@ LAG = float(np.logaddexp(0, _EDGES[-1]))
 # The first cohorts start this far behind the initial sites, or rounding errors would decide which
 # of them a superlinear weight condenses on.
 _HANDICAP = 1e-12
+_WIDEST_MERGED = 16
 _DERIVATIVE = np.linalg.inv(INTEGRAL)
 _ENTRY = _DERIVATIVE.sum(axis=1)
 
@@ -38,9 +39,11 @@ def logistic(z: Floats) -> Floats:
 
 def transport(low: float, high: float, half_step: float) -> Floats:
     """Return the matrix of φ ∂/∂x + ∂/∂z in a rectangle, for values with the axes (x, z)."""
-    panel = Mesh(np.array([low, high]))
-    along_x = np.kron(_DERIVATIVE / half_step, np.diag(logistic(panel.nodes[0])))
-    return np.asarray(along_x + np.kron(np.eye(ORDER), _DERIVATIVE / panel.halves[0, 0]))
+    half, nodes = (high - low) / 2, np.arange(ORDER)
+    shares, matrix = logistic(low + half * (NODES + 1)), np.zeros((ORDER,) * 4)
+    matrix[:, nodes, :, nodes] = shares[:, None, None] * (_DERIVATIVE / half_step)
+    matrix[nodes, :, nodes] += _DERIVATIVE / half
+    return matrix.reshape(ORDER**2, -1)
 
 
 @lru_cache(maxsize=256)
@@ -74,14 +77,17 @@ class Layer:
     def merged(self, idle: Mask) -> Self:
         """Return the same state with neighbours joined that were split for a front now past."""
         edges, halves = self.mesh.edges, self.mesh.halves.ravel()
-        twins = idle[:-1] & idle[1:] & (halves[:-1] == halves[1:]) & (halves[1:] <= 0.5)
+        twins = idle[:-1] & idle[1:] & (halves[:-1] + halves[1:] <= _WIDEST_MERGED / 2)
         twins[1:] &= ~twins[:-1]
         return self._on(Mesh(np.delete(edges, 1 + np.flatnonzero(twins)))) if twins.any() else self
 
+    def on(self, mesh: Mesh, values: Floats) -> Floats:
+        """Return values at its nodes, which are the last axis, at those of another mesh."""
+        by_panel = values.reshape(*values.shape[:-1], -1, ORDER)
+        return self.mesh.interpolate(by_panel, mesh.nodes.ravel())
+
     def _on(self, mesh: Mesh) -> Self:
-        kinds = self.k.shape[:-1]
-        values = self.mesh.interpolate(self.k.reshape(*kinds, -1, ORDER), mesh.nodes)
-        return type(self)(mesh, values.reshape(*kinds, -1))
+        return type(self)(mesh, self.on(mesh, self.k))
 
     def cohorts(self, elapsed: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the birth times, ages and quadrature weights of the nodes, a row for each time."""

@@ -15,6 +15,7 @@ import numpy as np
 from continuum.model import Fitness
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.grids.panels import Mask
+from continuum.numeric.mixing import AndersonMixing
 from continuum.numeric.stationary.births import UNLINKED
 from continuum.numeric.stationary.chain import Chain
 from continuum.numeric.stationary.cohort import follow_cohorts, last_degree, linear_means
@@ -198,17 +199,17 @@ def _with_gains(kinetics: Kinetics) -> _Trial:
         return replace(_try(kinetics), hub_ends=source)
     if not kinetics.strengths[free].all():
         kinetics = _first_guess(kinetics, free, wanted)
-    points, images = [], []
+    mixing = AndersonMixing(int(free.sum()) - 1)
     for _ in range(_MAX_SWEEPS):
         trial = _with_scale(kinetics, free, wanted[free].sum(), source)
         logs = np.log(trial.kinetics.strengths[free])
         errors = np.log(wanted[free] / np.maximum(trial.delivered[free], 1e-300))
         if np.ptp(errors) < 100 * _TOLERANCE:
             return trial
-        points.append(logs)
-        images.append(logs + errors.clip(-50, 50))
+        errors = errors.clip(-50, 50)
+        logs += errors
         strengths = trial.kinetics.strengths.copy()
-        strengths[free] = np.exp(_extrapolated(np.array(points), np.array(images)))
+        strengths[free] = np.exp(logs - mixing.correction(logs, errors).clip(-5, 5))
         kinetics = replace(kinetics, strengths=strengths)
     raise SolverError("the self-consistency equations did not converge; use fewer distinct weights")
 
@@ -254,11 +255,3 @@ def _with_scale(kinetics: Kinetics, free: Mask, wanted: float, source: float) ->
             "let the weight reach more ages, or set multilinks=True"
         )
     return trial_at(highest, (wanted - trial_at(highest).delivered[free].sum()) / room[top])
-
-
-def _extrapolated(points: Floats, images: Floats) -> Floats:
-    """Return the next point of a fixed-point iteration, by Anderson's acceleration."""
-    memory = points.shape[1]
-    residuals = (images - points)[-memory:]
-    mix = np.linalg.lstsq(np.diff(residuals, axis=0).T, residuals[-1], rcond=1e-10)[0]
-    return np.asarray(images[-1] - (mix @ np.diff(images[-memory:], axis=0)).clip(-5, 5))
