@@ -13,7 +13,11 @@ from hypothesis import strategies as st
 
 from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, Unsupported, models
 from continuum.cli import main
+from continuum.model import evaluate
 from continuum_validation import check, compare, fit, history, sample
+from continuum_validation.histories import estimate
+from continuum_validation.histories.likelihood import Likelihood
+from continuum_validation.histories.passes.codes import LINK
 from tests.histories.generators import grown, stamped
 from tests.studies.history_coverage import CASES, POWERS, power, rows_of
 
@@ -63,6 +67,40 @@ def test_weights_of_age_are_summed_exactly(text, weight):
     rows = made("power 0.5")
     found = fit(read(rows), Model(Grow(1, text))).log_likelihood
     assert found == pytest.approx(plain_log_likelihood(rows, weight), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("directed", "ends"),
+    [
+        (False, ("k/sqrt(age)", "k/sqrt(age)")),
+        (False, ("k * exp(-age/90)", "k + 1")),
+        (True, ("sqrt(k) * min(age, 100)", "k * log(1 + age)")),
+    ],
+)
+def test_weights_of_age_are_summed_exactly_over_the_unlinked_pairs(directed, ends):
+    rules = [AddLinks(1.5, ends), RemoveLinks(0.5), Grow(1, 1)]
+    model = Model(*rules, directed=directed, loops=directed)
+    h = sample(model, 1100, rng=1, record=True).history
+    pairs = Likelihood.of(model, h._replay([model])).choosers[LINK]
+    rows = pairs.choices.at - model.start.sites  # the replay has a row for each initial site
+    for row, found in list(zip(rows, pairs.logs({}), strict=True))[::-97]:
+        edges, (u, v) = h.edges[:row], h.edges[row]
+        sites, linked = edges.max() + 1, np.zeros((edges.max() + 1,) * 2)
+        np.add.at(linked, tuple(edges.T), h.changes[:row])
+        k, age = linked.sum(axis=0) + linked.sum(axis=1), np.arange(sites, 0, -1)
+        weights = np.outer(*(evaluate(end, k=k, age=age) for end in rules[0].ends))
+        if not directed:
+            weights, linked = np.tril(weights + weights.T, -1), np.tril(linked + linked.T)
+        assert found == pytest.approx(
+            math.log(weights[u, v] / weights[linked == 0].sum()), abs=1e-8
+        )
+
+
+def test_a_start_from_the_first_events_moves_no_estimate(monkeypatch):
+    h = read(made("old sites"))
+    plain = fit(h, POWERS)
+    monkeypatch.setattr(estimate, "_LONG", 0)
+    assert fit(h, POWERS).values == pytest.approx(plain.values, abs=1e-3)
 
 
 def test_an_interval_ends_where_the_likelihood_has_fallen():

@@ -21,11 +21,16 @@ from continuum_validation.histories.weights import Infeasible, Values
 
 _STARTS = 0.7, 0.2, -0.3, 3.0, 0.02, -0.02, 30.0, -3.0, 1e3, 1e5
 _NUDGE = 0.02  # standard errors
+_LONG, _EARLY_SHARE = 50_000, 0.08  # rows
 _MOST_STARTS, _MOST_TRIED = 300, 12
 
 
 def _total(scores: Iterable[Score]) -> Score:
     return Score(*map(sum, zip(*scores, strict=True)))
+
+
+def _is_possible(score: Score) -> bool:
+    return score.log > -math.inf and not score.weightless
 
 
 class Surface:
@@ -77,7 +82,7 @@ class Peak:
     @classmethod
     def of(cls, surface: Surface, near: Values) -> "Peak":
         start = np.array([near.get(name, math.nan) for name in surface.names])
-        if np.isnan(start).any() or surface(start) == -math.inf:
+        if np.isnan(start).any() or not _is_possible(surface.score(start)):
             start = _start(surface)
         best = maximise(surface, start)
         for index in np.flatnonzero(best.flat):  # a plateau, as of min(k, K) below K = 1
@@ -177,7 +182,7 @@ class Estimate:
     @classmethod
     def of(cls, model: Model, replay: Replay) -> "Estimate":
         likelihood = Likelihood.of(model, replay)
-        peaks = _peaks(likelihood.terms, {})
+        peaks = _peaks(likelihood.terms, _early_values(likelihood))
         values = _values(model, peaks)
         if weights := likelihood.end_weights(values):
             likelihood = replace(likelihood, replay=Replay(replay.events, replay.wait, weights))
@@ -221,6 +226,15 @@ class Estimate:
         if peak is None or not peak.best.converged:
             return -math.inf, math.inf
         return peak.interval(name, level, self.likelihood.replay.widening)
+
+
+def _early_values(likelihood: Likelihood) -> dict[str, float]:
+    """Return the values that the first choices of a long history settle, to start from."""
+    if len(likelihood.replay.changes) < _LONG or not likelihood.model.parameters:
+        return {}
+    peaks = _peaks(replace(likelihood, share=_EARLY_SHARE).terms, {})
+    settled = (p for p in peaks if p.best.information is not None and not p.best.flat.any())
+    return {name: value for peak in settled for name, value in peak.values.items()}
 
 
 def _peaks(terms: Iterable[Term], near: Values, known: Iterable[Peak] = ()) -> tuple[Peak, ...]:

@@ -110,6 +110,7 @@ class Likelihood:
     replay: Replay
     tally: Tally
     counting: tuple[Term, ...]
+    share: float = 1  # of the choices, from the first on, that count
 
     @classmethod
     def of(cls, model: Model, replay: Replay) -> "Likelihood":
@@ -140,6 +141,7 @@ class Likelihood:
             weights = uniform if rule is None else rule.site_weights + rule.link_weights
             loops = self.model.loops or kind != LINK
             if present[kind] and len(choices := self.replay.choices(kind, loops)):
+                choices = choices.earliest(self.share)
                 found[kind] = (
                     targets_of(choices, self.model, rule)
                     if isinstance(rule, Grow)

@@ -25,7 +25,7 @@ from continuum_validation.histories.likelihood import EVENT_NAMES
 from continuum_validation.histories.passes.codes import GROW, GROW_IN, LINK, STRAY, UNLINK
 from continuum_validation.histories.rates import LEAST_PERIODS, line_through
 from continuum_validation.histories.sorting import SMALL_START
-from continuum_validation.histories.weights import Product, Values, recount_work, tabled_ages
+from continuum_validation.histories.weights import Product, Values, tabled_ages
 from continuum_validation.verdicts import Verdict
 
 _Tilt: TypeAlias = Callable[[float], Tilts]
@@ -35,7 +35,6 @@ _WAYS = "more", "less"
 _YOUTH = 8  # births
 _STEP = 0.02
 _LEAST_INFORMATION = 0.5  # below it a score is too far from normal
-_QUICK_WORK = 3e8
 _LEAST_EVENTS = 50
 _POWER_SIGMAS = 1.28  # nine times in ten
 _LISTED = 3
@@ -174,8 +173,7 @@ def _tilts(chooser: Chooser, kind: int) -> Iterator[tuple[str, _Tilt]]:
             shapes[f"of high {other}"] = np.log(replay.degrees[other] + 1)
         for words, logs in shapes.items():
             yield f"{noun} {words}", partial(by_degree, logs, side)
-    costly = kind == LINK and not chooser.model.multilinks and recount_work(choices) > _QUICK_WORK
-    if kind != UNLINK and not costly:
+    if kind != UNLINK:
         ages = tabled_ages(choices).clip(1)
         yield "old sites", partial(by_age, np.log(ages))
         yield "the youngest sites", partial(by_age, np.exp(-ages / _YOUTH))

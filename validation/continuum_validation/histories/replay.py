@@ -1,5 +1,6 @@
 """A history replayed: the state of the network at each event, and what the event chose."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from continuum_validation.histories.passes.codes import (
     DIED,
     GROW,
     GROW_IN,
+    Codes,
     Flags,
     Indexes,
 )
@@ -133,16 +135,19 @@ class Replay:
         return Rows(self.edges, self.changes, rows.bounds, rows.directed).copies
 
     @cached_property
-    def ownership(self) -> tuple[Integers, Indexes, NDArray[Any]]:
-        """The arguments `firsts`, `owned` and `owners` of `link_sums`."""
-        edges, sites = self.edges, self.events.rows.sites
-        rank = np.bincount(edges.ravel(), minlength=sites)
-        owners = (rank[edges[:, 1]] < rank[edges[:, 0]]).astype(np.int8)
-        rows = np.flatnonzero((self.changes <= ADD) & (edges[:, 0] != edges[:, 1]))
-        owning = edges[rows, owners[rows]]
-        rows = np.sort(owning.astype(np.int64) << 32 | rows) & 0xFFFFFFFF
-        owned = np.column_stack([edges[rows, 1 - owners[rows]], owners[rows], self.changes[rows]])
-        return np.r_[0, np.cumsum(np.bincount(owning, minlength=sites))], owned, owners
+    def ownership(self) -> tuple[Integers, Indexes, Codes, Flags]:
+        """The rows of links by their younger site, which owns them.
+
+        It gives where each site's rows start; and for each row, twice the other site plus that
+        site's side, the change, and whether it is a loop.
+        """
+        rows = np.flatnonzero(self.changes <= ADD)
+        u, v = self.edges.take(rows, 0).T
+        owners = np.maximum(u, v)
+        order = np.sort(owners.astype(np.int64) << 32 | np.arange(len(rows))) & 0xFFFFFFFF
+        firsts = np.r_[0, np.cumsum(np.bincount(owners, minlength=self.events.rows.sites))]
+        partners = 2 * np.minimum(u, v) + (v < u)
+        return firsts, partners[order], self.changes[rows][order], (u == v)[order]
 
     def choices(self, kind: int, loops: bool = True) -> "Choices":
         """Return the events of a kind that chose among the sites on offer."""
@@ -184,6 +189,14 @@ class Choices:
 
     def __len__(self) -> int:
         return len(self.at)
+
+    def earliest(self, share: float) -> "Choices":
+        """Return the first events, which are this share of all."""
+        events = math.ceil(share * len(self))
+        picks, starts = self.starts[events], self.starts[: events + 1]
+        return Choices(
+            self.replay, self.at[:events], starts, self.sites[:picks], self.states[:picks]
+        )
 
     def by_pick(self, values: NDArray[Any]) -> NDArray[Any]:
         """Repeat each event's value for its picks."""

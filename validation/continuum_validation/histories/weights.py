@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,14 +12,22 @@ from sympy import Expr
 from continuum.model import AGE, FITNESS, K1, K2, MEAN_K, K, evaluate, products
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import Unsupported
-from continuum_validation.histories.passes.sums import NODES, aged_sums, link_sums, site_sums
+from continuum_validation.histories.passes.sums import (
+    NODES,
+    aged_link_sums,
+    aged_sums,
+    link_sums,
+    site_sums,
+)
 from continuum_validation.histories.replay import Choices
+from continuum_validation.histories.rows import count
 
 Values: TypeAlias = Mapping[str, float]
 
 MOST_WORK = 3e9  # steps in one evaluation of a likelihood, about three seconds
 _NARROWEST, _WIDENING = 64, 4
 _TESTS = 48
+_EXACT = np.zeros(1, np.int64), np.ones((1, 1))  # the node of a block of one birth, and its matrix
 _RELATIVE, _ABSOLUTE = 1e-8, 1e-12
 
 
@@ -67,24 +76,27 @@ class Product:
 
     def over_links(self, target: "Product", choices: Choices, loop_share: float) -> Floats:
         """Return the total of this weight at the source times another at the target."""
-        replay, totals = choices.replay, np.empty(len(choices))
-        aging, births, clock = np.empty((0, 2)), choices.at, choices.at
-        if self.aging is not None or target.aging is not None:
-            require_affordable(recount_work(choices), "a weight of age over the unlinked pairs")
-            ages = (1.0 if end.aging is None else end.aging for end in (self, target))
-            aging = np.column_stack(np.broadcast_arrays(*ages))
-            births, clock = replay.births, choices.clock
-        link_sums(
-            *(replay.edges, replay.changes, replay.after, *replay.ownership),
-            *(np.column_stack([self.table, target.table]), loop_share, births, aging),
-            *(choices.at, clock, totals),
+        replay, totals = choices.replay, np.zeros(len(choices))
+        firsts, partners, changes, loops = replay.ownership
+        counts = changes * np.where(loops, loop_share, 1.0)
+        tables = np.column_stack([self.table, target.table])
+        links = replay.edges, replay.changes, replay.after, firsts, partners, counts, tables
+        if self.aging is None and target.aging is None:
+            link_sums(*links, choices.at, totals)
+            return totals * self.scale * target.scale
+        ages = (1.0 if end.aging is None else end.aging for end in (self, target))
+        aging, sites = np.array(np.broadcast_arrays(*ages)), len(replay.births)
+        widths = min((_smooth_widths(each, sites) for each in (*aging, aging.prod(0))), key=len)
+        direct = 2 * widths[0] if widths else sites / 2
+        clocks = count(np.diff(choices.clock))
+        require_affordable(
+            5.0 * direct * clocks * len(partners) / sites, "a corner in age over pairs"
         )
+        for width, wider in pairwise([1, *widths, 2 * sites]):
+            nodes, inverse, *_ = _interpolation(width) if width > 1 else _EXACT
+            level = np.array([width, wider]), nodes, inverse
+            aged_link_sums(*links, replay.births, aging, *level, choices.at, choices.clock, totals)
         return totals * self.scale * target.scale
-
-
-def recount_work(choices: Choices) -> float:
-    """Return the steps that it takes to sum over all links anew at each birth."""
-    return 3.0 * float(choices.at[np.flatnonzero(np.diff(choices.clock))].sum(dtype=float))
 
 
 def require_affordable(work: float, what: str) -> None:

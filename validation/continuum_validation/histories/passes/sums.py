@@ -114,76 +114,137 @@ def link_sums(
     changes: Codes,
     after: Indexes,
     firsts: Integers,
-    owned: Indexes,
-    owners: Codes,
+    partners: Indexes,
+    counts: Floats,
     tables: Floats,
-    loop_share: float,
-    births: Indexes,
-    aging: Floats,
     at: Indexes,
-    clock: Indexes,
     totals: Floats,
 ) -> None:
     """Sum `tables[:, 0]` of the source times `tables[:, 1]` of the target over the links.
 
-    The end of a link that has fewer rows owns it, and tells the other end of its own changes. So a
-    change at a hub costs only its links to greater hubs. `owned` lists each site's rows from
-    `firsts` on, as (other end, own side, change). With `aging`, each birth starts the sum anew.
+    The younger end of a link owns it, and tells the other of its own changes. So a change at a hub
+    costs only its links to older sites. A site's links start at its entry of `firsts`; `partners`
+    holds twice the other site plus that site's side, and `counts` what the row adds.
     """
-    sites = firsts.size - 1
-    weights, told = np.zeros((sites, 2)), np.zeros((sites, 2))
-    states, loops = np.zeros(sites, np.int32), np.zeros(sites)
-    ends, step = firsts.copy(), np.zeros(2)
-    total, now, row = 0.0, 0, 0
+    ends = firsts.copy()
+    weights, told = np.zeros(2 * firsts.size), np.zeros(2 * firsts.size)
+    total, row = 0.0, 0
     for query in range(at.size):
-        anew = aging.size > 0 and clock[query] != now
         while row < at[query]:
             for side in range(2):
-                site = edges[row, side]
-                states[site] = after[row, side]
-                if anew:
-                    continue
-                total -= loops[site] * weights[site, 0] * weights[site, 1]
-                for role in range(2):
-                    weight = tables[states[site], role]
-                    if aging.size:
-                        weight *= aging[max(now - births[site], 0), role]
-                    step[role], weights[site, role] = weight - weights[site, role], weight
-                    total += step[role] * told[site, role]
-                total += loops[site] * weights[site, 0] * weights[site, 1]
+                site, state = edges[row, side], after[row, side]
+                source = tables[state, 0] - weights[2 * site]
+                target = tables[state, 1] - weights[2 * site + 1]
+                total += source * told[2 * site] + target * told[2 * site + 1]
+                weights[2 * site], weights[2 * site + 1] = tables[state, 0], tables[state, 1]
                 gained = 0.0
-                for entry in range(firsts[site], ends[site]):
-                    other, role = owned[entry, 0], owned[entry, 1]
-                    change = owned[entry, 2] * step[role]
-                    told[other, 1 - role] += change
-                    gained += change * weights[other, 1 - role]
+                for entry in range(firsts[site], ends[site] if source or target else 0):
+                    partner = np.uint32(partners[np.uint64(entry)])
+                    change = counts[np.uint64(entry)] * (source if partner & 1 else target)
+                    told[partner] += change
+                    gained += change * weights[partner]
                 total += gained
-            u, v = edges[row, 0], edges[row, 1]
             if changes[row] <= ADD:
-                count = changes[row] * (loop_share if u == v else 1.0)
-                total += count * weights[u, 0] * weights[v, 1]
-                if u == v:
-                    loops[u] += count
-                else:
-                    role = owners[row]
-                    ends[edges[row, role]] += 1
-                    told[edges[row, 1 - role], 1 - role] += count * weights[edges[row, role], role]
+                owner = max(edges[row, 0], edges[row, 1])
+                partner = np.uint32(partners[ends[owner]])
+                change = counts[ends[owner]] * weights[2 * owner + 1 - (partner & 1)]
+                told[partner] += change
+                total += change * weights[partner]
+                ends[owner] += 1
+            row += 1
+        totals[query] = total
+
+
+@compiled
+def aged_link_sums(
+    edges: Indexes,
+    changes: Codes,
+    after: Indexes,
+    firsts: Integers,
+    partners: Indexes,
+    counts: Floats,
+    tables: Floats,
+    births: Indexes,
+    aging: Floats,
+    widths: Integers,
+    nodes: Integers,
+    inverse: Floats,
+    at: Indexes,
+    clock: Indexes,
+    totals: Floats,
+) -> None:
+    """Add to the totals of `link_sums`, with `aging[side]` in the weights, one level's links.
+
+    The levels are those of `aged_sums`, and a link is in that of its younger end. `widths` holds
+    this level's and the next one's. Within a block, every sum is kept at each of the `nodes`.
+    """
+    (width, wider), size = widths, nodes.size
+    ends, states = firsts.copy(), np.zeros(firsts.size, np.int32)
+    # Only the ends of this level's links have a row of `told`, so that it stays in the cache.
+    places, holders = np.zeros(2 * firsts.size, np.int32), np.zeros(2 * firsts.size, np.int32)
+    told, values = np.empty((2 * firsts.size, size)), np.zeros(size)
+    start, low, high, used, row = -width, 0, 0, 0, 0
+
+    def tell(site: int, entry: int, source: float, target: float, start: int, used: int) -> int:
+        partner = partners[entry]
+        other, side = partner >> 1, partner & 1
+        if not places[partner]:
+            used += 1
+            places[partner], holders[used] = used, partner
+            for node in range(size):
+                told[used, node] = 0.0
+        change, place = counts[entry] * (source if side else target), places[partner]
+        own, others, weight = (
+            start - births[site],
+            start - births[other],
+            tables[states[other], side],
+        )
+        for node in range(size):
+            term = change * aging[1 - side, max(own + nodes[node], 0)]
+            term *= aging[side, max(others + nodes[node], 0)]
+            told[place, node] += term
+            values[node] += term * weight
+        return used
+
+    for query in range(at.size):
+        now = clock[query]
+        anew = now - start >= width
+        if anew:
+            for place in range(1, used + 1):
+                places[holders[place]] = 0
+            values[:], used, low, high = 0.0, 0, 0, 0
+        while row < at[query]:
+            for side in range(2):
+                site, state = edges[row, side], after[row, side]
+                source = tables[state, 0] - tables[states[site], 0]
+                target = tables[state, 1] - tables[states[site], 1]
+                states[site] = state
+                for end in range(2):
+                    place = places[2 * site + end]
+                    for node in range(size if place else 0):
+                        values[node] += (target if end else source) * told[place, node]
+                if low <= site < high and (source != 0 or target != 0):
+                    for entry in range(firsts[site], ends[site]):
+                        used = tell(site, entry, source, target, start, used)
+            if changes[row] <= ADD:
+                site = max(edges[row, 0], edges[row, 1])
+                if low <= site < high:
+                    source, target = tables[states[site], 0], tables[states[site], 1]
+                    used = tell(site, ends[site], source, target, start, used)
+                ends[site] += 1
             row += 1
         if anew:
-            now, total = clock[query], 0.0
-            for site in range(now):
-                for role in range(2):
-                    age = max(now - births[site], 0)
-                    weights[site, role] = tables[states[site], role] * aging[age, role]
-                    told[site, role] = 0.0
-            for site in range(now):
-                total += loops[site] * weights[site, 0] * weights[site, 1]
+            start = now - now % width
+            low = np.searchsorted(births, now - now % wider - wider)
+            high = np.searchsorted(births, start - width if size > 1 else now + 1)
+            for site in range(low, high):
+                source, target = tables[states[site], 0], tables[states[site], 1]
                 for entry in range(firsts[site], ends[site]):
-                    other, role = owned[entry, 0], owned[entry, 1]
-                    weight = owned[entry, 2] * weights[site, role]
-                    told[other, 1 - role] += weight
-                    total += weight * weights[other, 1 - role]
-        totals[query] = total
+                    used = tell(site, entry, source, target, start, used)
+        x, polynomial = 2 * (now - start) / max(width - 1, 1) - 1, 0.0
+        for power in range(size):
+            polynomial = polynomial * x + _dot(inverse[power], values)
+        totals[query] += polynomial
 
 
 @compiled
