@@ -65,7 +65,7 @@ def read_timed(data: Any, columns: Any, directed: bool) -> TimedLinks:
     assert labels is not None
     check_size(len(labels), len(edges))
     if labels.dtype == object:
-        order = np.argsort(labels)
+        order = np.array(sorted(range(len(labels)), key=labels.tolist().__getitem__))
         edges, labels = np.argsort(order).astype(np.int32)[edges], labels[order]
     times, removals = None, np.zeros(len(edges), bool)
     if chosen[2:]:

@@ -18,8 +18,10 @@ _DATE = re.compile(_DAY.pattern + r"([T ]\d.*)?")
 _CLOCK = re.compile(r"\d\d?:\d\d.*")
 _AFTER_CLOCK = re.compile(r"[-+]\d\d:?(00|30|45)|[AP]M", re.IGNORECASE)
 _PLAIN_DATES = re.compile(r"(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?+)?+Z?+)?+\n)++", re.ASCII)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d\S*")
 _ONE_DIGIT = re.compile(r"(?<![\d.])\d(?!\d)")
-_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+_EPOCHS = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
+_TICK = timedelta(microseconds=1)
 _MISSING = np.iinfo(np.int64).min  # NumPy's NaT
 _YEARS, _LEAST_SECONDS = (1600, 2200), 1e7
 _MOST_COLUMNS = 6
@@ -37,15 +39,15 @@ def _microseconds(cell: object) -> int:
         cell = cell.isoformat()
     if not isinstance(cell, str) or not _DATE.fullmatch(text := cell.strip().removesuffix(" UTC")):
         return _MISSING
-    day, _, clock = text.replace("T", " ").partition(" ")
-    day = re.sub("[/.]", "-", day) + "-01" * (len(text) == 7)
+    if not _ISO.fullmatch(text):
+        day, _, clock = text.replace("T", " ").partition(" ")
+        day = re.sub("[/.]", "-", day) + "-01" * (len(text) == 7)
+        text = _ONE_DIGIT.sub(r"0\g<0>", f"{day} {clock.replace(' ', '')}".strip())
     try:
-        instant = datetime.fromisoformat(
-            _ONE_DIGIT.sub(r"0\g<0>", f"{day} {clock.replace(' ', '')}".strip())
-        )
+        instant = datetime.fromisoformat(text)
     except ValueError:
         return _MISSING
-    return (instant.replace(tzinfo=instant.tzinfo or UTC) - _EPOCH) // _TICK
+    return (instant - _EPOCHS[instant.tzinfo is None]) // _TICK
 
 
 def is_date(sheet: Sheet, at: int) -> bool:

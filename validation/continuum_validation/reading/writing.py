@@ -2,8 +2,8 @@
 
 import gzip
 import io
-import shutil
-import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -13,31 +13,26 @@ from numpy.typing import NDArray
 from continuum.support.arguments import shown
 from continuum.support.errors import ModelError, suggestion
 from continuum.support.files import FilePath, as_path, replacing
-from continuum.support.imports import optional
+from continuum_validation.reading.completing import pair_keys
 from continuum_validation.reading.stamp import Stamp
 
 if TYPE_CHECKING:
     from continuum_validation.sampling import Network
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " ", ".edges": " ", ".edgelist": " ", "": " "}
-# The library's name for each graph format, and how a comment is written in it.
-_GRAPH_FORMATS = {
-    ".graphml": ("graphml", "<!-- {} -->\n"),
-    ".gml": ("gml", "# {}\n"),
-    ".net": ("pajek", "% {}\n"),
-    ".mtx": ("mtx", "% {}\n"),
-}
-_BLOCK_LINKS = 2**16
+_GRAPHML = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="birth" for="node" attr.name="birth" attr.type="long"/>
+<graph edgedefault="{}directed">
+"""
+_BLOCK_ROWS = 2**16
 
 
 def network_format(path: FilePath) -> str:
     """Return the suffix that decides how `write_network` writes `path`, or say why it cannot."""
     suffix = Path(as_path(path).name.lower().removesuffix(".gz")).suffix
-    known = [name for name in (*_SEPARATORS, *_GRAPH_FORMATS) if name]
+    known = [name for name in _WRITERS if name]
     if suffix and suffix not in known:
         raise ModelError(f"cannot write a network as {suffix!r}; {suggestion(suffix, known)}")
-    if suffix in _GRAPH_FORMATS and suffix != ".mtx":
-        optional("igraph", "graphs")
     return suffix
 
 
@@ -64,44 +59,60 @@ def write_network(network: "Network", path: FilePath) -> None:
         compressed = draft.name.lower().endswith(".gz")
         stream = gzip.GzipFile("", "wb", 4, file, mtime=0) if compressed else file
         with io.TextIOWrapper(stream, "utf-8", newline="\n") as text:
-            if suffix in _SEPARATORS:
-                _write_links(edges, stamp.lines(), _SEPARATORS[suffix], text)
-            else:
-                _write_graph(edges, stamp, *_GRAPH_FORMATS[suffix], text)
+            _WRITERS[suffix](edges, stamp, text)
 
 
-def _write_links(edges: NDArray[Any], stamp: list[str], separator: str, text: IO[str]) -> None:
-    text.writelines(f"# {line}\n" for line in stamp)
-    for start in range(0, len(edges), _BLOCK_LINKS):
-        block = edges[start : start + _BLOCK_LINKS]
-        text.write(f"%d{separator}%d\n" * len(block) % tuple(block.ravel().tolist()))
+def _rows(line: str, rows: NDArray[Any], text: IO[str]) -> None:
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[start : start + _BLOCK_ROWS]
+        text.write(line * len(block) % tuple(block.ravel().tolist()))
 
 
-def _write_graph(edges: NDArray[Any], stamp: Stamp, form: str, comment: str, text: IO[str]) -> None:
-    births = stamp.births
-    with tempfile.TemporaryDirectory() as folder:
-        plain = Path(folder, f"graph.{form}")
-        if form == "mtx":
-            _write_matrix(edges, len(births), stamp.directed, plain)
-        else:
-            graph = optional("igraph", "graphs").Graph(len(births), edges, stamp.directed)
-            if form == "gml" and graph.has_multiple():
-                graph["multigraph"] = 1  # networkx insists on being told
-            graph.vs["birth"] = births.tolist()
-            graph.vs["name" if form == "pajek" else "label"] = list(map(str, range(len(graph.vs))))
-            graph.write(str(plain), format=form)
-        with plain.open(encoding="utf-8") as written:
-            if form in ("graphml", "mtx"):  # these must open with their declaration
-                text.write(written.readline())
-            text.writelines(map(comment.format, stamp.lines()))
-            shutil.copyfileobj(written, text)
+def _list(separator: str, edges: NDArray[Any], stamp: Stamp, text: IO[str]) -> None:
+    text.writelines(f"# {line}\n" for line in stamp.lines())
+    _rows(f"%d{separator}%d\n", edges, text)
 
 
-def _write_matrix(edges: NDArray[Any], sites: int, directed: bool, path: Path) -> None:
-    from scipy import io as matrix_io
-    from scipy import sparse
+def _graphml(edges: NDArray[Any], stamp: Stamp, text: IO[str]) -> None:
+    text.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+    text.writelines(f"<!-- {line} -->\n" for line in stamp.lines())
+    text.write(_GRAPHML.format("" if stamp.directed else "un"))
+    sites = np.column_stack([np.arange(len(stamp.births)), stamp.births])
+    _rows('<node id="%d"><data key="birth">%d</data></node>\n', sites, text)
+    _rows('<edge source="%d" target="%d"/>\n', edges, text)
+    text.write("</graph>\n</graphml>\n")
 
-    ends = tuple(edges.T) if directed else (edges.max(axis=1), edges.min(axis=1))
-    entries = sparse.coo_array((np.ones(len(edges), np.int64), ends), shape=(sites, sites))
-    entries.sum_duplicates()
-    matrix_io.mmwrite(path, entries, symmetry="general" if directed else "symmetric")
+
+def _gml(edges: NDArray[Any], stamp: Stamp, text: IO[str]) -> None:
+    text.writelines(f"# {line}\n" for line in stamp.lines())
+    pairs, sites = np.sort(pair_keys(edges.astype(np.int32), stamp.directed)), len(stamp.births)
+    repeats = (pairs[1:] == pairs[:-1]).any()  # networkx insists on being told
+    text.write(f"graph [\ndirected {stamp.directed:d}\n" + "multigraph 1\n" * int(repeats))
+    nodes = np.column_stack([np.arange(sites), np.arange(sites), stamp.births])
+    _rows('node [ id %d label "%d" birth %d ]\n', nodes, text)
+    _rows("edge [ source %d target %d ]\n", edges, text)
+    text.write("]\n")
+
+
+def _pajek(edges: NDArray[Any], stamp: Stamp, text: IO[str]) -> None:
+    text.writelines(f"% {line}\n" for line in stamp.lines())
+    text.write(f"*Vertices {len(stamp.births)}\n")
+    _rows('%d "%d"\n', np.arange(len(stamp.births))[:, None] + [1, 0], text)
+    text.write("*Arcs\n" if stamp.directed else "*Edges\n")
+    _rows("%d %d\n", edges + 1, text)
+
+
+def _matrix(edges: NDArray[Any], stamp: Stamp, text: IO[str]) -> None:
+    symmetry, sites = "general" if stamp.directed else "symmetric", len(stamp.births)
+    text.write(f"%%MatrixMarket matrix coordinate integer {symmetry}\n")
+    text.writelines(f"% {line}\n" for line in stamp.lines())
+    ends = edges if stamp.directed else np.sort(edges)[:, ::-1]
+    pairs, copies = np.unique(pair_keys(ends.astype(np.int32)), return_counts=True)
+    text.write(f"{sites} {sites} {len(pairs)}\n")
+    _rows("%d %d %d\n", np.column_stack([pairs.view(np.int32).reshape(-1, 2) + 1, copies]), text)
+
+
+_WRITERS: dict[str, Callable[[NDArray[Any], Stamp, IO[str]], None]] = {
+    **{suffix: partial(_list, separator) for suffix, separator in _SEPARATORS.items()},
+    **{".graphml": _graphml, ".gml": _gml, ".net": _pajek, ".mtx": _matrix},
+}
