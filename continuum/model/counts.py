@@ -53,7 +53,7 @@ class LinkLaw:
         return isinstance(source, LinkLaw | Mapping) or hasattr(source, "support")
 
     @classmethod
-    def of(cls, source: Any, read: Callable[[str, Any], Expr]) -> Self:
+    def of(cls, source: Any, read: Callable[..., Expr]) -> Self:
         """Convert a SciPy law, or a mapping from numbers to chances, which `read` checks."""
         if isinstance(source, cls):
             return source
@@ -65,7 +65,8 @@ class LinkLaw:
             source = dict(zip(settings["values"], settings["probabilities"], strict=True))
         if len(source) > _MAX_LISTED:
             raise ModelError(f"{len(source)} numbers of links are too many; list {_MAX_LISTED}")
-        return cls(_merged([(read("links", n), read("probability", p)) for n, p in source.items()]))
+        outcomes = [(read("links", n), read("probability", p, most=1)) for n, p in source.items()]
+        return cls(_merged(outcomes))
 
     @cached_property
     def mean(self) -> Expr:
@@ -121,7 +122,7 @@ def _checked(named: Fitness) -> Fitness:
     low = law.support()[0]
     if not hasattr(law.dist, "pmf") or low < 0 or low % 1:
         raise ModelError(
-            f"links needs a law of whole numbers from 0, such as scipy.stats.poisson(2), "
+            f"links needs a distribution of whole numbers from 0, such as scipy.stats.poisson(2), "
             f"not {shown(named)}"
         )
     if not (mean := _mean_of(law)) <= MAX_COUNT:

@@ -231,7 +231,7 @@ class RateEquation(Stored):
                     raise ModelError(f"{name}={decimal_text(value)} makes {field} negative")
         if self.fitness is None and any(x.has(FITNESS) for x in self._expressions):
             raise ModelError(
-                "the equation uses fitness; add its law, as fitness=scipy.stats.uniform()"
+                "the equation uses fitness; add its distribution, as fitness=scipy.stats.uniform()"
             )
         if len(set().union(*(x.atoms(Total) for x in self._expressions))) > MAX_TOTALS:
             raise ModelError(f"the equation has too many different totals; it takes {MAX_TOTALS}")

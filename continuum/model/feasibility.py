@@ -7,6 +7,7 @@ import numpy as np
 import sympy
 from sympy import Expr
 
+from continuum.model.counts import MAX_COUNT
 from continuum.model.expressions import VARIABLES, T, decimal_text, evaluate
 from continuum.model.rule import Rule
 from continuum.model.rules import Grow
@@ -58,6 +59,8 @@ def check_feasible(model: "Model") -> None:
                 raise ModelError(f"{rule}: {part} needs directed links; set directed=True")
     known_links = not _has_parameters(*(rule.mean_links for rule in model.rules_of(Grow)))
     if model.depends_on_time and (known_links or model.initial is not None):
+        if model.first_sites > MAX_COUNT + 1:
+            raise ModelError(f"the first sites have too many links; the limit is {MAX_COUNT}")
         _check_times(model, model.first_sites + 1 + _PROBES)
     removed = -sympy.Add(*(rule.links_made for rule in model.rules if rule.lowers_degrees))
     _check_balance(model, "RemoveLinks", "links", removed, model.links_made)

@@ -103,7 +103,9 @@ class Model(Stored):
             declared_schedule=schedule,
         )
         if fitness is None and any(FITNESS in rule.symbols for rule in rules):
-            raise ModelError("a weight uses fitness; add its law, as fitness=scipy.stats.uniform()")
+            raise ModelError(
+                "a weight uses fitness; add its distribution, as fitness=scipy.stats.uniform()"
+            )
         self._check_initial()
         check_feasible(self)
 

@@ -50,9 +50,7 @@ def of_models(folder):
     makers = {
         "a model": lambda: Model(AddLinks("c*t"), Grow({1: 0.5, 3: 0.5}, "k**a / age")),
         "an equation": lambda: RateEquation({"x": "c*(x + a)/total(x + a)", "y": "y/total(y)"}),
-        "a model with 10⁵ initial links": lambda: Model(
-            AddLinks("c"), Grow(1, "k + a"), initial=ring
-        ),
+        "10⁵ initial links": lambda: Model(AddLinks("c"), Grow(1, "k + a"), initial=ring),
     }
     for name, make in makers.items():
         stated, path = make(), folder / "model.toml"

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from continuum import AddLinks, Grow, Model, models
-from continuum_validation import fit, history, sample
+from continuum_validation import check, compare, fit, history, sample
 from tests.benchmarks.timing import Row, best_times
 
 POWERS = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))
+AGED_PAIRS = Model(AddLinks(1, ("k * age**-a",) * 2), Grow(1))
 
 
 def table(model, links, stamps=None):
@@ -44,7 +45,31 @@ def large(m):
     print(time.process_time() - start, peak / 2 ** (30 if sys.platform == "darwin" else 20))
 
 
+def calls(links):
+    """Yield the seconds of each public call in turn, on a history that has nothing cached."""
+    model = POWERS.bind(a=1, b=0.7, c=1)
+    data = table(model, links)
+    jobs = {
+        "history": lambda h: history(data, (0, 1, 2)),
+        "rates": lambda h: h.rates(),
+        "kernel of newcomers": lambda h: h.kernel("Grow"),
+        "kernel of pairs": lambda h: h.kernel("AddLinks"),
+        "at": lambda h: h.at(),
+        "fit of three parameters": lambda h: fit(h, POWERS),
+        "that fit's whole report": lambda h: fit(h, POWERS).to_dict(),
+        "compare of two models": lambda h: compare(h, [POWERS, models.developing()]),
+        "check": lambda h: check(h, model, rng=1, workers=1),
+    }
+    for name, job in jobs.items():
+        fresh = partial(job, history(data, (0, 1, 2)))
+        yield name, *best_times(fresh, repeats=1, clock=time.process_time)
+
+
 def rows():
+    list(calls(500))  # compiles and loads the code
+    for links, words in (10**3, "10³"), (10**6, "10⁶"):
+        for name, seconds in calls(links):
+            yield Row(f"{name}, {words} links", "", seconds, unit="s")
     timed = partial(best_times, clock=time.process_time)
     for m, stamps in (1, None), (5, None), (5, 100):
         family = models.nonlinear(m=m)
@@ -60,6 +85,7 @@ def rows():
         ("links between old sites", POWERS, {"a": 1, "b": 1, "c": 1}, "AddLinks"),
         ("the same, c=6", POWERS, {"a": 1, "b": 1, "c": 6}, "AddLinks"),
         ("an age weight", models.aging(), {"alpha": 0.5}, "Grow"),
+        ("an age weight over unlinked pairs", AGED_PAIRS, {"a": 0}, "AddLinks"),
     ]
     for name, family, values, rule in cases:
         tables = [table(family.bind(**values), links) for links in (10**4, 10**5, 10**6)]

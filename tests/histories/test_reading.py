@@ -109,6 +109,7 @@ def test_a_date_keeps_its_clock_and_zone(tmp_path, text, instant, separator):
     ("data", "cause"),
     [
         (None, "one row for each link"),
+        (["a.csv", "b.csv"], "one file at a time"),
         (ROWS.T, "on its side"),
         (np.ma.masked_equal(ROWS, 5), "masked"),
         (nx.path_graph(4).edges, "order of time"),

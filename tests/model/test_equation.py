@@ -56,7 +56,7 @@ def test_an_equation_comes_back_from_its_settings(equation):
         ({"rate": "k + " * 200 + "k"}, "too long"),
         ({"rate": "total(k, 1)"}, "one argument"),
         ({"rate": "k**1000"}, "exponent"),
-        ({"rate": "k*fitness"}, "add its law"),
+        ({"rate": "k*fitness"}, "add its distribution"),
         ({"rate": {"t": 1}}, "cannot name a field"),
         ({"rate": {}}, "1 to 8 fields"),
         ({"rate": {"x": 1, "y": 1}, "birth": {"x": 1}}, "no value for the field y"),

@@ -81,7 +81,7 @@ def test_fitness_compares_by_its_parameters():
         (lambda: Model(), "needs a Grow"),
         (lambda: Model("Grow"), "takes rules"),
         (lambda: Model(*[Grow()] * 33), "too many"),
-        (lambda: Model(Grow(1, "fitness")), "add its law"),
+        (lambda: Model(Grow(1, "fitness")), "add its distribution"),
         (lambda: Model(RemoveLinks(0.5), Grow(1, "1/k")), "not finite at k=0"),
         (lambda: Model(RemoveLinks(0.5), Grow(2, "k-1")), "negative at k=0"),
         (lambda: Model(Grow(), initial=[(0, 0)]), "loops=True"),

@@ -4,10 +4,12 @@ from .checking import Fit as Fit
 from .checking import assert_follows as assert_follows
 from .checking import check as check
 from .checking import fit as fit
+from .histories import EventRate as EventRate
 from .histories import EventRates as EventRates
 from .histories import History as History
 from .histories import HistoryFit as HistoryFit
 from .histories import Kernel as Kernel
+from .histories import PredictedExponent as PredictedExponent
 from .histories import Ranking as Ranking
 from .histories import Survey as Survey
 from .histories import compare as compare

@@ -12,8 +12,8 @@ import numpy as np
 
 from continuum.numeric.grids.panels import INTEGRAL, ORDER, WEIGHTS
 from continuum.numeric.mean_degree.step import CohortState, GrowingSites, PanelStep
-from continuum.numeric.mixing import AndersonMixing
 from continuum.numeric.mean_degree.young import transport
+from continuum.numeric.mixing import AndersonMixing
 from continuum.support.arguments import Floats
 
 # The rate of relaxation, per unit of ln t, from which implicit panels cost less than narrow ones.

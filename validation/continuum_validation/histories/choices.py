@@ -18,14 +18,14 @@ from continuum_validation.histories.passes.draws import log_set_chances
 from continuum_validation.histories.replay import Choices
 from continuum_validation.histories.rows import count, run_bounds
 from continuum_validation.histories.weights import (
-    Product,
     Values,
+    WeightTable,
     link_products,
     require_affordable,
     site_products,
 )
 
-Tilts: TypeAlias = Sequence[Product]
+Tilts: TypeAlias = Sequence[WeightTable]
 
 _NOTHING = 1e-10  # of the largest total so far: what rounding leaves of a total of zero
 
@@ -70,11 +70,11 @@ class Chooser(ABC):
         return np.flatnonzero(nothing & ~self.choices.replay.tied[self.choices.at])
 
     @cached_property
-    def _everyone(self) -> Product:
-        return Product(self.choices.replay.by_state(1.0))
+    def _everyone(self) -> WeightTable:
+        return WeightTable(self.choices.replay.by_state(1.0))
 
 
-def _tilted(parts: list[Product], tilts: Tilts) -> list[Product]:
+def _tilted(parts: list[WeightTable], tilts: Tilts) -> list[WeightTable]:
     return [part * tilts[0] for part in parts] if tilts else parts
 
 
@@ -85,10 +85,10 @@ def log_shares(chosen: Floats, totals: Floats) -> Floats:
         return np.log(shares, out=shares)
 
 
-class Targets(Chooser):
+class TargetChooser(Chooser):
     """A newcomer's targets, as a set: the data do not say in which order it drew them."""
 
-    def weighed(self, values: Values, tilts: Tilts) -> tuple[list[Product], Floats, Floats]:
+    def weighed(self, values: Values, tilts: Tilts) -> tuple[list[WeightTable], Floats, Floats]:
         """Return the weight as products, its value at each pick, and its total at each event."""
         choices = self.choices
         parts = _tilted(site_products(self.weights[0], choices, values), tilts)
@@ -133,7 +133,7 @@ class Targets(Chooser):
         return orders
 
 
-class Pairs(Chooser):
+class PairChooser(Chooser):
     """A pair of old sites, by the product of two weights, among the pairs that may be linked."""
 
     def logs(self, values: Values, tilts: Tilts = ()) -> Floats:
@@ -149,14 +149,16 @@ class Pairs(Chooser):
             logs[events] = log_shares(*self._weighed(everyone, everyone)[:2])[events]
         return logs
 
-    def _weighed(self, sources: list[Product], targets: list[Product]) -> tuple[Floats, ...]:
+    def _weighed(
+        self, sources: list[WeightTable], targets: list[WeightTable]
+    ) -> tuple[Floats, ...]:
         """Return the weight of the chosen pair, of the legal pairs, and of all ordered pairs."""
         choices, model, alike = self.choices, self.model, sources is targets
         require_affordable(
             10.0 * len(sources) * len(targets) * len(choices.replay.changes), "these two weights"
         )
 
-        def picked(parts: list[Product], side: int) -> Floats:
+        def picked(parts: list[WeightTable], side: int) -> Floats:
             return np.sum([part.picked(choices, side) for part in parts], axis=0)  # type: ignore[no-any-return]
 
         chosen = picked(sources, 0) * picked(targets, 1)
@@ -177,7 +179,7 @@ class Pairs(Chooser):
         return chosen, totals, scale
 
 
-class Links(Chooser):
+class LinkChooser(Chooser):
     """A link to remove, by a weight of the degrees at its ends."""
 
     def logs(self, values: Values, tilts: Tilts = ()) -> Floats:
@@ -190,14 +192,14 @@ class Links(Chooser):
             logs[events] = log_shares(*self._weighed([(self._everyone,) * 2]))[events]
         return logs
 
-    def _weighed(self, parts: list[tuple[Product, Product]]) -> tuple[Floats, Floats]:
+    def _weighed(self, parts: list[tuple[WeightTable, WeightTable]]) -> tuple[Floats, Floats]:
         choices, copies = self.choices, self.choices.replay.copies
         chosen = np.sum([u.picked(choices, 0) * v.picked(choices, 1) for u, v in parts], axis=0)
         totals = np.sum([u.over_links(v, choices, 1.0) for u, v in parts], axis=0)
         return chosen if copies is None else chosen * (copies[choices.at] + 1), totals
 
 
-class Sites(Chooser):
+class SiteChooser(Chooser):
     """A site to remove, uniformly. Only the engine's record shows these, and it has no ties."""
 
     def logs(self, values: Values, tilts: Tilts = ()) -> Floats:

@@ -28,9 +28,9 @@ from continuum_validation.histories.passes.codes import (
     UNLINK,
     Flags,
 )
+from continuum_validation.histories.periods import PeriodCounts
 from continuum_validation.histories.rows import count, run_bounds, spread
 from continuum_validation.histories.sorting import SMALL_START, Events
-from continuum_validation.histories.tally import Tally
 from continuum_validation.histories.weights import Infeasible, Values
 
 DIRECTIONS = {"out": GROW, "in": GROW_IN}
@@ -227,7 +227,7 @@ class ByPeriods(ABC):
 
     parameters: tuple[str, ...]
 
-    def __init__(self, tally: Tally, model: Model) -> None:
+    def __init__(self, tally: PeriodCounts, model: Model) -> None:
         self.tally, self.model = tally, model
         self._times = tally.times if model.depends_on_time else tally.times[:, :1]
 
@@ -254,7 +254,7 @@ def _multinomial(counts: list[Any], means: list[Any]) -> tuple[Floats, int]:
 class PeriodRates(ByPeriods):
     """The events of each kind beside the births."""
 
-    def __init__(self, tally: Tally, model: Model, rules: Mapping[int, Rule]) -> None:
+    def __init__(self, tally: PeriodCounts, model: Model, rules: Mapping[int, Rule]) -> None:
         super().__init__(tally, model)
         self.rules = rules
         self.parameters = parameters_of(*(rule.rate for rule in model.rules))
@@ -269,7 +269,7 @@ class PeriodRates(ByPeriods):
 class PeriodNewcomers(ByPeriods):
     """The newcomers' directions, and their mean number of links."""
 
-    def __init__(self, events: Events, tally: Tally, model: Model) -> None:
+    def __init__(self, events: Events, tally: PeriodCounts, model: Model) -> None:
         super().__init__(tally, model)
         grows = model.rules_of(Grow)
         self.links = Add(*(rule.links_made for rule in grows))

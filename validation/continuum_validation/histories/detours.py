@@ -8,7 +8,7 @@ from sympy import Expr
 from continuum.model import AGE, Grow, Model
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import Unsupported
-from continuum_validation.histories.choices import Targets, Tilts, log_shares, parameters_of
+from continuum_validation.histories.choices import TargetChooser, Tilts, log_shares, parameters_of
 from continuum_validation.histories.counts import amount
 from continuum_validation.histories.passes.draws import MOST_LISTED, log_triad_chances
 from continuum_validation.histories.passes.sums import inflows
@@ -18,10 +18,10 @@ from continuum_validation.histories.weights import Infeasible, Values
 from continuum_validation.reading.completing import pair_keys
 
 
-def targets_of(choices: Choices, model: Model, rule: Grow) -> Targets:
+def targets_of(choices: Choices, model: Model, rule: Grow) -> TargetChooser:
     """Return the choices of a `Grow`, or refuse one whose detours have no exact likelihood."""
     if rule.triads == 0 and rule.redirect == 0:
-        return Targets(choices, model, rule.weight)
+        return TargetChooser(choices, model, rule.weight)
     events, most = choices.replay.events, np.diff(choices.starts).max()
     if (np.diff(events.born)[events.tied] > 1).sum() > 0.1 * len(events.tied):
         cause = "needs the time of each birth"
@@ -38,7 +38,7 @@ def targets_of(choices: Choices, model: Model, rule: Grow) -> Targets:
     )
 
 
-class _Detour(Targets):
+class _Detour(TargetChooser):
     def __init__(self, choices: Choices, model: Model, weight: Expr, chance: Expr) -> None:
         super().__init__(choices, model, weight)
         self._chance, self.parameters = chance, parameters_of(weight, chance)

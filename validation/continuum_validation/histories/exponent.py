@@ -14,7 +14,7 @@ _SIMULATED_SITES, _MOST_RUNS = 10**6, 200
 
 
 @dataclass(frozen=True)
-class Prediction:
+class PredictedExponent:
     """γ over the degrees from `k_min` on, by the likelihood estimator of `validate`.
 
     `error` is what independent sites would give to `measured`, and `method` says where `predicted`
@@ -41,7 +41,7 @@ class Prediction:
         )
 
 
-def predict(model: Model, network: Network) -> Prediction:
+def predict(model: Model, network: Network) -> PredictedExponent:
     """Return the exponents of a model and of a network, by one estimator."""
     from continuum_validation.validating.estimators import fit_gamma
 
@@ -49,14 +49,16 @@ def predict(model: Model, network: Network) -> Prediction:
     k_min = int(np.clip(np.sort(degrees)[-min(_LEAST_TAIL, len(degrees))], 2, _LEAST_DEGREE))
     tail = np.count_nonzero(degrees >= k_min)
     if tail < _LEAST_TAIL:
-        return Prediction(np.nan, np.nan, np.nan, k_min, network.of, t, "too few sites")
+        return PredictedExponent(np.nan, np.nan, np.nan, k_min, network.of, t, "too few sites")
     measured = float(fit_gamma(np.bincount(degrees).astype(float), k_min))
     try:
         shares, method = _degree_shares(model, t)
         predicted = float(fit_gamma(shares, k_min))
     except (ModelError, SolverError, Unsupported) as error:
         predicted, method = np.nan, str(error)
-    return Prediction(predicted, measured, (measured - 1) / tail**0.5, k_min, network.of, t, method)
+    return PredictedExponent(
+        predicted, measured, (measured - 1) / tail**0.5, k_min, network.of, t, method
+    )
 
 
 def _degree_shares(model: Model, t: int) -> tuple[Floats, str]:

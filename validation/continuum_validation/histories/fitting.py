@@ -14,7 +14,7 @@ from continuum.support.errors import ModelError
 from continuum.support.results import Table
 from continuum_validation.histories import ties
 from continuum_validation.histories.estimate import Estimate
-from continuum_validation.histories.exponent import Prediction, predict
+from continuum_validation.histories.exponent import PredictedExponent, predict
 from continuum_validation.histories.likelihood import rules_by_kind
 from continuum_validation.histories.order_test import OrderTest, order_test, sentences
 from continuum_validation.histories.passes.codes import GROW, LINK
@@ -156,7 +156,7 @@ class HistoryFit(Judged):
         return sentences(self._test.findings(self.alpha)) if self.verdict == "disagrees" else ""
 
     @cached_property
-    def gamma(self) -> Prediction:
+    def gamma(self) -> PredictedExponent:
         """The exponent that the fitted rules give at the data's size, and the measured one.
 
         It has `.predicted`, `.measured`, that one's `.error`, and the least degree used, `.k_min`.

@@ -25,27 +25,27 @@ from continuum.support.errors import ModelError, Unsupported
 from continuum_validation.histories import counts, ties
 from continuum_validation.histories.choices import (
     Chooser,
-    Links,
-    Pairs,
+    LinkChooser,
+    PairChooser,
     Score,
-    Sites,
-    Targets,
+    SiteChooser,
+    TargetChooser,
     parameters_of,
 )
 from continuum_validation.histories.detours import targets_of
 from continuum_validation.histories.passes.codes import DEATH, GROW, GROW_IN, LINK, UNLINK
+from continuum_validation.histories.periods import PeriodCounts
 from continuum_validation.histories.replay import Replay
 from continuum_validation.histories.rows import Rows, count
-from continuum_validation.histories.tally import Tally
 from continuum_validation.histories.weights import Values
 
 _KINDS: dict[type[Rule], int] = {AddLinks: LINK, RemoveLinks: UNLINK, RemoveSites: DEATH}
 _CHOOSERS: dict[int, tuple[type[Chooser], tuple[Expr, ...]]] = {
-    GROW: (Targets, (S.One,)),
-    GROW_IN: (Targets, (S.One,)),
-    LINK: (Pairs, (S.One, S.One)),
-    UNLINK: (Links, (S.One,)),
-    DEATH: (Sites, ()),
+    GROW: (TargetChooser, (S.One,)),
+    GROW_IN: (TargetChooser, (S.One,)),
+    LINK: (PairChooser, (S.One, S.One)),
+    UNLINK: (LinkChooser, (S.One,)),
+    DEATH: (SiteChooser, ()),
 }
 EVENT_NAMES = {
     GROW: "links of newcomers",
@@ -108,7 +108,7 @@ class Likelihood:
     model: Model
     rules: dict[int, Rule]
     replay: Replay
-    tally: Tally
+    tally: PeriodCounts
     counting: tuple[Term, ...]
     share: float = 1  # of the choices, from the first on, that count
 
@@ -116,7 +116,7 @@ class Likelihood:
     def of(cls, model: Model, replay: Replay) -> "Likelihood":
         """Return the likelihood with its counts by periods, which is smooth in every parameter."""
         events = replay.events
-        rules, tally = rules_by_kind(model, events.rows), Tally.of(events)
+        rules, tally = rules_by_kind(model, events.rows), PeriodCounts.of(events)
         terms: list[Term] = [counts.PeriodNewcomers(events, tally, model)]
         if others := _between_births(rules):
             terms.append(counts.PeriodRates(tally, model, others))

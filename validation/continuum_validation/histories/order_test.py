@@ -18,14 +18,14 @@ from sympy import Symbol
 from continuum.support.arguments import Floats
 from continuum.support.errors import Unsupported
 from continuum_validation.histories import counts
-from continuum_validation.histories.choices import Chooser, Targets, Tilts
+from continuum_validation.histories.choices import Chooser, TargetChooser, Tilts
 from continuum_validation.histories.detours import Triads
 from continuum_validation.histories.estimate import Estimate
 from continuum_validation.histories.likelihood import EVENT_NAMES
 from continuum_validation.histories.passes.codes import GROW, GROW_IN, LINK, STRAY, UNLINK
 from continuum_validation.histories.rates import LEAST_PERIODS, line_through
 from continuum_validation.histories.sorting import SMALL_START
-from continuum_validation.histories.weights import Product, Values, tabled_ages
+from continuum_validation.histories.weights import Values, WeightTable, tabled_ages
 from continuum_validation.verdicts import Verdict
 
 _Tilt: TypeAlias = Callable[[float], Tilts]
@@ -140,7 +140,7 @@ def _of_choices(chooser: Chooser, kind: int, values: Values) -> tuple[list[Depar
             if not index:
                 information = own
                 found += _drift(slopes, curvatures, events)
-    if type(chooser) is Targets:
+    if type(chooser) is TargetChooser:
         found += _triangles(chooser, values, logs)
     return found, information
 
@@ -149,14 +149,14 @@ def _tilts(chooser: Chooser, kind: int) -> Iterator[tuple[str, _Tilt]]:
     """Yield the sites that each tilt favours, and the tilt. The first is a power of the degree."""
     choices, directed = chooser.choices, chooser.model.directed
     replay = choices.replay
-    flat = Product(replay.by_state(1.0))
+    flat = WeightTable(replay.by_state(1.0))
 
     def by_degree(logs: Floats, side: int | None, strength: float) -> Tilts:
-        tilt = Product(replay.by_state(np.exp(strength * logs)))
+        tilt = WeightTable(replay.by_state(np.exp(strength * logs)))
         return [tilt if side in (None, end) else flat for end in range(2)]
 
     def by_age(logs: Floats, strength: float) -> Tilts:
-        return [Product(flat.table, np.exp(strength * logs))] * 2
+        return [WeightTable(flat.table, np.exp(strength * logs))] * 2
 
     own = {GROW: ["k_in"], GROW_IN: ["k_out"], LINK: ["k_out", "k_in"]} if directed else {}
     for end, name in enumerate(own.get(kind, ["k"])):
@@ -193,7 +193,7 @@ def _root_of_gain(gains: Callable[[float], Floats], slope: float, information: f
     return math.copysign(math.sqrt(2 * gain), score)
 
 
-def _triangles(chooser: Targets, values: Values, logs: Floats) -> list[Departure]:
+def _triangles(chooser: TargetChooser, values: Values, logs: Floats) -> list[Departure]:
     """Test for triads. A mean of likelihood ratios exceeds 1/p with a chance of at most p."""
     choices, model = chooser.choices, chooser.model
     if len(choices) == len(choices.sites) or not Triads.suits(choices, model):

@@ -15,9 +15,9 @@ from continuum_validation.histories.counts import DIRECTIONS
 from continuum_validation.histories.estimate import Estimate
 from continuum_validation.histories.fitting import HistoryFit, replay_for, require_simple
 from continuum_validation.histories.passes.codes import DEATH, LINK, UNLINK
+from continuum_validation.histories.periods import PeriodCounts
 from continuum_validation.histories.record import History
 from continuum_validation.histories.replay import Replay
-from continuum_validation.histories.tally import Tally
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,7 +70,7 @@ def compare(history: History, models: Iterable[Model]) -> "Ranking":
 def _uniform(replay: Replay) -> Model:
     """Return a model with the history's kinds of event at free rates, all choosing uniformly."""
     events, rows = replay.events, replay.events.rows
-    tally, present = Tally.of(events), np.bincount(events.kinds, minlength=DEATH + 1)
+    tally, present = PeriodCounts.of(events), np.bincount(events.kinds, minlength=DEATH + 1)
     kinds = {LINK: AddLinks("c", (1, 1)), UNLINK: RemoveLinks("r"), DEATH: RemoveSites("d")}
     rules: list[Rule] = [rule for kind, rule in kinds.items() if present[kind]]
     mean = tally.links.sum() / max(tally.newcomers.sum(), 1)

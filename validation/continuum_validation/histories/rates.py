@@ -11,8 +11,8 @@ from continuum.support.arguments import Floats, Integers, one_of
 from continuum.support.errors import ModelError
 from continuum.support.results import Result, Table
 from continuum_validation.histories.passes.codes import DEATH, LINK, UNLINK
+from continuum_validation.histories.periods import PeriodCounts
 from continuum_validation.histories.sorting import ANY, Events
-from continuum_validation.histories.tally import Tally
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Rate:
+class EventRate:
     """A mean for each new site, with the standard error that its scatter between periods gives.
 
     `trend` is its change from the first birth to the last, along a straight line, and `p_value` the
@@ -43,13 +43,13 @@ class Rate:
     by_period: Floats
 
 
-def line_through(counts: Integers | Floats, births: Integers, middles: Floats) -> Rate:
+def line_through(counts: Integers | Floats, births: Integers, middles: Floats) -> EventRate:
     """Return the mean and the trend of some counts for each birth."""
     kept = births > 0
     value, periods = float(counts.sum() / max(births.sum(), 1)), int(kept.sum())
     by_period = np.where(kept, counts / np.maximum(births, 1), np.nan)
     if periods < LEAST_PERIODS:
-        return Rate(value, np.nan, np.nan, np.nan, by_period)
+        return EventRate(value, np.nan, np.nan, np.nan, by_period)
     residuals = counts - value * births
     error = np.sqrt((residuals**2).sum() * periods / (periods - 1)) / births.sum()
     centred = middles - np.average(middles, weights=births)
@@ -60,12 +60,12 @@ def line_through(counts: Integers | Floats, births: Integers, middles: Floats) -
     spread = max(*spreads, (centred**2).max()) * periods / (periods - 2)
     score = slope * (centred**2 @ births) / np.sqrt(spread)
     p_value = float(2 * stdtr(periods - 2, -abs(score)))
-    return Rate(value, float(error), float(slope * births.sum()), p_value, by_period)
+    return EventRate(value, float(error), float(slope * births.sum()), p_value, by_period)
 
 
 def measure_rates(events: Events) -> "EventRates":
     """Return the rates of a sorted history."""
-    tally = Tally.of(events)
+    tally = PeriodCounts.of(events)
     if not tally.births.sum():
         raise ModelError("no site is born after the first time stamp, so there are no rates")
     counts, middles = tally.events, (tally.born[1:] + tally.born[:-1]) / 2
@@ -97,11 +97,11 @@ class EventRates(Result):
         The births at the middle of each period.
     """
 
-    _rates: Mapping[str, Rate]
+    _rates: Mapping[str, EventRate]
     t: Floats
     notes: tuple[str, ...]
 
-    def __getitem__(self, name: str) -> Rate:
+    def __getitem__(self, name: str) -> EventRate:
         return self._rates[one_of("rate", name, self._rates)]
 
     @property
@@ -120,7 +120,7 @@ class EventRates(Result):
         return tuple(name for name, rate in self._shown.items() if rate.p_value < _ALPHA)
 
     @property
-    def _shown(self) -> dict[str, Rate]:
+    def _shown(self) -> dict[str, EventRate]:
         both = self["added"].value and self["removed"].value
         names = {
             "m",

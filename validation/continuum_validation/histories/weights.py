@@ -36,17 +36,17 @@ class Infeasible(Exception):
 
 
 @dataclass(frozen=True)
-class Product:
+class WeightTable:
     """A table by state, times one by age if any, times a factor for each event."""
 
     table: Floats
     aging: Floats | None = None
     scale: Floats | float = 1.0
 
-    def __mul__(self, other: "Product") -> "Product":
+    def __mul__(self, other: "WeightTable") -> "WeightTable":
         agings = [aging for aging in (self.aging, other.aging) if aging is not None]
         aging = np.prod(agings, axis=0) if agings else None
-        return Product(self.table * other.table, aging, self.scale * other.scale)
+        return WeightTable(self.table * other.table, aging, self.scale * other.scale)
 
     def picked(self, choices: Choices, side: int) -> Floats:
         """Return the weight of each chosen site."""
@@ -74,7 +74,7 @@ class Product:
             )
         return totals * self.scale if isinstance(self.scale, np.ndarray) else totals
 
-    def over_links(self, target: "Product", choices: Choices, loop_share: float) -> Floats:
+    def over_links(self, target: "WeightTable", choices: Choices, loop_share: float) -> Floats:
         """Return the total of this weight at the source times another at the target."""
         replay, totals = choices.replay, np.zeros(len(choices))
         firsts, partners, changes, loops = replay.ownership
@@ -114,7 +114,7 @@ def tabled_ages(choices: Choices) -> Floats:
     return np.arange(sites + sites // _WIDENING + 1.0)
 
 
-def site_products(weight: Expr, choices: Choices, values: Values) -> list[Product]:
+def site_products(weight: Expr, choices: Choices, values: Values) -> list[WeightTable]:
     """Return a site's weight as a sum of products, up to a constant factor."""
     replay = choices.replay
     sites, degrees = replay.events.rows.sites, replay.degrees
@@ -138,7 +138,7 @@ def site_products(weight: Expr, choices: Choices, values: Values) -> list[Produc
 
     if (parts := _parts(weight.xreplace({MEAN_K: FITNESS}))) is not None:
         found = [
-            Product(
+            WeightTable(
                 replay.by_state(_finite(evaluate(degree, **degrees, **values))),
                 by_age(age, **values),
                 by_event(mean, "fitness", **values),
@@ -149,7 +149,7 @@ def site_products(weight: Expr, choices: Choices, values: Values) -> list[Produc
         raise Unsupported(f"the weight {weight} must be a sum of products to hold age and mean_k")
     else:
         found = [
-            Product(
+            WeightTable(
                 table, by_age(weight, **own, **values), by_event(weight, "mean_k", **own, **values)
             )
             for table, own in _each_degree(choices, weight)
@@ -164,14 +164,16 @@ def site_products(weight: Expr, choices: Choices, values: Values) -> list[Produc
     return found
 
 
-def link_products(weight: Expr, choices: Choices, values: Values) -> list[tuple[Product, Product]]:
+def link_products(
+    weight: Expr, choices: Choices, values: Values
+) -> list[tuple[WeightTable, WeightTable]]:
     """Return a link's weight as a sum of products of its two ends."""
     replay = choices.replay
     k = replay.degrees["k"]
 
-    def end(factor: Expr, **given: Any) -> Product:
+    def end(factor: Expr, **given: Any) -> WeightTable:
         table = evaluate(factor, **given, **values)
-        return Product(replay.by_state(_finite(np.where(k > 0, table, 0))))
+        return WeightTable(replay.by_state(_finite(np.where(k > 0, table, 0))))
 
     probes = np.unique(np.quantile(k.clip(1), np.linspace(0, 1, 20), method="nearest"))
     if not (evaluate(weight, k1=probes[:, None], k2=probes, **values) >= 0).all():
@@ -179,7 +181,7 @@ def link_products(weight: Expr, choices: Choices, values: Values) -> list[tuple[
     if (parts := _parts(weight.xreplace({K1: K, K2: AGE}))) is not None:
         return [(end(first, k=k), end(second, age=k)) for first, second, _ in parts]
     return [
-        (Product(table), end(weight, k1=max(own["k"], 1), k2=k))
+        (WeightTable(table), end(weight, k1=max(own["k"], 1), k2=k))
         for table, own in _each_degree(choices, K)
     ]
 
@@ -209,7 +211,7 @@ def _finite(values: Floats) -> Floats:
     return values
 
 
-def _normalised(product: Product, sites: int) -> Product:
+def _normalised(product: WeightTable, sites: int) -> WeightTable:
     """Return a lone product with its largest factors at 1, so that a pair's cannot overflow."""
     sign = 1.0
 
@@ -222,7 +224,7 @@ def _normalised(product: Product, sites: int) -> Product:
         return factor / (low or high or 1)
 
     table, aging, scale = product.table, product.aging, product.scale
-    result = Product(
+    result = WeightTable(
         scaled(table, table),
         None if aging is None else scaled(aging, aging[: sites + 1]),
         scaled(scale, scale) if isinstance(scale, np.ndarray) else scale,

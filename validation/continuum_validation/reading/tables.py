@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,7 @@ def choose_columns(
     if columns:
         chosen = tuple(map(sheet.position, columns))
         if len(set(chosen)) < len(chosen):
-            raise ModelError(f"columns names column {chosen[0]} twice")
+            raise ModelError(f"columns names column {mode(chosen)} twice")
         named, order = named_columns([sheet.names[at] for at in chosen if sheet.names], kind)
         return (named if order == tuple(range(len(chosen))) else kind), chosen, ()
     named, chosen = named_columns(sheet.names, kind, of)

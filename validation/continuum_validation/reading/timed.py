@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from continuum.support.arguments import shown
 from continuum.support.errors import ModelError
 from continuum.support.files import as_path
 from continuum_validation.reading import doubts
@@ -99,6 +100,8 @@ def _sheet(data: Any, columns: Columns) -> tuple[Sheet, str]:
         dynamic = re.match(DYNAMIC, text, re.IGNORECASE)
         if not graph_format(text[dynamic.end() :] if dynamic else text, path.name, "links"):
             return read_sheet(text, columns), text
+    elif isinstance(data, list | tuple) and any(isinstance(x, str | os.PathLike) for x in data[:1]):
+        raise ModelError(f"a history is one table, not {shown(data)}; give one file at a time")
     elif not is_graph(data):
         rows = list(data) if view_name(data) else data
         return as_sheet(rows, "links", columns or (0, 1), _FORMS)[0], ""

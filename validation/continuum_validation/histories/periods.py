@@ -23,7 +23,7 @@ _POINTS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class PeriodCounts:
     """Counts by period. A period ends with a stamp that has a birth, or with the history."""
 
     born: Integers  # before each period, and after the last
@@ -32,7 +32,7 @@ class Tally:
     events: dict[int, Integers]  # by kind; a birth counts only if its direction is certain
 
     @classmethod
-    def of(cls, events: Events) -> "Tally":
+    def of(cls, events: Events) -> "PeriodCounts":
         born, first = events.born, _first_open_stamp(events)
         periods = np.clip((born[-1] - born[first]) // _LEAST_BIRTHS, 1, PERIODS)
         marks = np.rint(np.linspace(born[first], born[-1], periods + 1)[1:-1]).astype(born.dtype)
