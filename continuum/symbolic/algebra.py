@@ -8,6 +8,8 @@ from sympy import Basic, Expr, Symbol
 from continuum.symbolic.polynomials import factors
 
 _MAX_ROOT = 100
+READABLE = 60
+"""The `slack` of a result: one fraction, unless many parameters multiply out in it."""
 
 
 @lru_cache(maxsize=4096, typed=True)

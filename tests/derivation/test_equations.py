@@ -136,10 +136,9 @@ def test_fitness():
 
 
 def test_a_moment_that_diverges_is_not_taken_for_a_number():
-    # ⟨η²⟩ is infinite for this law, though SciPy's formula gives a finite number.
-    law = stats.invweibull(1.7)
-    d = derive(RateEquation("c*(k + fitness**2)/total(k + fitness**2)", fitness=law))
-    assert not any(step.name == "total" for step in d.steps)
+    # ⟨η²⟩ is infinite, though SciPy's `moment` returns −5.67.
+    d = derive(RateEquation("k*total(fitness**2)/(100*t**2)", fitness=stats.pareto(1.7)))
+    assert (d.k, d.beta) == (None, None)
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,9 @@ def among(points: Points, chosen: Any) -> Points:
 def _value(node: Basic, points: Points) -> Any:
     if node.is_Symbol:
         return points[node]
-    if node in (sympy.true, sympy.false):
+    if node.is_Rational:
+        return np.float64(float(node))
+    if node is sympy.true or node is sympy.false:
         return np.bool_(bool(node))
     if isinstance(node, Expr) and node.is_number and not node.has(sympy.Integral):
         number = complex(node)

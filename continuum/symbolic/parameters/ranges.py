@@ -88,7 +88,8 @@ def _as_ranges(condition: Basic, domain: tuple[Basic, ...]) -> Basic:
         name, own = _on_an_axis(relation, by_name)
         by_name.setdefault(name, {})[relation] = own
     bounds = [_on_an_axis(bound, by_name) for bound in domain if bound.is_Relational]
-    axes, truths = [], {}
+    axes: list[_Axis] = []
+    truths = {}
     # The cover drops the first axes first, and a parameter reads better than an expression.
     for name in sorted(by_name, key=lambda name: -sympy.count_ops(name)):
         own, limits = by_name[name], [bound for other, bound in bounds if other == name]
@@ -108,7 +109,7 @@ def _as_ranges(condition: Basic, domain: tuple[Basic, ...]) -> Basic:
 
 def boundaries(conditions: Sequence[Basic], x: Symbol) -> set[Expr]:
     """Return the values of x at which the relations in x alone can change."""
-    relations = {relation for condition in conditions for relation in condition.atoms(Relational)}
+    relations = {relation for condition in conditions for relation in _relations(condition)}
     own = [relation for relation in relations if relation.has(x) and is_solvable(relation)]
     return {root for relation in own for root in _roots_and_poles(relation, x)}
 
@@ -127,10 +128,9 @@ def is_solvable(relation: Basic) -> bool:
     )
 
 
-def _relations(condition: Basic) -> set[Basic]:
-    if condition.is_Relational:
-        return {condition}
-    return set().union(*map(_relations, condition.args))
+@lru_cache(maxsize=1024)
+def _relations(formula: Basic) -> frozenset[Basic]:
+    return frozenset(formula.atoms(Relational))
 
 
 @lru_cache(maxsize=4096)

@@ -20,6 +20,7 @@ INEQUALITIES = (Gt, Ge, Lt, Le)
 _MAX_EXTREMES = 2
 # Facts are multiplied in pairs only up to so many terms.
 _MAX_TERMS = 200
+_MAX_ROWS = 1000
 
 
 def sign_of(value: Expr, facts: Sequence[Basic], weak: bool = False) -> int | None:
@@ -165,22 +166,48 @@ def _exclude(whole: Basic) -> bool:
     parts = by_parameter(And.make_args(whole))
     if sympy.false in parts or all(len(part.free_symbols) <= 1 for part in parts):
         return sympy.false in parts
-    from scipy.optimize import nnls
-
     # They do if quantities that cannot be negative, not all of which can be 0, add up to 0.
     values = [(x.gts - x.lts, isinstance(x, Gt | Lt)) for x in parts if type(x) in INEQUALITIES]
     values += [(x, True) for x in whole.atoms(sympy.exp, sympy.Pow) if _is_positive(x)]
     rows = [(_monomials(value), strict) for value, strict in [(sympy.S.One, True), *values]]
-    if any(not x.is_Atom for row, _ in rows for x in row):
-        rows += [
+    if _add_up_to_zero(rows):
+        return True
+    products = (
+        [
             (_product(x, y), first and second)
             for (x, first), (y, second) in combinations(rows[1:], 2)
             if len(x) * len(y) <= _MAX_TERMS
         ]
-    monomials = dict.fromkeys(x for row, _ in rows for x in row)
-    matrix = np.array([[*(row.get(x, 0) for x in monomials), strict] for row, strict in rows]).T
-    shares, residual = nnls(matrix, np.eye(len(matrix))[-1], maxiter=50 * len(rows))
-    return bool(residual < 1e-13 and shares.max() < 1e9)
+        if any(not x.is_Atom for row, _ in rows for x in row)
+        else []
+    )
+    return bool(products) and _add_up_to_zero(rows + products)
+
+
+def _add_up_to_zero(quantities: list[tuple[dict[Expr, float], bool]]) -> bool:
+    """Whether a sum of polynomials with factors ≥ 0 vanishes, though one in it is marked positive.
+
+    Fourier–Motzkin elimination runs while the rows stay few. It settles most cases, and those then
+    do without the slow import of SciPy's solver.
+    """
+    monomials = dict.fromkeys(x for row, _ in quantities for x in row)
+    rows = np.array([[*(row.get(x, 0) for x in monomials), strict] for row, strict in quantities])
+    while (used := rows[:, :-1].any(axis=0)).any():
+        above, below = (rows[:, :-1] > 0).sum(axis=0), (rows[:, :-1] < 0).sum(axis=0)
+        added = np.where(used, above * below - above - below, _MAX_ROWS)
+        if len(rows) + added[column := added.argmin()] > _MAX_ROWS:
+            from scipy.optimize import nnls
+
+            shares, residual = nnls(rows.T, np.eye(rows.shape[1])[-1], maxiter=50 * len(rows))
+            return bool(residual < 1e-13 and shares.max() < 1e9)
+        pivots = rows[:, [column]]
+        first, second = (
+            rows[side] / abs(pivots[side]) for side in (pivots[:, 0] > 0, pivots[:, 0] < 0)
+        )
+        sums = first[:, None] + second
+        sums[abs(sums) < 1e-13 * abs(second)] = 0
+        rows = np.vstack([rows[pivots[:, 0] == 0], *sums])
+    return bool(rows[:, -1].any())
 
 
 def _is_positive(power: Expr) -> bool:

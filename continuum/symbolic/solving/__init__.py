@@ -1,5 +1,8 @@
 """A rate equation in closed form: its sum rules, its solution, the proof and the exponents.
 
+The stages are `sum_rules` for the totals; `long_times` if those close only without small terms;
+`consistency` for a total that obeys none; `sites` for the closed equation; and `exponents`.
+
 No step guesses. What a step has to assume of the parameters is kept as a condition, and where the
 algebra ends, the solution holds what was found until then, and the reason.
 """

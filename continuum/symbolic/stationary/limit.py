@@ -12,7 +12,7 @@ import sympy
 from sympy import Basic, Expr, S
 
 from continuum.model import AGE, FITNESS, K, linear_form
-from continuum.symbolic.algebra import at_value, factored
+from continuum.symbolic.algebra import READABLE, at_value, shortest
 from continuum.symbolic.growth import CONSTANT, growth
 from continuum.symbolic.parameters.ranges import as_ranges
 from continuum.symbolic.stationary.borderline import borderline_gamma
@@ -256,7 +256,7 @@ def _gamma(
         if rates.feedback is not None and any(x.exp == S.Half for x in beta.atoms(sympy.Pow)):
             gamma = sympy.radsimp(gamma) if gamma.is_number else gamma
         elif not (rates.unknown or rates.by_link):
-            gamma = factored(gamma)
+            gamma = shortest(gamma, READABLE)
         gammas.append((gamma, growing))
     for gain in rates.gains:
         heavy = slow_tails(gain, rates).get(POWER_LAW, S.false)

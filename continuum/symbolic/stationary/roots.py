@@ -3,6 +3,11 @@
 The share of its ends that a gain delivers falls from the least constant at which no hub outgrows
 the network. So the root that counts is the largest, and the constant lies below a value just if
 the share there is below 1. That turns a condition on the constant into one on the parameters.
+
+The equation is a polynomial, solved up to the third degree, for weights that are linear beyond a
+few changed degrees, or linear with a few values of the fitness. A fitness with a polynomial density
+leaves one logarithm, which Lambert's W undoes if it is uniform from 0.
+Any other leaves an integral.
 """
 
 from collections.abc import Iterator, Sequence

@@ -20,7 +20,7 @@ from sympy import Basic, Expr, S, Symbol
 from continuum.model import FITNESS, K1, MEAN_K, Fitness, K, Model, linear_form
 from continuum.model.expressions import evaluate
 from continuum.support.errors import Unsupported
-from continuum.symbolic.algebra import at_value, factored, shortest
+from continuum.symbolic.algebra import READABLE, at_value, factored, shortest
 from continuum.symbolic.flows import DEGREES, FAR_END, Birth, Flow, RateTerms
 from continuum.symbolic.growth import CONSTANT, Growth, growth, nonzero
 from continuum.symbolic.notation import Notation
@@ -151,7 +151,7 @@ class SiteRates:
         # A link weight that levels off costs a hub each link at an unknown rate d.
         level = sympy.Or(*(growth(x.link_weight, K1).matches(CONSTANT) for x in self.by_link))
         by_link = sympy.Piecewise((self.symbol("d"), level), (0, True))
-        return (beta if self.unknown else factored(beta)) - by_link
+        return (beta if self.unknown else shortest(beta, READABLE)) - by_link
 
 
 def _any_rate(flows: Iterable[Flow]) -> Basic:
