@@ -165,6 +165,11 @@ def test_a_parameter_decides(family, name, values):
     assert all(check(family, {name: value}) for value in values)
 
 
+def test_a_condition_holds_where_its_constant_is_infinite():
+    family = Model(AddLinks("c", ("k + (k + 1)**a", 1)), RemoveLinks("r"), Grow(2))
+    assert check(family, {"a": "1/3", "c": 0, "r": 0})
+
+
 def test_the_fittest_sites_depend_on_the_parameter():
     assert long_time(Model(Grow(1, "k*(1 + (a - 1)*fitness)"), fitness=LAWS[2])).gamma == (
         1 + C / sympy.Max(1, a)

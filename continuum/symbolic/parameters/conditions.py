@@ -117,14 +117,17 @@ def _reduced(part: Basic, facts: tuple[Basic, ...]) -> Basic:
     if not is_plain(part) or len(part.free_symbols) == 1:
         return part
     sign, rest = split_sign(gap := part.lhs - part.rhs, facts)
+    # An unknown constant may be infinite, so a term 1/μ must not be brought over one denominator.
+    if gap.is_Add and any(x.is_Pow and x.base.is_Symbol and x.exp.is_negative for x in rest):
+        return part
     if isinstance(part, Gt | Lt) and len(rest) > 1:
         # A factor that cannot be negative is then not 0 either.
         weak = [x for x in rest if x.is_Symbol and contradict([*facts, x < 0])]
         others = sympy.Mul(*(x for x in rest if x not in weak))
         return And(*(x > 0 for x in weak), part.func(sign * others, 0))
     reduced = sign * sympy.Mul(*rest)
-    longer = gap.is_Add and sympy.count_ops(reduced) > sympy.count_ops(gap) + 1
-    return part if longer else part.func(reduced, 0)
+    longer = sympy.count_ops(reduced) > sympy.count_ops(gap) + 1
+    return part if gap.is_Add and longer else part.func(reduced, 0)
 
 
 def _divisors(part: Basic) -> list[Expr]:

@@ -4,6 +4,7 @@ Algebra proposes roots and boundaries. The values at scattered points tell which
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -93,13 +94,10 @@ def among(points: Points, chosen: Any) -> Points:
 def _value(node: Basic, points: Points) -> Any:
     if node.is_Symbol:
         return points[node]
-    if node.is_Rational:
-        return np.float64(float(node))
     if node is sympy.true or node is sympy.false:
         return np.bool_(bool(node))
-    if isinstance(node, Expr) and node.is_number and not node.has(sympy.Integral):
-        number = complex(node)
-        return np.float64(number.real if abs(number.imag) <= _TIE * abs(number) else np.nan)
+    if (number := _number(node)) is not None:
+        return number
     if isinstance(node, sympy.Integral):
         return _integral(node, points)
     if isinstance(node, sympy.Piecewise):
@@ -114,16 +112,19 @@ def _value(node: Basic, points: Points) -> Any:
     return (getattr(node, "_imp_", None) or _OPERATIONS[node.func])(*parts)
 
 
+@lru_cache(maxsize=4096)
+def _number(node: Basic) -> np.float64 | None:
+    """Return the value of a constant, NaN if it is not real, and None for any other formula."""
+    if not (isinstance(node, Expr) and node.is_number) or node.has(sympy.Integral):
+        return None
+    number = complex(node)
+    return np.float64(number.real if abs(number.imag) <= _TIE * abs(number) else np.nan)
+
+
 def _integral(node: Expr, points: Points) -> Floats:
     """Integrate in the logarithm of the distance to each end, and as a power right next to it."""
-    ((variable, low, high),), (nodes, weights) = node.limits, np.polynomial.legendre.leggauss(8)
-    edges = np.geomspace(_NEAREST, 0.5, _PANELS + 1)
-    if all(column.size == 1 for column in points.values()):  # then a kink can be resolved
-        edges = np.union1d(edges, np.linspace(0, 0.5, _FINE_PANELS)[1:])
-    halves = np.diff(np.log(edges))[:, None] / 2
-    distances = np.r_[
-        _NEAREST, np.e * _NEAREST, (edges[:-1, None] * np.exp(halves * (nodes + 1))).ravel()
-    ]
+    ((variable, low, high),) = node.limits
+    distances, weights = _quadrature(fine=all(column.size == 1 for column in points.values()))
     shares = np.array([distances, 1 - distances])
     if high.is_finite:
         places, slopes = float(high - low) * shares, float(high - low)
@@ -134,4 +135,19 @@ def _integral(node: Expr, points: Points) -> Floats:
     heights = np.where(np.isnan(heights), 0, heights)
     power = np.log(heights[..., 1] / heights[..., 0]).clip(min=0)
     ends = np.where(heights[..., 0] == 0, 0, heights[..., 0] / power)
-    return np.asarray((heights[..., 2:] @ (halves * weights).ravel() + ends).sum(-1))
+    return np.asarray((heights[..., 2:] @ weights + ends).sum(-1))
+
+
+@lru_cache(maxsize=2)
+def _quadrature(fine: bool) -> tuple[Floats, Floats]:
+    """Return two distances next to an end and then the nodes, and the weights of those nodes.
+
+    A single point can afford the `fine` panels that resolve a kink.
+    """
+    nodes, weights = np.polynomial.legendre.leggauss(8)
+    edges = np.geomspace(_NEAREST, 0.5, _PANELS + 1)
+    if fine:
+        edges = np.union1d(edges, np.linspace(0, 0.5, _FINE_PANELS)[1:])
+    halves = np.diff(np.log(edges))[:, None] / 2
+    inner = (edges[:-1, None] * np.exp(halves * (nodes + 1))).ravel()
+    return np.r_[_NEAREST, np.e * _NEAREST, inner], (halves * weights).ravel()

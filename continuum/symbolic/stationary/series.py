@@ -109,7 +109,9 @@ class Expansion:
         number = self.number(value)
         sign = (number > 0) - (number < 0)
         if value.free_symbols and not value.has(LOG_K):
-            self.assumed.add(sign * value > 0 if sign else sympy.Eq(value, 0))
+            self.assumed.add(
+                (sympy.Gt if sign else sympy.Eq)((sign or 1) * value, 0, evaluate=False)
+            )
         return sign
 
     def number(self, value: Expr) -> float:
@@ -179,6 +181,8 @@ def _sum(*parts: Series) -> Series:
     for part in parts:
         for power, coefficient in part.items():
             total[power] = total.get(power, S.Zero) + coefficient
-    ends = [power for power, coefficient in total.items() if coefficient is S.NaN]
-    kept = (p for p in total if not any((end - p).is_Number and end - p > 0 for end in ends))
+    ends = [power.as_coeff_Add() for power, coefficient in total.items() if coefficient is S.NaN]
+    # Only exponents that differ by a number can be compared without the point.
+    highest = {rest: max(x for x, other in ends if other == rest) for _, rest in ends}
+    kept = (p for p in total for x, rest in [p.as_coeff_Add()] if x >= highest.get(rest, x))
     return {power: total[power] for power in kept if total[power] != 0}
