@@ -127,7 +127,7 @@ def _integral(node: Expr, points: Points) -> Floats:
     distances, weights = _quadrature(fine=all(column.size == 1 for column in points.values()))
     shares = np.array([distances, 1 - distances])
     if high.is_finite:
-        places, slopes = float(high - low) * shares, float(high - low)
+        places, slopes = float(high - low) * shares, np.asarray(float(high - low))
     else:
         places, slopes = shares / shares[::-1], shares[::-1] ** -2
     widened = {name: column[..., None, None] for name, column in points.items()}

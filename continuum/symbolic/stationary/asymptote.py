@@ -62,11 +62,8 @@ def asymptotes(rates: SiteRates, limit: LongTime, valid: Basic, member: Member) 
     domain = sympy.And.make_args(valid)
     found: dict[Expr, Basic] = {}
 
-    def add(tail: str, part: Basic) -> None:
-        fixed = dict(_equalities(part, rates))
-        own = {x.name: y for x, y in fixed.items() if x.name in rates.model.parameters}
-        known = rates.unknown and own and all(value.is_Rational for value in own.values())
-        for form, assumed in member(own) if known else _cases(rates, limit, tail, part & valid):
+    def add(part: Basic, cases: Iterable[Case]) -> None:
+        for form, assumed in cases:
             form = pruned(form, [*domain, *sympy.And.make_args(part)])
             when = found.get(form, S.false) | (part & pruned(assumed, domain))
             found[form] = as_ranges(when, domain)
@@ -80,7 +77,12 @@ def asymptotes(rates: SiteRates, limit: LongTime, valid: Basic, member: Member) 
     overruns = 0
     for tail, part in parts:
         try:
-            within(_SECONDS, partial(add, tail, part))
+            fixed = within(_SECONDS, partial(_equalities, part, rates))
+            own = {x.name: y for x, y in fixed if x.name in rates.model.parameters}
+            known = rates.unknown and own and all(value.is_Rational for value in own.values())
+            # A member may compile its solver, which must not count as work, nor be cut short.
+            cases = member(own) if known else _cases(rates, limit, tail, part & valid)
+            within(_SECONDS, partial(add, part, cases))
         except TooLong:  # many free parameters can make a form too long to be of use
             if (overruns := overruns + 1) == _MAX_OVERRUNS:
                 break
