@@ -172,16 +172,14 @@ def _exclude(whole: Basic) -> bool:
     rows = [(_monomials(value), strict) for value, strict in [(sympy.S.One, True), *values]]
     if _add_up_to_zero(rows):
         return True
-    products = (
-        [
-            (_product(x, y), first and second)
-            for (x, first), (y, second) in combinations(rows[1:], 2)
-            if len(x) * len(y) <= _MAX_TERMS
-        ]
-        if any(not x.is_Atom for row, _ in rows for x in row)
-        else []
-    )
-    return bool(products) and _add_up_to_zero(rows + products)
+    if all(monomial.is_Atom for row, _ in rows for monomial in row):
+        return False
+    products = [
+        (_product(x, y), first and second)
+        for (x, first), (y, second) in combinations(rows[1:], 2)
+        if len(x) * len(y) <= _MAX_TERMS
+    ]
+    return _add_up_to_zero(rows + products)
 
 
 def _add_up_to_zero(quantities: list[tuple[dict[Expr, float], bool]]) -> bool:
