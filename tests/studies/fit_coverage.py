@@ -15,12 +15,13 @@ from continuum import AddLinks, Grow, Model, models
 from continuum.model import SCHEDULES
 from continuum_validation import fit
 from tests.checking import generators as made
-from tests.checking.published import FAMILIES
+from tests.checking.published import FAMILIES, price
 from tests.checking.scheduled import evolving
 
 SITES = 1000
 TARGET = 0.92
 THREE = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))
+DECAYING = models.decaying(schedule="bernoulli")
 STARTS = made.clique(6), made.clique(12), made.star(10), made.path(15), made.clique(20)
 
 
@@ -55,6 +56,12 @@ def large_clique():
         yield evolving(SITES, seed, 1, start=made.clique(sites)), model, {"c": 1}
 
 
+def large(generator, family, **values):
+    """From this size on, `fit` reuses the runs at its minimum for the ends of an interval."""
+    for seed in count():
+        yield generator(20_000, seed=seed), family, values
+
+
 def three(sites, *truths):
     for seed, (schedule, (a, b, c)) in enumerate(cycle(product(SCHEDULES, truths))):
         yield evolving(sites, seed, c, a, b, schedule), THREE, {"a": a, "b": b, "c": c}
@@ -75,6 +82,9 @@ CASES = {
     "exponent": (exponent(), 150),
     "large start": (large_start(), 100),
     "large clique": (large_clique(), 105),
+    "large data, exponent": (large(partial(made.growing, m=1), models.nonlinear(), a=1), 150),
+    "large data, offset": (large(partial(price, A=1), models.price(m=1), A=1), 150),
+    "large data, rate": (large(partial(made.decaying, c=-0.3), DECAYING, c=-0.3), 150),
     "three parameters": (three(500, (0.8, 0.7, 1.5), (1, 0, 0.5), (0.3, 0.9, 1)), 120),
     "three parameters, dense": (three(500, (1, 0.7, 6.3)), 24),
     **{f"published, {name}": (published(name), 40) for name in FAMILIES},

@@ -88,4 +88,5 @@ def reproduce(
                 figure = make(experiments)
                 for suffix in _PICTURE_FORMATS:
                     figure.savefig(drafts[f"{name}.{suffix}"])
+                    figure.set_layout_engine("none")  # the next format keeps this layout
     return Reproduction(experiments, claims, tuple(folder / name for name in drafts))

@@ -121,17 +121,24 @@ class Family:
 
     def edge(self, origin: Floats, goal: Floats) -> Floats:
         """Return where the possible values end, on the way to an impossible goal."""
-        distance = np.abs(goal - origin).max()
-        tolerance = min(_EDGE_TOLERANCE, distance / 100)
-        if self.at(origin + (goal - origin) * tolerance / distance) is None:
+        way, moving = goal - origin, goal != origin
+        distance = np.abs(way).max()
+        tolerance = min(_EDGE_TOLERANCE / distance, 0.01)  # as a share of the way
+        # A model is slow to make, so the bisection first asks where most edges are: at the origin,
+        # or at the next whole number.
+        whole = (np.where(way > 0, np.ceil(origin), np.floor(origin)) - origin)[moving] / way[
+            moving
+        ]
+        likely = [tolerance, *(whole - tolerance / 3), *(whole + tolerance / 3)]
+        inside, outside = 0.0, 1.0
+        while outside - inside > tolerance:
+            share = next((s for s in likely if inside < s < outside), (inside + outside) / 2)
+            inside, outside = (share, outside) if self.at(origin + share * way) else (inside, share)
+        if not inside:
             return origin
-        moving = goal != origin
-        while np.abs(goal - origin).max() > tolerance:
-            middle = (origin + goal) / 2
-            origin, goal = (origin, middle) if self.at(middle) is None else (middle, goal)
-        # Most edges are round numbers; adding 0 clears a −0.
-        rounded = np.where(moving, np.round(goal, 3) + 0.0, goal)
-        return rounded if np.abs(rounded - goal).max() <= tolerance else goal
+        end = origin + outside * way
+        rounded = np.where(moving, np.round(end, 3) + 0.0, end)  # adding 0 clears a −0
+        return rounded if np.abs(rounded - end).max() <= tolerance * distance else end
 
     def towards(self, origin: Floats, goal: Floats) -> Floats:
         """Return `goal`, or else possible values near it: one parameter's edge stops no other."""
