@@ -8,13 +8,15 @@ import sys
 import time
 from functools import partial
 from itertools import product
+from operator import attrgetter
 
 import igraph
 import networkit
 import networkx
 
-from continuum import Grow, Model, Rewire, models
+from continuum import AddLinks, Grow, Model, RemoveLinks, Rewire, models
 from continuum_validation import sample, simulate
+from continuum_validation.sampling import measure_runs
 from tests.benchmarks.timing import Row, best_times
 
 # Linux only. The peak that getrusage reports would include that of the parent process.
@@ -47,6 +49,11 @@ def networkit_degrees(t, m=1):
 
 def igraph_degrees(t, power=0.5, appeal=0):
     return igraph.Graph.Barabasi(t, 1, power=power, zero_appeal=appeal).degree()
+
+
+def each(job, arguments):
+    for argument in arguments:
+        job(argument)
 
 
 def ratio(work, against, target, ours, our_events, theirs, their_events):
@@ -91,15 +98,17 @@ def networkit_rows():
     yield ensemble(
         "BA, m=3", triple, 10**4, 3, "NetworKit", lambda t: networkit_degrees(t, 3), 5, 3
     )
-    yield ratio(
-        "sample with its links, 1,000,000 sites",
-        "NetworKit, generation alone",
-        5,
-        lambda: sample(plain, 10**6, rng=1).edges,
-        10**6,
-        lambda: networkit_graph(10**6),
-        10**6,
-    )
+    for t, target in [(10**3, 1), (10**4, 4), (10**6, 5)]:
+        seeds = range(max(10**5 // t, 1))
+        yield ratio(
+            f"sample with its links, {t:,} sites",
+            "NetworKit, generation alone",
+            target,
+            partial(each, lambda seed, t=t: sample(plain, t, rng=seed).edges, seeds),
+            t * len(seeds),
+            partial(each, networkit_graph, [t] * len(seeds)),
+            t * len(seeds),
+        )
     yield ensemble("decaying, c=−1/4", models.decaying(-0.25), 10**4, 1.25, *peer, 8)
     yield ensemble("decaying, c=−1/2", models.decaying(-0.5), 10**4, 1.5, *peer, 8)
     yield ensemble("developing, c=1", models.developing(1), 10**4, 2, *peer, 5)
@@ -111,15 +120,18 @@ def igraph_rows():
         yield ensemble("weight k+2", models.attractiveness(2), t, 1, *shifted, 8)
         yield ensemble("weight k^0.5", models.nonlinear(0.5), t, 1, *root, 8)
     others = [
-        ("aging, α=1/2", models.aging(0.5), 1),
-        ("uniform fitness", models.fitness(), 1),
-        ("site removal, r=1/2", models.site_removal(0.5), 1.5),
-        ("rewiring", Model(Rewire(0.5, "site", "k + 1"), Grow(1, "k + 1")), 1.5),
-        ("removal by k1·k2, c=−1/4", models.product_removal(-0.25), 1.25),
+        ("aging, α=1/2", models.aging(0.5), 1, 2),
+        ("aging, exp(−age/50), m=3", Model(Grow(3, "k*exp(-age/50)")), 3, 2),
+        ("uniform fitness", models.fitness(), 1, 1),
+        ("site removal, r=1/2", models.site_removal(0.5), 1.5, 1),
+        ("rewiring", Model(Rewire(0.5, "site", "k + 1"), Grow(1, "k + 1")), 1.5, 1),
+        ("removal by k1·k2, c=−1/4", models.product_removal(-0.25), 1.25, 2),
+        ("removal by k1+k2, c=−1/4", Model(RemoveLinks(0.25, "k1 + k2"), Grow(1)), 1.25, 2),
     ]
     for t in (10**4, 10**6):
-        for work, model, events in others:
-            yield ensemble(work, model, t, events, "igraph at k^0.5", root[1], 1, sites=10**6)
+        for work, model, events, at_a_million in others:
+            target = at_a_million if t == 10**6 else 1
+            yield ensemble(work, model, t, events, "igraph at k^0.5", root[1], target, sites=10**6)
 
 
 def generator_rows():
@@ -130,6 +142,8 @@ def generator_rows():
     for t, m in product((10**4, 10**6), (1, 3)):
         price = models.price(1, m, multilinks=True)  # the bag repeats targets
         yield ensemble(f"Price, m={m}", price, t, m, "igraph's bag", partial(bag, m=m), 8, m)
+    shifted = Model(Grow(3, "k - 2"))
+    yield ensemble("weight k−2, m=3", shifted, 10**6, 3, "igraph's bag", partial(bag, m=3), 8, 3)
     web = (0.41, 0.54, 0.05, 0.2, 0)
     peers = [
         ("Bollobás", models.bollobas(*web), 1 / 0.46, networkx.scale_free_graph, web, 100),
@@ -142,6 +156,59 @@ def generator_rows():
             return [k for _, k in generator(t, *arguments, seed=1).degree()]
 
         yield ensemble(work, model, t, links, "networkx", peer, target, links, 10**6, 10**4)
+
+
+def scaling_rows():
+    """Time models in which nearly every pair that the weights propose is linked already."""
+    for weight, birth in ("k*exp(-age/50)", Grow(0)), ("k", Grow(0)), ("k**3", Grow(1, "k**3")):
+        model = Model(AddLinks(1, (weight, weight)), birth)
+        small, large = best_times(
+            partial(each, lambda seed, model=model: sample(model, 10**3, rng=seed), range(10)),
+            partial(sample, model, 10**4, rng=1),
+            repeats=3,
+            clock=time.process_time,
+        )
+        work = f"sample of AddLinks by {weight}, {birth.links} links at birth, 10,000 sites"
+        detail = f"{1e3 * large:.0f} ms against {1e2 * small:.1f} ms"
+        yield Row(work, "1,000 sites", 10 * large / small, 20, "fold", detail)
+
+
+def small_call_rows():
+    """Time calls in which nothing but the set-up counts."""
+    calls = {
+        "sample": partial(sample, t=100, rng=1),
+        "simulate": partial(simulate, t=100, rng=1),
+        "measure_runs": partial(measure_runs, t=100, statistic=attrgetter("links"), runs=1, rng=1),
+    }
+    for index, (name, call) in enumerate(calls.items()):
+        new = [models.developing(1 + (100 * index + step) / 1000) for step in range(101)]
+        call(new.pop())
+        for kind, given in ("a new model", new), ("the same model", new[-1:] * 100):
+            (best,) = best_times(partial(each, call, given), repeats=1, clock=time.process_time)
+            yield Row(f"{name} of 100 sites, {kind}", "", 1e4 * best, unit="µs")
+
+
+def result_rows():
+    """Time what is measured on runs, and what is asked of a result."""
+    model, options = models.developing(1), ("clusters", "band_links", "correlations")
+    for t, runs in (10**3, 100), (10**6, 2):
+        network = sample(model, t, rng=1)
+        everything = partial(simulate, model, t, runs=runs, rng=1, **dict.fromkeys(options, True))
+        result, k = everything(), [1, 2, 10]
+        jobs = {
+            f"simulate, {runs} runs with {', '.join(options)}": everything,
+            "its pmf, knn and assortativity": lambda result=result, k=k: [
+                result.pmf(k, stderr=True),
+                result.knn(k, stderr=True),
+                result.assortativity(stderr=True),
+            ],
+            "its first var(s)": partial(result.var, 10),
+            "Network.describe": network.describe,
+            "Network.to_networkx": network.to_networkx,
+        }
+        for work, job in jobs.items():
+            (best,) = best_times(job, repeats=1, clock=time.process_time)
+            yield Row(f"{work}, {t:,} sites", "", best, unit="s")
 
 
 def peak_memory(setup, job, t):
@@ -189,5 +256,8 @@ def rows():
     yield from networkit_rows()
     yield from igraph_rows()
     yield from generator_rows()
+    yield from scaling_rows()
+    yield from small_call_rows()
+    yield from result_rows()
     yield from memory_rows()
     yield from thread_rows()

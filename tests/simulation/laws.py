@@ -11,8 +11,10 @@ LEVEL = 1e-6
 KEY = (1, 2, 3)
 
 
-def runs_of(model, t, runs):
-    return blocks(Plan(model, t), KEY, range(runs), np.zeros(1, np.int64), edges=True)
+def runs_of(model, t, runs, **settings):
+    plan = Plan(model, t)
+    vars(plan).update(settings)
+    return blocks(plan, KEY, range(runs), np.zeros(1, np.int64), edges=True)
 
 
 def p_value(observed, law):
@@ -32,7 +34,7 @@ def p_value(observed, law):
     return stats.chi2.sf(((counts - expected) ** 2 / expected).sum(), cell) if cell else 1.0
 
 
-def network_p_value(model, t, law):
+def network_p_value(model, t, law, **settings):
     """Compare whole networks: every link, the living sites, the fitnesses and what was skipped."""
     rng = np.random.default_rng(0)
     pair_codes, site_codes = rng.integers(2**50, size=(t, t)), rng.integers(2**40, size=(2, t))
@@ -50,7 +52,7 @@ def network_p_value(model, t, law):
         for net, p in law.items()
     }
     codes, runs = [], min(40_000, 2 * 10**6 // (t + len(model.start.links)))
-    for block in runs_of(model, t, runs):
+    for block in runs_of(model, t, runs, **settings):
         if model.directed:
             assert (np.maximum(block.in_degrees, 0).sum(axis=1) == block.links).all()
         edges = block.edges[:, : block.links.max()]

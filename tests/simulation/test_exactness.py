@@ -54,6 +54,12 @@ CASES = [
     (models.barabasi_albert(3, initial=HUBS, **MULTI), 7),
     (models.barabasi_albert(3, initial=[(0, 0), (0, 1), (1, 2)], **LOOPS), 6),
     (models.attractiveness("-19/10", 2), 6),
+    (models.attractiveness(-2, 3), 7),
+    (models.attractiveness("-1/2", initial=PAW), 7),
+    (models.attractiveness("-3/2", 2, initial=[*PAW, (1, 3)], **MULTI), 6),
+    (models.attractiveness(-1, 2, **DIRECTED), 6),
+    (Model(AddLinks(1), Grow("3/2", "(k + 2)/age**2")), 5),
+    (Model(Grow(1, "(k_in + 1)/age"), Grow(1, "k_out/age", direction="in"), **DIRECTED), 6),
     (models.nonlinear("1/2", initial=SCATTERED), 7),
     (models.aging(1, initial=LONG_PATH), 25),
     (
@@ -101,6 +107,7 @@ CASES = [
         for weight in WEIGHTS[2::3]
         if "900" not in str(weight)
     ),
+    (Model(AddLinks(3, ("exp(-400*age)", "exp(-400*age)")), Grow(0), initial=[(4, 5)]), 7),
     # removal of links
     (models.decaying("-1/4"), 6),
     (models.decaying("-3/4"), 6),
@@ -217,6 +224,28 @@ CASES = [
 @pytest.mark.parametrize(("model", "t"), CASES, ids=lambda value: str(value)[:120])
 def test_networks_follow_the_exact_law(model, t):
     assert network_p_value(model, t, enumerate_networks(model, t)) > LEVEL
+
+
+@pytest.mark.parametrize(
+    ("rules", "options", "t"),
+    [
+        ([RemoveLinks(2, "(k1*k2)**3"), Grow(3, 1)], {"initial": [*STAR, *PAW[2:]]}, 7),
+        ([RemoveLinks(2, "max(0, k1*k2 - 15)"), Grow(3)], {"initial": [*STAR, *PAW[2:]]}, 7),
+        ([Rewire(2, "link", "k**4"), Grow(0)], {"initial": PAW}, 5),
+        ([Grow(2, "k/sqrt(age)")], {}, 7),
+        ([RemoveSites("1/2"), Grow(3, "k + 1")], {"initial": PAW}, 6),
+        ([RemoveLinks(1, "k1**4/k2"), RemoveLinks(1, "k1*k2"), Grow(3)], DIRECTED, 6),
+        ([AddLinks(2, ("k*exp(-age/2)", "k*age**3")), Grow(0)], {"initial": PAW}, 6),
+        ([AddLinks(2, ("k**3", "k + age")), RemoveLinks(1), Grow(0)], {"initial": PAW}, 6),
+        ([RemoveSites("1/2"), AddLinks(2, ("k", "k**mean_k")), Grow(0)], LOOPS, 4),
+        ([AddLinks(2, ("k_out**3", "k_in + mean_k")), Grow(0)], {"initial": WEB} | DIRECTED, 5),
+    ],
+    ids=str,
+)
+def test_the_methods_for_large_networks_follow_the_exact_law(rules, options, t):
+    # Without patience, even a tiny network uses floors, covers, queues and barred sites.
+    model = Model(*rules, **options)
+    assert network_p_value(model, t, enumerate_networks(model, t), patience=0) > LEVEL
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from continuum.model import evaluate
 from continuum_validation import sample, simulate
 from continuum_validation.sampling import measure_runs
 from continuum_validation.simulation.plan import Plan
-from tests.simulation.laws import LEVEL
+from continuum_validation.simulation.state import BANDED, TREE
+from tests.simulation.laws import LEVEL, runs_of
 
 
 @pytest.mark.parametrize(
@@ -99,20 +100,86 @@ def test_growth_matches_a_plain_simulator(weight):
     assert stats.ttest_ind(ours, summary(degrees)).pvalue.min() > LEVEL
 
 
+def summaries(model, t, runs, **settings):
+    """Return, for each run, statistics that feel the hubs, the leaves, the ages and the pairing."""
+    rows = []
+    for block in runs_of(model, t, runs, **settings):
+        k = block.degrees.clip(0).astype(float)
+        for row, edges, links in zip(k, block.edges, block.links, strict=True):
+            u, v = edges[:links].T
+            by_link = np.log([row[u] * row[v], abs(u - v) + 1]).mean(axis=1)
+            rows.append([(row == 1).sum(), np.log(row.max()), row @ np.arange(t), *by_link])
+    return np.array(rows)
+
+
+def alike(first, second):
+    errors = np.sqrt((first.var(axis=0) + second.var(axis=0)) / len(first))
+    return (abs(first.mean(axis=0) - second.mean(axis=0)) <= stats.norm.isf(LEVEL) * errors).all()
+
+
 @pytest.mark.parametrize(
     "model",
-    [models.price(0.1, 3), models.price(2, 2, multilinks=True), models.redirection(0.7)],
+    [
+        models.price(0.1, 3),
+        models.price(2, 2, multilinks=True),
+        models.redirection(0.7),
+        models.attractiveness(-2.9, 3),
+        models.attractiveness(-0.5, initial=[(0, leaf) for leaf in range(1, 50)]),
+    ],
     ids=str,
 )
-def test_the_loop_for_directed_growth_has_the_law_of_the_general_moves(model):
-    def summary(block):
-        k = block.in_degrees
-        return np.column_stack([(k == 0).sum(axis=1), np.log(k.max(axis=1)), k @ np.arange(t)])
-
+def test_the_loop_of_growth_has_the_law_of_the_general_moves(model):
     t, general = 1200, model.replace(schedule="single")  # with one rule, the same process
     assert Plan(model, t).kernel is not Plan(general, t).kernel
-    tight, plain = (measure_runs(each, t, summary, runs=1000, rng=0) for each in (model, general))
-    assert stats.ttest_ind(tight, plain).pvalue.min() > LEVEL
+    assert alike(summaries(model, t, 1000), summaries(general, t, 1000))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [Grow(2, "k/sqrt(age)")],
+        [AddLinks(1, ("k*exp(-age/30)", "age**2")), Grow({0: 0.5, 3: 0.5}, "sqrt(k + 1)/age")],
+        [Grow(1, "(k + mean_k)*age**2*exp(-age/40)")],
+    ],
+    ids=str,
+)
+def test_bands_of_ages_have_the_law_of_the_tree(rules):
+    t, banded, by_tree = 1500, Model(*rules), Model(RemoveLinks(1e-15), *rules)
+    for model, kind in (banded, BANDED), (by_tree, TREE):
+        assert {pool["kind"] for pool in Plan(model, t).site_pools.values()} == {kind}
+    assert alike(summaries(banded, t, 300), summaries(by_tree, t, 300))
+
+
+@pytest.mark.parametrize(
+    ("rules", "t", "runs"),
+    [
+        ([RemoveLinks(0.25, "k1*k2"), Grow(2)], 1500, 200),
+        ([RemoveLinks(0.5, "max(0, k1*k2 - 20)"), Grow(1)], 300, 200),
+        ([Grow(2, "k/sqrt(age)")], 1500, 300),
+        ([Rewire(1, "site", "k**2"), Grow(1)], 200, 300),
+        ([RemoveLinks(0.5, "(k1 + k2)**2"), Grow(2, "k**1.5")], 600, 300),
+        ([RemoveLinks(0.5, "k1*k2"), RemoveLinks(0.5, "1/(k1*k2)"), Grow(3)], 600, 300),
+        ([AddLinks(1, ("k*exp(-age/9)",) * 2), Grow(0)], 100, 200),
+        (
+            [AddLinks(3, ("k**3 + age", "k**2/mean_k + 1")), RemoveLinks(1), Grow(1, "k**3")],
+            70,
+            200,
+        ),
+        ([AddLinks(4, ("(k + 1)/age**4", "k*age")), RemoveSites(0.2), Grow(1)], 70, 200),
+    ],
+    ids=str,
+)
+def test_the_methods_for_large_networks_change_no_law(rules, t, runs):
+    at_once, never = (summaries(Model(*rules), t, runs, patience=wait) for wait in (0, 2**60))
+    assert not np.array_equal(at_once, never)
+    assert alike(at_once, never)
+
+
+def test_pairs_of_a_saturated_core_are_drawn_however_light():
+    # Only a site with links has weight, so all those are linked before a uniform pair adds two.
+    network = sample(Model(AddLinks(1, ("k*exp(-age)",) * 2), Grow(0)), 3000, rng=0)
+    core = np.count_nonzero(network.degrees)
+    assert (network.degrees >= core - 3).sum() >= core - 2
 
 
 def test_triads_give_the_clustering_of_networkx():
@@ -186,6 +253,7 @@ def test_a_weight_that_goes_wrong_during_a_run_is_reported(model, message):
 
 
 def test_legal_pairs_lost_to_underflow_are_reported():
-    model = Model(AddLinks(3, ("exp(-400*age)", "exp(-400*age)")), Grow(0), initial=[(4, 5)])
+    steep = "exp(3*age**2)"  # no bound of it lasts
+    model = Model(AddLinks(3, (steep, steep)), Grow(0))
     with pytest.raises(ModelError, match="floating point cannot resolve"):
-        sample(model, 7, rng=0)
+        sample(model, 300, rng=0)

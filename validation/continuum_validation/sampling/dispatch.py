@@ -1,7 +1,8 @@
 """Runs spread over threads or over an executor, in a way that Ctrl-C can stop.
 
 Python handles a signal only in the main thread and between two of its own instructions. So compiled
-code runs in other threads, and polls a flag that the main thread sets on its way out.
+code that may take long runs in other threads, and polls a flag that the main thread sets on its way
+out.
 """
 
 import math
@@ -76,6 +77,9 @@ def spread(
             workers = min(workers or _cores(), runs, events // _LEAST_EVENTS + 1)
             workers = fitting_threads(plan, workers, *memory)
             plan.prepare()
+            if workers == 1 and runs <= plan.brief_runs:
+                collect(range(runs), job(range(runs), stop))
+                return
             executor = stack.enter_context(ThreadPoolExecutor(workers))
             tasks = (
                 min(_TASKS_A_WORKER * workers, events // _LEAST_EVENTS + 1) if workers > 1 else 1

@@ -1,7 +1,7 @@
 """The arguments that every simulation shares, and the refusal of those that cannot be met."""
 
-import math
 import os
+import struct
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,10 @@ def checked_runs(runs: Any) -> int:
 
 def key_of(rng: Any) -> Key:
     """Return the key of all runs. A generator is advanced, so a second call gives other runs."""
+    if type(rng) is int and rng >= 0:  # the same words as below, in half the time
+        return tuple(np.random.PCG64(rng).random_raw(3).tolist())
+    if rng is None:
+        return struct.unpack("3Q", os.urandom(24))
     return tuple(checked_generator(rng).integers(2**64, size=3, dtype=np.uint64).tolist())
 
 
@@ -73,13 +77,10 @@ def fitting_threads(plan: Plan, threads: int, each: int, shared: int = 0) -> int
 
 
 def free_memory() -> float:
-    """Return the bytes that this process can hope to get; infinity where the system is silent."""
-    limits = [math.inf]
-    with suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    with suppress(OSError, IndexError):
-        available = Path("/proc/meminfo").read_text().partition("MemAvailable:")[2]
-        limits.append(1024 * int(available.split()[0]))
+    """Return the bytes that this process can hope to get."""
+    import psutil
+
+    limits = [psutil.virtual_memory().available]
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
             limits.append(int(Path(path).read_text()))
@@ -87,7 +88,7 @@ def free_memory() -> float:
         import resource
 
         limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
-    return min(limit for limit in limits if limit > 0)
+    return float(min(limit for limit in limits if limit > 0))
 
 
 def _gibibytes(size: float) -> str:

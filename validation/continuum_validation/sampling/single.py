@@ -1,10 +1,11 @@
 """One simulated network, with all its links."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from continuum.model import Grow, Model
+from continuum.model import Model
 from continuum.support.arguments import flag
 from continuum.support.progress import tracking
 from continuum_validation.sampling.dispatch import interruptibly
@@ -17,6 +18,7 @@ from continuum_validation.simulation.results import Runs
 from continuum_validation.simulation.state import Indexes
 
 _PIECE = 2**16  # large arrays are converted in pieces, to save memory and to let Ctrl-C through
+_KEPT_BYTES = 2**20
 _ENTRY_BYTES = 64  # in the journal, and in the history that is made of it
 
 
@@ -52,15 +54,11 @@ def sample(
     """
     plan = checked_plan(model, t)
     of = model.degree_name(of)
-    # Growth alone leaves its links in order, and may have a tight loop that keeps no journal.
-    in_order = len(plan.rules) == 1 and all(
-        rule.least_links(model.schedule) for rule in plan.rules if isinstance(rule, Grow)
-    )
     entries = int(1.1 * plan.events) + 100 if flag("record", record) else 0
     fitting_threads(plan, 1, plan.run_bytes + 4 * plan.t + _ENTRY_BYTES * entries)
     degrees = np.empty(plan.t, np.int64)
     narrow = degrees.view(np.int32)[None, : plan.t]
-    block, journal = _run(plan, key_of(rng), narrow, 0 if in_order else entries)
+    block, journal = _run(plan, key_of(rng), narrow, 0 if plan.in_order else entries)
     # Squares of 32-bit degrees would overflow in a user's hands. They widen in place, last first.
     counted = block.degrees_of(of)[0]
     for start in reversed(range(0, plan.t, _PIECE)):
@@ -69,7 +67,7 @@ def sample(
     edges = block.edges[0, : block.links[0]]
     fitness = None if block.fitness is None else block.fitness[0]
     survivors = None
-    if record and in_order:
+    if record and plan.in_order:
         made = edges[len(model.start.links) :]
         journal = np.column_stack([np.full(len(made), ADD, np.int32), made, made.max(axis=1)])
     if plan.mortal:
@@ -96,10 +94,29 @@ def sample(
 
 
 def _run(plan: Plan, key: Key, degrees: Indexes, entries: int) -> tuple[Runs, Indexes | None]:
-    stop = np.zeros(1, np.int64)
-    engine = Engine(plan, key, stop, entries)
-    plan.prepare(engine.kernel)
-    with tracking("Simulating", plan.t) as advance:
+    # A small network takes less time than an engine takes to build, so engines are kept for it.
+    idle = _idle_engines(plan) if plan.run_bytes < _KEPT_BYTES and not entries else []
+    try:
+        engine = idle.pop()
+    except IndexError:
+        engine = Engine(plan, np.zeros(1, np.int64), entries)
+        plan.prepare(engine.kernel)
+    block = engine.run(key, 0, degrees, True) if plan.brief_runs else _watched(engine, key, degrees)
+    idle.append(engine)
+    if not entries:
+        return block, None
+    journal, needed = engine.journal
+    return (block, journal) if needed <= entries else _run(plan, key, degrees, needed)
+
+
+@lru_cache(maxsize=8)
+def _idle_engines(plan: Plan) -> list[Engine]:
+    return []
+
+
+def _watched(engine: Engine, key: Key, degrees: Indexes) -> Runs:
+    """Make a run in a thread that Ctrl-C can stop, and report its progress."""
+    with tracking("Simulating", degrees.size) as advance:
         reported = 0
 
         def report() -> None:
@@ -108,8 +125,4 @@ def _run(plan: Plan, key: Key, degrees: Indexes, entries: int) -> tuple[Runs, In
             advance(born - reported)
             reported = born
 
-        block = interruptibly(lambda: engine.run(0, degrees, edges=True), stop, report)
-    if not entries:
-        return block, None
-    journal, needed = engine.journal
-    return (block, journal) if needed <= entries else _run(plan, key, degrees, needed)
+        return interruptibly(lambda: engine.run(key, 0, degrees, True), engine.stop, report)

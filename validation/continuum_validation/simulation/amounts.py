@@ -4,17 +4,18 @@ A run exceeds a bound with a chance below 10⁻²⁰.
 """
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from sympy import Expr
+from sympy import Expr, S
 
 from continuum.model import Grow, Model, Rule, T, evaluate
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import ModelError
 from continuum_validation.simulation import state
 from continuum_validation.simulation.schedules import COIN_BITS
-from continuum_validation.simulation.tables import Fields
+from continuum_validation.simulation.structs import Fields
 
 _LOG_CHANCE = 47
 _HUGE = 1e200
@@ -27,6 +28,33 @@ _LAWS = {
     "geometric": (state.GEOMETRIC, state.GEOMETRIC),
 }
 _BOUNDED = ("bernoulli", "even", "single")  # these draw at most the next whole number
+
+
+@dataclass(frozen=True)
+class Degrees:
+    """The degrees that can occur in a run, and how they come about."""
+
+    least: int
+    most: int
+    mean: float  # roughly
+    at_birth: float  # on average; NaN if links are removed, so that they lie in no order of time
+    taken: int  # the most targets of one birth that bar each other
+
+
+def rough_degrees(model: Model, name: str, t: int, most: int) -> Degrees:
+    """Return what the tables of a weight must know of `k`, `k_in` or `k_out`."""
+    start, births = model.start, [rule for rule in model.active_rules if isinstance(rule, Grow)]
+
+    def per_birth(amount: Expr) -> float:
+        return float(evaluate(model.per_birth(amount), t=max(t / 2, start.sites + 1)))
+
+    least = min(model.least_degree(name), int(start.degrees_of(name).min()), start.sites)
+    mean = (2 if name == "k" else 1) * max(per_birth(model.links_made), 0)
+    brought = (rule.links_made for rule in births if name in ("k", f"k_{rule.direction}"))
+    in_order = not any(rule.lowers_degrees for rule in model.active_rules)
+    at_birth = per_birth(sum(brought, S.Zero)) if in_order else math.nan
+    taken = max(int(rule.link_chances(model.schedule, t)[0][-1]) for rule in births)
+    return Degrees(least, most, mean, at_birth, 1 if model.multilinks else max(taken, 1))
 
 
 def event_count(model: Model, rule: Rule, t: int) -> Fields:
@@ -48,7 +76,7 @@ def _around(mean: Expr, model: Model, t: int, fixed: bool) -> Fields:
     law, varying = _LAWS[model.schedule]
     if mean.has(T):
         return {"law": varying, "by_birth": _by_birth(mean, model.first_sites, t)}
-    exact = Fraction(str(mean if mean.is_Rational else mean.evalf(50)))
+    exact = Fraction(mean.p, mean.q) if mean.is_Rational else Fraction(str(mean.evalf(50)))
     whole, rest = divmod(exact.limit_denominator(2**61), 1)
     if fixed or (rest == 0 and model.schedule in _BOUNDED):
         law = state.FIXED
@@ -56,7 +84,7 @@ def _around(mean: Expr, model: Model, t: int, fixed: bool) -> Fields:
     return {
         "law": law,
         "whole": whole,
-        "mean": float(mean),
+        "mean": float(exact),
         "numerator": int(rest * denominator),
         "denominator": denominator,
     }

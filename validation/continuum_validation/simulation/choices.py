@@ -1,22 +1,27 @@
 """Legal choices by weight: proposals until one is legal, and a scan if that stalls."""
 
 from continuum_validation.simulation.gaps import from_missing, nearly_complete, scan_pairs
-from continuum_validation.simulation.link_draws import propose_link
+from continuum_validation.simulation.link_draws import propose_link, set_floor
 from continuum_validation.simulation.links import may_link
+from continuum_validation.simulation.saturation import from_cover
 from continuum_validation.simulation.scans import scan_links, scan_sites
 from continuum_validation.simulation.site_draws import (
+    REJECTED,
     UNSURE,
     WEIGHTLESS,
     any_site,
     propose_site,
+    toggle_taken,
 )
 from continuum_validation.simulation.state import (
     NONE,
+    TREE,
     Move,
     Overfull,
     Pool,
     State,
     TrackedState,
+    Underflow,
     called,
     inline,
     poll,
@@ -32,16 +37,25 @@ _LEAST_TRIES = 8
 def choose_site(net: State, pool: Pool, partner: int) -> int:
     """Return a free site that is legal for the partner, if there is one; or NONE."""
     poll(net)
-    for _ in range(_LEAST_TRIES + (net.born >> 2)):
+    site, barred = NONE, 0
+    for tries in range(_LEAST_TRIES + (net.born >> 2)):
         site = propose_site(net, pool)
         if site == WEIGHTLESS:
             site = any_site(net)
         if site == UNSURE:
             break
-        free = site >= 0 and net.degree[site] >= 0
-        if free and (partner == NONE or may_link(net, partner, site)):
-            return site
-    return scan_sites(net, pool, partner)
+        if site >= 0 and net.degree[site] >= 0:
+            if partner == NONE or may_link(net, partner, site):
+                break
+            if pool.kind == TREE and 128 * tries >= net.patience and barred < net.barred.size:
+                # An illegal hub would be proposed again and again, so it leaves the tree meanwhile.
+                net.barred[barred] = site
+                barred += 1
+                toggle_taken(net, site)
+        site = NONE
+    for index in range(barred):
+        toggle_taken(net, net.barred[index])
+    return site if site >= 0 else scan_sites(net, pool, partner)
 
 
 @called
@@ -52,32 +66,47 @@ def choose_pair(net: State, move: Move, dense: bool) -> tuple[int, int]:
         u, v = from_missing(net, move.pool, move.second)
         if u != NONE:
             return u, v
-    for _ in range(_LEAST_TRIES + ((net.gap_count or net.born + net.links) >> 2)):
-        u, v = propose_site(net, move.pool), propose_site(net, move.second)
-        if u < 0 or v < 0:
-            if u == UNSURE or v == UNSURE:
-                break
-            if u != WEIGHTLESS and v != WEIGHTLESS:
-                continue
-            u, v = any_site(net), any_site(net)
-        if may_link(net, u, v):
+    for attempt in range(2):
+        pair = from_cover(net, move, attempt > 0)
+        if pair > 0:
+            return (pair - 1) >> 32, (pair - 1) & 0xFFFFFFFF
+        first, second = (move.pool, move.second) if pair == 0 else (net.uniform, net.uniform)
+        for _ in range(_LEAST_TRIES + ((net.gap_count or net.born + net.links) >> 2)):
+            move.cover.wasted += 1
+            u, v = propose_site(net, first), propose_site(net, second)
+            if u < 0 or v < 0:
+                if u == UNSURE or v == UNSURE:
+                    break
+                if u != WEIGHTLESS and v != WEIGHTLESS:
+                    continue
+                u, v = any_site(net), any_site(net)
+            if may_link(net, u, v):
+                return u, v
+        move.cover.wasted += net.born + net.links
+        u, v = scan_pairs(net, first, second)
+        if u != UNSURE:
             return u, v
-    return scan_pairs(net, move.pool, move.second)
+    net.fault_pool = move.second.number
+    raise Underflow
 
 
 @tracked
 def choose_link(net: TrackedState, pool: Pool) -> int:
     """Return a link by its weight. There must be one."""
     poll(net)
-    for _ in range(_LEAST_TRIES + (net.links >> 2)):
+    link = REJECTED
+    net.link_draws += 1
+    for _ in range(_LEAST_TRIES + (net.links >> (5 if net.floor else 2))):
         link = propose_link(net, pool)
-        if link >= 0:
-            return link
-        if link == WEIGHTLESS:
-            return below(net, net.links)
-        if link == UNSURE:
+        if link != REJECTED:
             break
-    return scan_links(net, pool)
+    if link == WEIGHTLESS:
+        return below(net, net.links)
+    if link == REJECTED and not net.exact and 8 * net.links > net.patience:
+        # A floor that has stalled may merely be out of date.
+        net.exact, net.link_work = not net.floor, 0
+        set_floor(net, 0)
+    return link if link >= 0 else scan_links(net, pool)
 
 
 @inline

@@ -15,7 +15,7 @@ from continuum.model import AGE, FITNESS, K_IN, K_OUT
 from continuum.support.arguments import Floats
 from continuum_validation.simulation.state import Pool, State, called, inline
 
-_NUMBER, _STORED, _X, _Y, _ADD, _MUL, _POW, _MIN, _MAX, _LOG, _EXP, _TANH, _ATAN = range(13)
+_NUMBER, _STORED, _X, _Y, _ADD, _MUL, _POW, _MIN, _MAX, _LOG, _EXP, _ATAN = range(12)
 _OPERATIONS = {
     sympy.Add: _ADD,
     sympy.Mul: _MUL,
@@ -24,7 +24,6 @@ _OPERATIONS = {
     sympy.Max: _MAX,
     sympy.log: _LOG,
     sympy.exp: _EXP,
-    sympy.tanh: _TANH,
     sympy.atan: _ATAN,
 }
 STORED = (K_IN, K_OUT, FITNESS, AGE)
@@ -64,13 +63,11 @@ def store_site(net: State, pool: Pool, site: int, births: int) -> None:
     stack[_YOUNGEST], stack[_OLDEST] = net.born - site, max(births, net.born) - site
 
 
-@called
+@inline
 def _rising(operation: float, x: float) -> float:
     if operation == _LOG:
         return math.log(x)
-    if operation == _EXP:
-        return math.exp(x)
-    return math.tanh(x) if operation == _TANH else math.atan(x)
+    return math.exp(x) if operation == _EXP else math.atan(x)
 
 
 @called
@@ -140,7 +137,7 @@ def lasting_bound(pool: Pool, k: float) -> float:
     while True:
         rest = weight_bound(pool, k, k, pool.mean_low, pool.mean_high)
         split = _SLACK * stack[_YOUNGEST]
-        if pool.ageing < 2 or rest <= _SLACK * young or split >= oldest:
+        if pool.aging < 2 or rest <= _SLACK * young or split >= oldest:
             return young if rest < young else rest
         stack[_OLDEST] = split
         piece = weight_bound(pool, k, k, pool.mean_low, pool.mean_high)

@@ -7,18 +7,18 @@ sheds a pair that has been linked meanwhile when a draw hits it.
 
 from continuum_validation.simulation.links import may_link
 from continuum_validation.simulation.scans import LIGHTEST_EXACT_TOTAL, fill_weights, pick
+from continuum_validation.simulation.site_draws import UNSURE
 from continuum_validation.simulation.state import (
     LINEAR,
     NONE,
     Pool,
     State,
-    Underflow,
     called,
     inline,
     poll,
 )
 from continuum_validation.simulation.stream import below, uniform
-from continuum_validation.simulation.structs import part, spliced
+from continuum_validation.simulation.structs import part
 from continuum_validation.simulation.trees import add_up, range_sum
 
 _LINKS_A_MISSING_ONE = 8
@@ -32,7 +32,7 @@ def _add_gap(net: State, site: int, start: int, stop: int) -> None:
         net.gap_count += 1
 
 
-@spliced
+@inline
 def _find_gaps(net: State) -> None:
     for site in range(net.born):
         net.heads[site], net.reached[site] = NONE, 0
@@ -54,7 +54,7 @@ def _find_gaps(net: State) -> None:
         _add_gap(net, site, net.reached[site], net.born)
 
 
-@spliced
+@inline
 def _from_gaps(net: State, first: Pool, second: Pool) -> tuple[int, int]:
     """Return a legal pair of positive weight. Gaps may hold pairs linked since they were found."""
     weights, sums = part(net.weights, 0, net.born), part(net.range_sums, 0, 2 * net.born)
@@ -75,10 +75,7 @@ def _from_gaps(net: State, first: Pool, second: Pool) -> tuple[int, int]:
         u, start, stop = net.gaps[3 * gap], net.gaps[3 * gap + 1], net.gaps[3 * gap + 2]
         v = start + pick(net, part(partners, start, stop - start))
         if may_link(net, u, v):
-            if total < LIGHTEST_EXACT_TOTAL:
-                net.fault_pool = second.number
-                raise Underflow
-            return u, v
+            return (u, v) if total >= LIGHTEST_EXACT_TOTAL else (UNSURE, UNSURE)
         net.gaps[3 * gap + 2] = v
         _add_gap(net, u, v + 1, stop)
     return NONE, NONE
@@ -86,7 +83,7 @@ def _from_gaps(net: State, first: Pool, second: Pool) -> tuple[int, int]:
 
 @called
 def scan_pairs(net: State, first: Pool, second: Pool) -> tuple[int, int]:
-    """Return a legal pair by the product of its weights. There must be one."""
+    """Return a legal pair by its weights, or UNSURE twice if all those are too light for floats."""
     if net.gap_count == 0:
         _find_gaps(net)
     while True:
@@ -104,7 +101,7 @@ def nearly_complete(net: State) -> bool:
     return missing < net.links // _LINKS_A_MISSING_ONE and simple
 
 
-@spliced
+@inline
 def _find_missing(net: State) -> None:
     """List each missing link, both ways, as a gap of one site. The young sites lack the most."""
     lacking = net.reached

@@ -1,19 +1,39 @@
-"""Proposals of a link with a chance in proportion to a weight of the degrees at its ends.
+"""Proposals of a link with a chance in proportion to a weight f of the degrees at its ends.
 
-A sum tree holds a bound of each link's weight, valid while both degrees stay within a quarter of
-their anchors. So a hub of degree k has its links weighed again only once in k/4 changes.
+The weight is split at a level T: f = min(f, T) + max(f − T, 0). The first part proposes a uniform
+link, which needs no bookkeeping. T is the largest weight between degrees up to a floor, so links
+between such sites, which are nearly all, have no second part.
+
+A sum tree holds bounds of the second part, valid while each degree stays below the floor or within
+a quarter of its anchor. So a hub of degree k has its links weighed again only once in k/4 changes.
+A weight so steep that these bounds stall a draw is held exactly for the rest of the run.
 """
 
-from continuum.support.arguments import Floats
+import math
+
 from continuum_validation.simulation.formulas import weight_bound
-from continuum_validation.simulation.site_draws import REJECTED, UNSURE, from_root
-from continuum_validation.simulation.state import NONE, Pool, TrackedState, inline, tracked
+from continuum_validation.simulation.site_draws import REJECTED, UNSURE, doubt
+from continuum_validation.simulation.state import (
+    NONE,
+    Pool,
+    TrackedState,
+    called,
+    inline,
+    tracked,
+)
 from continuum_validation.simulation.stream import uniform
-from continuum_validation.simulation.structs import prefetch
-from continuum_validation.simulation.trees import leaf, set_leaf
+from continuum_validation.simulation.structs import part, prefetch
+from continuum_validation.simulation.trees import descend, leaf, set_leaf
 
 TABLED = 64
 """Weights and bounds come from tables where both degrees are below this."""
+HIGHEST_FLOOR = 32
+RANGES = TABLED + HIGHEST_FLOOR + 1
+"""The table of bounds has a row for each anchor, and then one for each floor."""
+
+_SAMPLED_LINKS = 128
+# In uniform proposals: one from the tree, and keeping the bound of a link that has an anchored end.
+_TREE_COST, _UPKEEP_COST = 8, 20
 
 
 @inline
@@ -23,41 +43,75 @@ def leeway(anchor: int) -> int:
 
 
 @inline
-def _bound(pool: Pool, a: int, b: int) -> float:
+def _level(pool: Pool, floor: int) -> float:
+    level: float = pool.bounds[(TABLED + floor) * (RANGES + 1)]
+    return level
+
+
+@inline
+def _weight(pool: Pool, a: int, b: int) -> float:
     if a < TABLED and b < TABLED:
-        bound: float = pool.bounds[a * TABLED + b]
-        return bound
-    da, db = float(leeway(a)), float(leeway(b))
-    return weight_bound(pool, a - da, a + da, b - db, b + db)
+        weight: float = pool.table[a * TABLED + b]
+        return weight
+    return weight_bound(pool, float(a), float(a), float(b), float(b))
+
+
+@called
+def _excess(net: TrackedState, pool: Pool, floor: int, a: int, b: int) -> float:
+    """Return a bound of the weight above the level, for a link between these anchors."""
+    if net.exact:
+        return _weight(pool, a, b)
+    if a < TABLED and b < TABLED:
+        bound: float = pool.bounds[(a or TABLED + floor) * RANGES + (b or TABLED + floor)]
+    else:
+        a_low, a_high = float(a - leeway(a) or 1), float(a + leeway(a) or floor)
+        b_low, b_high = float(b - leeway(b) or 1), float(b + leeway(b) or floor)
+        bound = weight_bound(pool, a_low, a_high, b_low, b_high)
+    return 0.0 if bound <= _level(pool, floor) else bound - _level(pool, floor)
 
 
 @tracked
 def weigh_link(net: TrackedState, link: int) -> None:
     """Bring the sum trees up to date with a link, or with its absence."""
     for index in range(len(net.link_pools)):
-        pool, bound = net.link_pools[index], 0.0
+        pool, excess = net.link_pools[index], 0.0
         if link < net.links:
-            bound = _bound(pool, net.anchor[net.ends[2 * link]], net.anchor[net.ends[2 * link + 1]])
-        if bound != leaf(pool.tree, link):
-            set_leaf(pool.tree, link, bound, pool.height)
+            a, b = net.anchor[net.ends[2 * link]], net.anchor[net.ends[2 * link + 1]]
+            excess = _excess(net, pool, net.floor, a, b) if a | b else 0.0
+        if excess != 0 or pool.leaf_of[link] != NONE:
+            _hold(pool, link, excess)
+            net.link_work += 1
 
 
 @inline
-def _expect_leaf(tree: Floats, index: int) -> None:
-    node = (tree.size >> 1) + index
-    for level in range(4):
-        prefetch(tree, node >> level)
+def _hold(pool: Pool, link: int, excess: float) -> None:
+    """Give a link a leaf, or free it. The leaves in use lie together, and so stay in the cache."""
+    place = pool.leaf_of[link]
+    if place == NONE:
+        place = pool.free_leaf
+        pool.free_leaf = pool.link_at[place]
+    set_leaf(pool.tree, place, excess, pool.height)
+    if excess != 0:
+        pool.leaf_of[link], pool.link_at[place] = place, link
+    else:
+        pool.leaf_of[link], pool.link_at[place], pool.free_leaf = NONE, pool.free_leaf, place
+
+
+@inline
+def _anchor(degree: int, floor: int) -> int:
+    return degree if degree > floor else 0
 
 
 @inline
 def weigh_links_of(net: TrackedState, site: int) -> None:
     """Move a site's anchor if its degree has strayed from it."""
-    if abs(net.degree[site] - net.anchor[site]) > leeway(net.anchor[site]):
-        net.anchor[site] = net.degree[site]
+    anchor = net.anchor[site]
+    if abs(net.degree[site] - anchor) > (leeway(anchor) if anchor and not net.exact else net.floor):
+        net.anchor[site] = _anchor(net.degree[site], net.floor)
         end = net.first_end[site]
         while end != NONE:  # a first pass starts all the loads, which then overlap
             prefetch(net.ends, end)
-            _expect_leaf(net.link_pools[0].tree, end >> 1)
+            prefetch(net.link_pools[0].leaf_of, end >> 1)
             end = net.next_end[end]
         end = net.first_end[site]
         while end != NONE:
@@ -65,29 +119,85 @@ def weigh_links_of(net: TrackedState, site: int) -> None:
             end = net.next_end[end]
 
 
+@called
+def set_floor(net: TrackedState, floor: int) -> None:
+    """Anchor all sites anew, and weigh all links."""
+    net.floor = floor
+    for end in range(2 * net.links):
+        net.anchor[net.ends[end]] = _anchor(net.degree[net.ends[end]], floor)
+        if end & 1:
+            weigh_link(net, end >> 1)
+
+
 @inline
-def _expect_site(net: TrackedState, site: int) -> None:
-    prefetch(net.first_end, site)
-    prefetch(net.anchor, site)
+def _cost(net: TrackedState, pool: Pool, floor: int) -> float:
+    """Return the work for each new link under a floor, to judge by some of the links."""
+    sampled = range(net.links // (2 * _SAMPLED_LINKS), net.links, net.links // _SAMPLED_LINKS + 1)
+    proposed, total, anchored = 0.0, 1e-300, 0
+    for link in sampled:
+        a, b = net.degree[net.ends[2 * link]], net.degree[net.ends[2 * link + 1]]
+        excess = _excess(net, pool, floor, _anchor(a, floor), _anchor(b, floor))
+        proposed += _level(pool, floor) + _TREE_COST * excess
+        total += _weight(pool, a, b)
+        anchored += max(a, b) > floor
+    draws = net.link_draws / (net.link_draws + net.links)
+    return draws * proposed / total + _UPKEEP_COST * anchored / len(sampled)
+
+
+@inline
+def _choose_floor(net: TrackedState) -> None:
+    """Move the floor if another one is clearly cheaper. Any floor is exact."""
+    best, least, floor = 0, math.inf, HIGHEST_FLOOR
+    while floor >= 0:
+        cost = 0.0
+        for index in range(len(net.link_pools)):
+            cost += _cost(net, net.link_pools[index], floor) * (0.8 if floor == net.floor else 1.0)
+        if cost < least:
+            best, least = floor, cost
+        floor = (3 * floor - 1) >> 2
+    if best != net.floor:
+        set_floor(net, best)
+    net.link_work = 0
 
 
 @tracked
 def propose_link(net: TrackedState, pool: Pool) -> int:
     """Return a link by its weight, or REJECTED, WEIGHTLESS or UNSURE."""
-    link = from_root(net, pool, True)
-    if link < 0:
-        return link
-    bound = leaf(pool.tree, link)
-    if not bound > 0:
-        return REJECTED
-    u, v = net.ends[2 * link], net.ends[2 * link + 1]
-    _expect_site(net, u)
-    _expect_site(net, v)
-    a, b = net.degree[u], net.degree[v]
-    if a < TABLED and b < TABLED:
-        weight = pool.table[a * TABLED + b]
-    else:
-        weight = weight_bound(pool, float(a), float(a), float(b), float(b))
-    if weight != weight:
-        return UNSURE
-    return link if uniform(net) * bound < weight else REJECTED
+    if net.link_work > net.patience + (net.links >> 1) and not net.exact:
+        _choose_floor(net)
+    level, links = _level(pool, net.floor), net.links
+    flat = level * links
+    total = flat + pool.tree[1]
+    if doubt(pool, total):
+        return doubt(pool, total)
+    batch = part(net.proposals, 0, net.proposals.size if level else 1)
+    for index in range(batch.size):  # the loads of all proposals overlap
+        point = uniform(net) * total if level else total
+        batch[index] = min(int(point / level), links - 1) if point < flat else NONE
+        prefetch(net.ends, 2 * batch[index])
+    for index in range(batch.size):
+        for side in range(2):
+            prefetch(net.degree, net.ends[2 * max(batch[index], 0) + side])
+    net.link_work += batch.size
+    for index in range(batch.size):
+        link: int = batch[index]
+        low, width = 0.0, level
+        if link == NONE:
+            place = descend(net, pool.tree, 1, pool.height)
+            low, width = level, leaf(pool.tree, place)
+            if not width > 0:
+                break
+            link = pool.link_at[place]
+        u, v = net.ends[2 * link], net.ends[2 * link + 1]
+        weight = _weight(pool, net.degree[u], net.degree[v])
+        if weight != weight:
+            return UNSURE
+        if low + uniform(net) * width < weight:
+            prefetch(pool.leaf_of, link)
+            prefetch(net.next_end, 2 * link)
+            prefetch(net.previous_end, 2 * link)
+            for site in u, v:
+                prefetch(net.anchor, site)
+                prefetch(net.first_end, site)
+            return link
+    return REJECTED

@@ -1,4 +1,8 @@
-"""Adding, finding and removing a link, each in constant time."""
+"""Adding, finding and removing a link, each in constant time.
+
+A bucket of the hash table holds one more than its first link in the low half, and in the high half
+two bits for each of its links. So one look-up mostly tells that a pair is not linked.
+"""
 
 import numpy as np
 
@@ -15,12 +19,15 @@ from continuum_validation.simulation.state import (
 )
 from continuum_validation.simulation.structs import high_product
 
+_HEAD = 2**32 - 1
+
 
 @inline
-def _bucket(net: State, u: int, v: int) -> int:
-    pair = np.uint64(min(u, v) << 32 | max(u, v))
-    bucket: int = high_product(pair * np.uint64(0x9E3779B97F4A7C15), net.buckets.size)
-    return bucket
+def _hashed(net: State, u: int, v: int) -> tuple[int, int]:
+    """Return the bucket of a pair, and its bits."""
+    code = np.uint64(min(u, v) << 32 | max(u, v)) * np.uint64(0x9E3779B97F4A7C15)
+    digits = high_product(code, net.buckets.size << 10)
+    return digits >> 10, (1 << (digits & 31) | 1 << (digits >> 5 & 31)) << 32
 
 
 @inline
@@ -30,7 +37,10 @@ def may_link(net: State, u: int, v: int) -> bool:
         return False
     if net.multilinks:
         return True
-    link = net.buckets[_bucket(net, u, v)]
+    bucket, bits = _hashed(net, u, v)
+    if bits & ~net.buckets[bucket]:
+        return True
+    link = (net.buckets[bucket] & _HEAD) - 1
     while link != NONE:
         a, b = net.ends[2 * link], net.ends[2 * link + 1]
         if ((a == u) & (b == v)) | ((a == v) & (b == u)) and (a == u or not net.directed):
@@ -80,9 +90,10 @@ def remove_link(net: State, link: int) -> None:
 def _place(net: State, link: int, u: int, v: int) -> None:
     net.ends[2 * link], net.ends[2 * link + 1] = u, v
     if net.buckets.size:
-        bucket = _bucket(net, u, v)
-        net.chain[link] = net.buckets[bucket]
-        net.buckets[bucket] = link
+        bucket, bits = _hashed(net, u, v)
+        held = net.buckets[bucket]
+        net.chain[link] = (held & _HEAD) - 1
+        net.buckets[bucket] = held & ~_HEAD | bits | link + 1
     _list_ends(net, link)
 
 
@@ -95,10 +106,11 @@ def _lift(net: State, link: int) -> None:
 
 @called
 def _unhash(net: State, link: int) -> None:
-    bucket = _bucket(net, net.ends[2 * link], net.ends[2 * link + 1])
-    earlier = net.buckets[bucket]
-    if earlier == link:
-        net.buckets[bucket] = net.chain[link]
+    bucket = _hashed(net, net.ends[2 * link], net.ends[2 * link + 1])[0]
+    held = net.buckets[bucket]
+    earlier = (held & _HEAD) - 1
+    if earlier == link:  # bits that no link needs are harmless, and go with the last link
+        net.buckets[bucket] = 0 if net.chain[link] == NONE else held + net.chain[link] - link
         return
     while net.chain[earlier] != link:
         earlier = net.chain[earlier]
@@ -134,7 +146,17 @@ def _reweigh(net: TrackedState, u: int, v: int, link: int, added: bool) -> None:
     if len(net.site_pools):
         weigh_site(net, u)
         weigh_site(net, v)
+    for index in range(len(net.covers)):
+        cover = net.covers[index]
+        if cover.change_count + 2 > cover.room:
+            cover.room = 0
+        else:
+            # A pair that is legal again needs a new entry, which costs less at the smaller degree.
+            low, high = (u, v) if net.degree[u] < net.degree[v] else (v, u)
+            cover.changes[cover.change_count] = low if added else ~low
+            cover.changes[cover.change_count + 1] = high
+            cover.change_count += 2
     if net.anchor.size:
-        weigh_links_of(net, u)
-        weigh_links_of(net, v)
+        for site in u, v:
+            weigh_links_of(net, site)
         weigh_link(net, link)

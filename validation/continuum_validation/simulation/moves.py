@@ -13,7 +13,7 @@ from continuum_validation.simulation.rosters import free_neighbour
 from continuum_validation.simulation.runs import begin_run, end_run, give_birth
 from continuum_validation.simulation.schedules import draw_count, draw_move
 from continuum_validation.simulation.shortcuts import decay, develop, grow_by_degree
-from continuum_validation.simulation.site_draws import any_end, propose_site, weigh_site
+from continuum_validation.simulation.site_draws import on_side, propose_site, weigh_site
 from continuum_validation.simulation.state import (
     ADD_LINKS,
     BY_LINK,
@@ -35,14 +35,15 @@ from continuum_validation.simulation.state import (
     State,
     TrackedState,
     degree_of,
+    inline,
     poll,
     tracked,
 )
 from continuum_validation.simulation.stream import below, uniform
-from continuum_validation.simulation.structs import pointer_to, spliced
+from continuum_validation.simulation.structs import pointer_to
 
 
-@spliced
+@inline
 def _grow(net: State, move: Move) -> None:
     due = draw_count(net, move.links)
     # One link needs no bookkeeping of targets, and its first proposal nearly always succeeds.
@@ -55,7 +56,7 @@ def _grow(net: State, move: Move) -> None:
         _grow_links(net, move, due)
 
 
-@spliced
+@inline
 def _grow_links(net: State, move: Move, due: int) -> None:
     links = due if net.multilinks and net.living else min(due, net.living)
     net.skipped += due - links
@@ -89,7 +90,7 @@ def _grow_links(net: State, move: Move, due: int) -> None:
         note(net, BORN, site, site)
 
 
-@spliced
+@inline
 def _add_links(net: State, move: Move, count: int) -> int:
     possible, dense = open_pairs(net, count)
     for _ in range(possible):
@@ -101,7 +102,7 @@ def _add_links(net: State, move: Move, count: int) -> int:
     return possible
 
 
-@spliced
+@inline
 def _remove_links(net: State, move: Move, count: int) -> int:
     possible = min(count, net.links)
     for _ in range(possible):
@@ -138,10 +139,10 @@ def _rewire(net: TrackedState, move: Move, count: int) -> int:
     far = move.loser == BY_NEIGHBOUR
     side = OUTWARD * net.directed if far else moving
     for _ in range(count if net.links else 0):
-        end = any_end(net, moving)
+        end = on_side(below(net, 2 * net.links), moving)
         # Keeping an end with the chance 1/k makes its site uniform among those with links.
         while move.loser != BY_LINK and below(net, degree_of(net, net.ends[end ^ far], side)):
-            end = any_end(net, moving)
+            end = on_side(below(net, 2 * net.links), moving)
         staying = net.ends[end ^ 1]
         target = choose_site(net, move.pool, staying)
         if target != NONE:
@@ -153,7 +154,7 @@ def _rewire(net: TrackedState, move: Move, count: int) -> int:
     return done
 
 
-@spliced
+@inline
 def _fire(net: State, move: Move, events: int) -> None:
     count, done = events * move.links.whole, 0
     if move.kind == ADD_LINKS:
@@ -167,7 +168,7 @@ def _fire(net: State, move: Move, events: int) -> None:
     net.skipped += count - done
 
 
-@spliced
+@inline
 def _take_steps(net: State) -> None:
     while net.born < net.t:
         poll(net)
@@ -196,7 +197,7 @@ _state_at, _tracked_state_at = pointer_to(State), pointer_to(TrackedState)
 def run_plain(address: int) -> None:
     """Fill the block of the `State` at an address."""
     net = _state_at(address)
-    for row in range(net.all_links.size):
+    for row in range(net.counts.size >> 1):
         begin_run(net, row)
         if net.shortcut == GENERAL:
             _take_steps(net)
@@ -213,7 +214,7 @@ def run_plain(address: int) -> None:
 def run_tracked(address: int) -> None:
     """Fill the block of the `TrackedState` at an address."""
     net = _tracked_state_at(address)
-    for row in range(net.all_links.size):
+    for row in range(net.counts.size >> 1):
         begin_run(net, row)
         _take_steps(net)
         end_run(net, row)

@@ -8,17 +8,29 @@ import numba
 import numpy as np
 from sympy import Expr, Symbol
 
-from continuum.model import AddLinks, Grow, Model, RemoveLinks, RemoveSites, Rewire, Rule, evaluate
+from continuum.model import AddLinks, Grow, K, Model, RemoveLinks, RemoveSites, Rewire, Rule
+from continuum.support.arguments import Floats
 from continuum_validation.simulation import state
-from continuum_validation.simulation.amounts import event_count, link_count, most_links
-from continuum_validation.simulation.citations import run_citations
+from continuum_validation.simulation.aging import lasting_logarithms
+from continuum_validation.simulation.amounts import (
+    event_count,
+    link_count,
+    most_links,
+    rough_degrees,
+)
+from continuum_validation.simulation.growth import run_growth
+from continuum_validation.simulation.loops import tight_loop
 from continuum_validation.simulation.moves import run_plain, run_tracked
-from continuum_validation.simulation.shortcuts import BATCH, MOST_LINKS
-from continuum_validation.simulation.tables import Degrees, Fields, link_fields, site_weight
+from continuum_validation.simulation.shortcuts import BATCH
+from continuum_validation.simulation.structs import Fields
+from continuum_validation.simulation.tables import SiteWeight, link_fields, site_weight
 
 MAX_SITES = 2**31 - 1
 MAX_LINKS = 2**30 - 1
 MAX_EVENTS = 10**13
+
+_PATIENCE = 2**13  # proposals; a small network gains nothing from a change of method
+_BRIEF = 2 * 10**7  # events of a tight loop, or sites and links that scans look at
 
 _KINDS = {
     Grow: state.GROW,
@@ -28,11 +40,6 @@ _KINDS = {
     Rewire: state.REWIRE,
 }
 _LOSERS = {"link": state.BY_LINK, "site": state.BY_SITE, "neighbour": state.BY_NEIGHBOUR}
-_LOOPS = {
-    (state.GROW,): state.DEGREE_LOOP,
-    (state.ADD_LINKS, state.GROW): state.DEVELOPING_LOOP,
-    (state.REMOVE_LINKS, state.GROW): state.DECAYING_LOOP,
-}
 
 
 def tree_size(leaves: int) -> int:
@@ -56,21 +63,20 @@ class Plan:
         }
         self.link_weights = {weight for rule in self.rules for weight in rule.link_weights}
         # A step without an event takes its time too.
-        work = (
-            model.moves
-            if model.schedule == "single" or model.births.is_Integer
-            else model.moves + 1
-        )
-        events = np.fmin(model.total(work, t), 1e200)
+        idle = model.schedule != "single" and not model.births.is_Integer
+        events = min(1e200, model.total(model.moves + int(idle), t))
         self.events = int(events) + model.start.sites + len(model.start.links)
         self._possible = t * t if model.directed else t * (t + 1) // 2
         self.capacity = self._links_of(Grow, AddLinks)
-        self.mortal = self._has(RemoveSites)
+        self.mortal = any(rule.deaths != 0 for rule in self.rules)
         self.anchored = not all(weight.is_number for weight in self.link_weights)
         self.listed = self.mortal or self.anchored
         self.hashed = not model.multilinks and (self._has(AddLinks) or self._has(Rewire))
-        self.buckets = min(4 * self.capacity, self.capacity + 2**20) if self.hashed else 0
+        self.buckets = min(self.capacity, self.capacity // 2 + 2**18) if self.hashed else 0
         self.pairs = self._has(AddLinks)
+        self.patience = _PATIENCE
+        self.loop = tight_loop(model)
+        self.shortcut = self.loop.kind
 
     def _has(self, kind: type[Rule]) -> bool:
         return any(isinstance(rule, kind) for rule in self.rules)
@@ -88,7 +94,7 @@ class Plan:
         births = [rule for rule in self.rules if isinstance(rule, Grow)]
         ends = {
             "neighbours": 2 * any(rule.triads != 0 for rule in births),
-            "targets": any(rule.redirect != 0 for rule in births) and not self._cites,
+            "targets": any(rule.redirect != 0 for rule in births) and not self.shortcut,
         }
         return {
             name: 4 * count * self._links_of(Grow, AddLinks, Rewire)
@@ -96,49 +102,59 @@ class Plan:
             if count
         }
 
-    def degrees(self, variable: Symbol) -> Degrees:
-        """Return the values of one degree that the tables must cover."""
-        model, start, sides = self.model, self.model.start, 2 if variable.name == "k" else 1
-        least = min(model.least_degree(variable.name), int(start.degrees_of(variable.name).min()))
-        most = self.capacity * (1 + model.loops)
-        if not model.multilinks:
-            most = self.t * (sides if model.directed else 1) + 1
-        links = float(
-            evaluate(model.per_birth(model.links_made), t=max(self.t / 2, start.sites + 1))
-        )
-        return Degrees(min(least, start.sites), most, sides * max(links, 0))
+    def _tables(self, weight: SiteWeight) -> Fields:
+        most = self._most_degree(weight.variable)
+        return weight.fields(rough_degrees(self.model, weight.variable.name, self.t, most), self.t)
+
+    def _most_degree(self, variable: Symbol) -> int:
+        if self.model.multilinks:
+            return self.capacity * (1 + self.model.loops)
+        return self.t * (1 + (self.model.directed and variable == K)) + 1
 
     @cached_property
     def table_bytes(self) -> int:
         """The memory of the tables, which all runs share, while they are built."""
-        tabled = [weight for weight in self.site_weights.values() if weight.line is None]
+        weights = () if self.shortcut else self.site_weights.values()
+        tabled = [weight for weight in weights if weight.line is None]
         size = sum(
-            40 * self.degrees(weight.variable).most * weight.is_tabled
+            40 * self._most_degree(weight.variable) * weight.is_tabled
             + 48 * self.t * (weight.age != 1)
             for weight in tabled
         )
-        return size + sum(32 * self.t for rule in self.rules if rule.depends_on_time)
+        return size + 32 * self.t * len(self.rules) * self.model.depends_on_time
 
     @cached_property
     def run_bytes(self) -> int:
         """The memory of one run at most, without what only a stalled draw touches."""
-        size = 4 * self.t + 8 * self.capacity + 4 * self.buckets + 4 * self.capacity * self.hashed
+        size = 4 * self.t + 8 * self.capacity + 8 * self.buckets + 4 * self.capacity * self.hashed
         size += (12 * self.t + 16 * self.capacity) * self.listed + 8 * self.t * self.model.directed
-        size += 8 * tree_size(self.capacity) * len(self.link_weights) * self.anchored
+        link_trees = self.anchored * len(self.link_weights)
+        size += 8 * (tree_size(self.capacity) + self.capacity) * link_trees
         size += sum(24 * self.t + 4 * slots for slots in self.rosters.values())
         for weight in self.site_weights.values():
-            size += 8 * tree_size(self.t) * (weight.line is None) + 24 * self.t * (
-                weight.fitness != 1
-            )
+            size += 8 * tree_size(self.t) * (weight.line is None and not self.shortcut)
+            size += 24 * self.t * (weight.fitness != 1)
         return size + 16 * self.t * (self.model.fitness is not None)
 
     @cached_property
     def site_pools(self) -> dict[Expr, Fields]:
         """The tables of each weight of sites."""
-        return {
-            key: weight.fields(self.degrees(weight.variable), self.t)
-            for key, weight in self.site_weights.items()
+        if self.shortcut == state.GROWTH_LOOP:
+            return {key: {"offset": self.loop.offset} for key in self.site_weights}
+        pools = {
+            key: weight.line or self._tables(weight) for key, weight in self.site_weights.items()
         }
+        for pool in pools.values():
+            if self.pairs and "by_age" in pool:
+                pool["log_lasting"] = lasting_logarithms(pool)
+        return pools
+
+    @cached_property
+    def drawn_ahead(self) -> list[Expr]:
+        """The weights whose proposals would wait for memory, unless their ends are drawn early."""
+        if self.t <= 16 * self.patience or self.kernel is not run_tracked:
+            return []
+        return [weight for weight, pool in self.site_pools.items() if pool["kind"] != state.TREE]
 
     @cached_property
     def link_pools(self) -> dict[Expr, Fields]:
@@ -151,6 +167,15 @@ class Plan:
         return [self._move(rule) for rule in self.rules]
 
     @cached_property
+    def shares(self) -> Floats:
+        """The running sums of the moves' chances but the last, if a step draws one by these."""
+        counts = [move["events"] for move in self.moves]
+        if self.model.schedule != "single" or any("by_birth" in count for count in counts):
+            return np.empty(0)
+        sums = np.cumsum([count["mean"] for count in counts])
+        return np.asarray(sums[:-1] / sums[-1])
+
+    @cached_property
     def start_ends(self) -> state.Indexes:
         """The ends of the initial links."""
         return np.array(self.model.start.links, np.int32).ravel()
@@ -158,58 +183,30 @@ class Plan:
     @cached_property
     def kernel(self) -> Callable[[int], None]:
         """The compiled loop that can run the model."""
-        if self._cites:
-            return run_citations
-        trees = any(pool["kind"] == state.TREE for pool in self.site_pools.values())
-        tracks = trees or self.listed or self.rosters or self._has(Rewire)
+        if self.shortcut == state.GROWTH_LOOP:
+            return run_growth
+        trees = any(pool["kind"] >= state.BANDED for pool in self.site_pools.values())
+        # Sites that are born without links may have no weight, and leave the others to saturate.
+        unlinked = self.pairs and all(rule.links_made * rule.births == 0 for rule in self.rules)
+        tracks = trees or self.listed or self.rosters or self._has(Rewire) or unlinked
         return run_tracked if tracks else run_plain
 
     @cached_property
-    def shortcut(self) -> int:
-        """The tight loop whose rules are the model's, if there is one."""
-        *others, _ = self.moves
-        by_degree = all(pool["kind"] == state.BY_DEGREE for pool in self.site_pools.values())
-        most = min(int(np.count_nonzero(self.model.start.degrees)), 1 if others else MOST_LINKS)
-        suits = (
-            by_degree
-            and not self.model.directed
-            and self.kernel is run_plain
-            and 1 <= self._steady_links <= most
-            and all(rule.mean_links == 1 and rule.rate < MOST_LINKS for rule in self.rules[:-1])
-        )
-        kinds = tuple(move["kind"] for move in self.moves)
-        return _LOOPS.get(kinds, state.GENERAL) if suits else state.GENERAL
-
-    @property
-    def _steady_links(self) -> int:
-        """The links of a new site, if each step ends in one birth with the same number; else 0."""
-        model, last = self.model, self.rules[-1]
-        steady = last.births == 1 and last.fixed_links and not model.depends_on_time
-        return int(last.mean_links) if steady and model.schedule != "single" else 0
+    def brief_runs(self) -> int:
+        """How many runs end so soon, even if every draw stalls, that Ctrl-C can wait for them."""
+        tight = self.shortcut in (state.DEGREE_LOOP, state.DECAYING_LOOP, state.GROWTH_LOOP)
+        return _BRIEF // (self.events * (1 if tight else self.t + self.capacity))
 
     @cached_property
-    def _cites(self) -> bool:
-        """Whether the model is directed growth alone, of a kind that has a tight loop."""
-        (rule, *others), start, links = self.rules, self.model.start, self._steady_links
-        if others or not isinstance(rule, Grow) or not self.model.directed:
-            return False
-        if rule.direction != "out" or rule.triads != 0:
-            return False
-        weight = self.site_weights[rule.weight]
-        line = weight.line or {}
-        if rule.redirect != 0:
-            tree = [source for source, _ in start.links] == list(range(1, start.sites))
-            return tree and links == 1 and line.keys() == {"kind", "offset"}
-        # The loop draws until it has enough different targets, so enough must be likely.
-        likely = line.get("offset", 0) * start.sites * 100 > len(start.links)
-        targets = start.sites if likely else np.count_nonzero(start.degrees_of("k_in"))
-        inward = weight.variable.name == "k_in" and "slope" in line and "per_mean" not in line
-        return inward and 1 <= links <= min(int(targets), MOST_LINKS)
+    def in_order(self) -> bool:
+        """Whether the links alone, in their order, tell every event of a run."""
+        rule, *others = self.rules
+        return not others and isinstance(rule, Grow) and rule.least_links(self.model.schedule) > 0
 
     def prepare(self, kernel: Any = None) -> None:
         """Build the tables and compile the kernel now, in a thread that Ctrl-C can interrupt."""
         kernel = kernel or self.kernel
-        if self.moves and not kernel.signatures:
+        if self.moves and not kernel.overloads:
             kernel.compile((numba.int64,))
 
     def _move(self, rule: Rule) -> Fields:

@@ -4,15 +4,14 @@ A site whose block is full moves to one of twice the size. So all its blocks tog
 than four times the neighbours that it has had at once.
 """
 
-from continuum_validation.simulation.state import NONE, Roster, TrackedState, tracked
+from continuum_validation.simulation.state import NONE, Roster, TrackedState, inline, tracked
 from continuum_validation.simulation.stream import below
-from continuum_validation.simulation.structs import spliced
 
 _START, _COUNT, _ROOM = range(3)
 _TRIES = 4
 
 
-@spliced
+@inline
 def _enter(roster: Roster, site: int, neighbour: int) -> None:
     blocks, slots, block = roster.blocks, roster.slots, 3 * site
     start, count = blocks[block + _START], blocks[block + _COUNT]
@@ -26,7 +25,7 @@ def _enter(roster: Roster, site: int, neighbour: int) -> None:
     blocks[block + _COUNT] = count + 1
 
 
-@spliced
+@inline
 def _strike(roster: Roster, site: int, neighbour: int) -> None:
     roster.blocks[3 * site + _COUNT] -= 1
     slot = last = roster.blocks[3 * site + _START] + roster.blocks[3 * site + _COUNT]

@@ -24,6 +24,8 @@ def give_birth(net: State) -> int:
         net.in_degree[site] = 0
     if net.survivors.size:
         net.survivors[net.living] = site
+    if net.links_before.size:
+        net.links_before[site] = net.links
     net.born = site + 1
     net.living += 1
     return site
@@ -46,7 +48,7 @@ def begin_run(net: State, row: int) -> None:
         move.events.carry = move.links.carry = 0
         move.events.owed = move.links.owed = 0.0
     for bucket in range(net.buckets.size):
-        net.buckets[bucket] = NONE
+        net.buckets[bucket] = 0
     _clear_tracking(net)
     for _ in range(net.start_sites):
         weigh_site(net, give_birth(net))
@@ -57,7 +59,7 @@ def begin_run(net: State, row: int) -> None:
 @inline
 def end_run(net: State, row: int) -> None:
     """Record the counts of a run. Its degrees and links are in the block already."""
-    net.all_links[row], net.all_skipped[row] = net.links, net.skipped
+    net.counts[row], net.counts[(net.counts.size >> 1) + row] = net.links, net.skipped
 
 
 @tracked
@@ -66,13 +68,21 @@ def _clear_tracking(net: TrackedState) -> None:
     for index in range(site_pools + link_pools):
         pool = net.site_pools[index] if index < site_pools else net.link_pools[index - site_pools]
         pool.mean_low = pool.mean_high = -1.0
-        pool.horizon = 0
+        pool.horizon = pool.free_leaf = 0
+        for link in range(pool.leaf_of.size):
+            pool.leaf_of[link], pool.link_at[link] = NONE, link + 1
         for node in range(pool.tree.size):
             pool.tree[node] = 0.0
     for site in range(net.first_end.size):
         net.first_end[site] = NONE
     for site in range(net.anchor.size):
         net.anchor[site] = 0
+    for place in range(net.queues.size):
+        net.queues[place] = 0
+    net.floor = net.link_work = net.link_draws = 0
+    net.exact = False
+    for index in range(len(net.covers)):
+        net.covers[index].room = net.covers[index].wasted = 0
     for index in range(len(net.rosters)):
         roster = net.rosters[index]
         roster.used = 0

@@ -24,7 +24,7 @@ from continuum_validation.simulation.state import (
     tracked,
 )
 from continuum_validation.simulation.stream import below, uniform
-from continuum_validation.simulation.structs import part, spliced
+from continuum_validation.simulation.structs import part
 
 # Positive weights are scaled into this range, in which the product of two is still a float.
 _HEAVIEST, _LIGHTEST = 1e140, 1e-150
@@ -73,13 +73,17 @@ def _log_formula(net: TrackedState, pool: Pool, site: int, mean: float) -> float
     return logarithm if defined else -math.inf  # k/mean_k without links
 
 
-@spliced
-def _log_weight(net: State, pool: Pool, site: int, mean: float) -> float:
+@called
+def log_weight(net: State, pool: Pool, site: int, mean: float) -> float:
+    """Return the logarithm of a living site's weight, without a tabled factor of its age."""
     k = degree_of(net, site, pool.side)
-    logarithm = _log_formula(net, pool, site, mean) if pool.program.size else pool.log_table[k]
+    if pool.program.size:
+        logarithm = _log_formula(net, pool, site, mean)
+    elif pool.log_table.size:
+        logarithm = pool.log_table[k]
+    else:
+        logarithm = math.log(pool.slope * k + pool.offset + pool.per_mean * mean)
     logarithm = _checked(net, pool, logarithm, float(k), mean)
-    if pool.log_by_age.size:
-        logarithm += pool.log_by_age[net.born - site]
     if pool.log_fitness.size:
         logarithm += pool.log_fitness[net.row_start + site]
     return logarithm
@@ -97,7 +101,9 @@ def fill_weights(net: State, pool: Pool, partner: int, weights: Floats) -> None:
         if pool.kind <= LINEAR:
             weights[site] = legal * (pool.slope * k + offset) * (_HEAVIEST / 2**32)
         else:
-            weights[site] = _log_weight(net, pool, site, mean) if legal else -math.inf
+            weights[site] = log_weight(net, pool, site, mean) if legal else -math.inf
+            if pool.log_by_age.size:
+                weights[site] += pool.log_by_age[net.born - site]
     if pool.kind > LINEAR:
         _exponentiate(weights)
 

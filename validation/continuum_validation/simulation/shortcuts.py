@@ -13,7 +13,6 @@ from continuum_validation.simulation.links import join, may_link
 from continuum_validation.simulation.schedules import draw_count
 from continuum_validation.simulation.state import State, inline, poll
 from continuum_validation.simulation.stream import below
-from continuum_validation.simulation.structs import spliced
 
 MOST_LINKS = 32
 """The loops suit at most this many links in a step."""
@@ -60,7 +59,7 @@ def _grow_batch(net: State, sites: int, m: int) -> None:
     net.links += sites * m
 
 
-@spliced
+@inline
 def grow_by_degree(net: State) -> None:
     """Finish a run whose one rule is a Grow by degree, with enough linked sites for its targets."""
     m = net.moves[0].links.whole
@@ -73,7 +72,7 @@ def grow_by_degree(net: State) -> None:
             _grow_batch(net, sites, m)
 
 
-@spliced
+@inline
 def decay(net: State) -> None:
     """Finish a run of a uniform RemoveLinks and a Grow of one link by degree."""
     removal, ends, degree, links = net.moves[0].events, net.ends, net.degree, net.links
@@ -97,7 +96,7 @@ def decay(net: State) -> None:
         net.born, net.links = stop, links
 
 
-@spliced
+@inline
 def develop(net: State) -> None:
     """Finish a run of an AddLinks and a Grow of one link, all by degree, that has a link."""
     addition, events, ends = net.moves[0], net.moves[0].events, net.ends

@@ -2,15 +2,20 @@
 
 Each proposal draws from a bound of the weights, and keeps the site with the ratio of its weight to
 that bound. The caller repeats until it has a legal site, which makes the draw exact.
+
+A factor g(age) needs no tree while no link is ever removed. The links then lie in order of time,
+and the ends of one that was made n births ago are older than n. So the largest g from that age on
+bounds theirs, and a band of births, with the links made during it, proposes as a whole network does
+without aging. The ends that sites are born with meet that bound wherever g falls.
 """
 
 import math
 
 from continuum_validation.simulation.formulas import lasting_bound, store_site, weight_bound
 from continuum_validation.simulation.state import (
+    BANDED,
     BY_DEGREE,
     THINNED,
-    TREE,
     Pool,
     State,
     TrackedState,
@@ -20,13 +25,16 @@ from continuum_validation.simulation.state import (
     tracked,
 )
 from continuum_validation.simulation.stream import below, uniform
-from continuum_validation.simulation.structs import highest_bit, spliced
+from continuum_validation.simulation.structs import highest_bit, part, prefetch
 from continuum_validation.simulation.trees import add_up, descend, leaf, set_leaf
 
 # What a proposal returns in place of a site or a link.
 REJECTED = -1
 WEIGHTLESS = -2  # every weight is zero
 UNSURE = -3  # the sums cannot be trusted, so only a scan can tell
+
+QUEUE = 9
+"""The words of a queue: four ends that are drawn ahead, their limits, and whose turn it is."""
 
 _LEAST_TOTAL = 1e-100
 _AGE_TRIES = 4  # with the same sums of the bands
@@ -40,17 +48,53 @@ def any_site(net: State) -> int:
 
 
 @inline
-def any_end(net: State, side: int) -> int:
-    """Return a uniformly chosen end of a link, among those that a degree counts."""
-    return (below(net, 2 * net.links) | side & 1) ^ side >> 1
+def on_side(end: int, side: int) -> int:
+    """Turn a uniform end into a uniform one among those that a degree counts."""
+    return (end | side & 1) ^ side >> 1
+
+
+@tracked
+def _drawn_ahead(net: TrackedState, pool: Pool, band: int, start: int, stop: int) -> int:
+    """Return a uniform end from start to stop − 1, drawn so early that its site is in the cache.
+
+    An end waits in a queue, with the stop of its range. That is set a little beyond the present
+    one, and no start ever falls. So an end that lies in today's range is uniform in it.
+    """
+    queue = part(pool.queues, QUEUE * band, QUEUE)
+    turn = queue[QUEUE - 1] = (queue[QUEUE - 1] + 1) & 3
+    end, limit, soon = queue[turn], queue[turn + 4], queue[turn ^ 2]
+    queue[turn + 4] = stop + ((stop - start) >> 6) + 2
+    queue[turn] = start + below(net, queue[turn + 4] - start)
+    prefetch(net.ends, queue[turn])
+    if soon < stop:
+        site = net.ends[on_side(soon, pool.side)]
+        prefetch(net.degree, site)
+        if pool.by_age.size:
+            prefetch(pool.by_age, net.born + 2 - site)
+        if net.first_end.size:
+            prefetch(net.first_end, site)
+        if net.anchor.size:
+            prefetch(net.anchor, site)
+    return end if start <= end < stop <= limit else start + below(net, stop - start)
+
+
+@inline
+def _by_degree(net: State, pool: Pool, band: int, start: int, stop: int) -> int:
+    """Return the site at a uniform end of the links from start to stop − 1."""
+    if pool.queues.size:
+        end = _drawn_ahead(net, pool, band, 2 * start, 2 * stop)
+    else:
+        end = 2 * start + below(net, 2 * (stop - start))
+    site: int = net.ends[on_side(end, pool.side)]
+    return site
 
 
 @inline
 def propose_site(net: State, pool: Pool) -> int:
     """Return a site by its weight, or REJECTED, WEIGHTLESS or UNSURE."""
     if pool.kind == BY_DEGREE:
-        return net.ends[any_end(net, pool.side)] if net.links else WEIGHTLESS
-    return _from_tree(net, pool) if pool.kind == TREE else _from_line(net, pool)
+        return _by_degree(net, pool, 0, 0, net.links) if net.links else WEIGHTLESS
+    return _from_tracked(net, pool) if pool.kind >= BANDED else _from_line(net, pool)
 
 
 @inline
@@ -61,52 +105,96 @@ def _from_line(net: State, pool: Pool) -> int:
         return WEIGHTLESS
     site = any_site(net)
     if by_degree:  # both are drawn, which costs less than a branch that cannot be predicted
-        site += (net.ends[any_end(net, pool.side)] - site) * (uniform(net) * total < by_degree)
-    if pool.kind == THINNED:
-        k = degree_of(net, site, pool.side)
-        weight = pool.table[k] if k >= 0 else 0.0
-        if pool.log_fitness.size:
-            weight *= math.exp(pool.log_fitness[net.row_start + site])
-        if k < 0 or uniform(net) * (pool.slope * k + pool.offset) >= weight:
-            return REJECTED
-    return site
+        site += (_by_degree(net, pool, 0, 0, net.links) - site) * (uniform(net) * total < by_degree)
+    return _thinned(net, pool, site) if pool.kind == THINNED else site
 
 
 @inline
-def _doubt(pool: Pool, total: float) -> int:
+def _thinned(net: State, pool: Pool, site: int) -> int:
+    """Keep a site with the ratio of its tabled weight to the line."""
+    k = degree_of(net, site, pool.side)
+    if k < 0:
+        return REJECTED
+    weight = pool.table[k]
+    if pool.log_fitness.size:
+        weight *= math.exp(pool.log_fitness[net.row_start + site])
+    return site if uniform(net) * (pool.slope * k + pool.offset) < weight else REJECTED
+
+
+@inline
+def doubt(pool: Pool, total: float) -> int:
     """Return 0 if a total weight can be drawn from, and otherwise WEIGHTLESS or UNSURE."""
     if _LEAST_TOTAL < total < math.inf:
         return 0
     return WEIGHTLESS if total == 0 and not pool.steep else UNSURE
 
 
-@inline
-def from_root(net: TrackedState, pool: Pool, of_links: bool) -> int:
-    """Return a leaf of a pool's tree by its weight, or WEIGHTLESS or UNSURE."""
-    return _doubt(pool, pool.tree[1]) or descend(net, pool.tree, 1, pool.height, of_links)
-
-
 @tracked
+def _from_tracked(net: TrackedState, pool: Pool) -> int:
+    return _from_bands(net, pool) if pool.kind == BANDED else _from_tree(net, pool)
+
+
+@inline
+def _band_start(net: State, pool: Pool, band: int) -> tuple[int, int]:
+    """Return the first site and the first link that are younger than a band's least age."""
+    site = max(net.born + 1 - pool.band_ages[band], 0)
+    return site, net.links_before[site] if band else net.links
+
+
+@inline
+def _from_bands(net: TrackedState, pool: Pool) -> int:
+    per_link = pool.slope * (1 if pool.side else 2)
+    per_site = pool.offset + pool.per_mean * (2 * net.links) / net.living
+    highest, sums, total = pool.rising[net.born], pool.band_sums, 0.0
+    bands, site_stop, link_stop = 0, net.born, net.links
+    while site_stop:
+        site, link = _band_start(net, pool, bands + 1)
+        weight = per_link * (link_stop - link) + per_site * (site_stop - site)
+        total += weight * min(pool.band_bounds[bands], highest)
+        sums[bands] = total
+        bands, site_stop, link_stop = bands + 1, site, link
+    if doubt(pool, total):
+        return doubt(pool, total)
+    for _ in range(_AGE_TRIES):
+        point, band = uniform(net) * total, 0
+        for index in range(bands - 1):
+            band += point >= sums[index]
+        site, link = _band_start(net, pool, band + 1)
+        site_stop, link_stop = _band_start(net, pool, band)
+        by_links, by_sites = per_link * (link_stop - link), per_site * (site_stop - site)
+        if by_links and (not per_site or uniform(net) * (by_links + by_sites) < by_links):
+            site = _by_degree(net, pool, band, link, link_stop)
+        else:
+            site += below(net, site_stop - site)
+        if uniform(net) * min(pool.band_bounds[band], highest) < pool.by_age[net.born - site]:
+            return _thinned(net, pool, site) if pool.table.size else site
+    return REJECTED
+
+
+@inline
 def _from_tree(net: TrackedState, pool: Pool) -> int:
     mean = 0.0
     if pool.program.size:
         mean = 2 * net.links / net.living
         if net.born > pool.horizon or not pool.mean_low <= mean <= pool.mean_high:
             _bound_anew(net, pool, mean)
-    site = _by_age(net, pool) if pool.by_age.size else from_root(net, pool, False)
+    if pool.by_age.size:
+        site = _by_age(net, pool)
+    else:
+        site = doubt(pool, pool.tree[1]) or descend(net, pool.tree, 1, pool.height)
     if site < 0:
         return site
     if not leaf(pool.tree, site) > 0:
         return REJECTED
-    if pool.mean_margin or pool.ageing:
+    if pool.mean_margin or pool.aging:
         k = float(net.degree[site])
         store_site(net, pool, site, net.born)
         weight = weight_bound(pool, k, k, mean, mean)
         if weight != weight:
             return UNSURE
-        bound = leaf(pool.tree, site) if pool.ageing else _formula_bound(net, pool, site)
+        bound = leaf(pool.tree, site) if pool.aging else _formula_bound(net, pool, site)
         if uniform(net) * bound >= weight:
-            if pool.ageing:  # the leaf has gone slack as its site grew older
+            if pool.aging:  # the leaf has gone slack as its site grew older
                 set_leaf(pool.tree, site, _formula_bound(net, pool, site), pool.height)
             return REJECTED
     return site
@@ -132,16 +220,16 @@ def _band(pool: Pool, born: int, level: int) -> tuple[int, float, int, int]:
     return node, weight, born + 1 - (stop << level), born - (start << level)
 
 
-@spliced
+@inline
 def _by_age(net: TrackedState, pool: Pool) -> int:
-    born, sums = net.born, pool.level_sums
+    born, sums = net.born, pool.band_sums
     levels, total = highest_bit(born + 1), 0.0
     for level in range(levels):
         node, weight, youngest, oldest = _band(pool, born, level)
         total += weight * min(pool.rising[oldest], pool.falling[youngest])
         sums[level] = total
-    if _doubt(pool, total):
-        return _doubt(pool, total)
+    if doubt(pool, total):
+        return doubt(pool, total)
     for _ in range(_AGE_TRIES):
         point, level = uniform(net) * total, levels - 1
         while level and point < sums[level - 1]:
@@ -149,7 +237,7 @@ def _by_age(net: TrackedState, pool: Pool) -> int:
         node, weight, youngest, oldest = _band(pool, born, level)
         node += (uniform(net) * weight >= pool.tree[node]) & (weight > pool.tree[node])
         needed = uniform(net) * min(pool.rising[oldest], pool.falling[youngest])
-        site = descend(net, pool.tree, node, level, False)
+        site = descend(net, pool.tree, node, level)
         # The band's edges are in the cache, and mostly spare us the look-up of the site's own age.
         if pool.one_peak and needed < min(pool.by_age[youngest], pool.by_age[oldest]):
             return site
@@ -174,7 +262,7 @@ def _bound_anew(net: TrackedState, pool: Pool, mean: float) -> None:
     pool.mean_low, pool.mean_high = 0.0, math.inf
     if pool.mean_margin:
         pool.mean_low, pool.mean_high = mean / pool.mean_margin, mean * pool.mean_margin
-    pool.horizon = min(2 * net.born, net.t) if pool.ageing else net.t
+    pool.horizon = min(2 * net.born, net.t) if pool.aging else net.t
     for site in range(net.born):
         pool.tree[(pool.tree.size >> 1) + site] = _leaf_weight(net, pool, site)
     add_up(pool.tree)
@@ -188,3 +276,10 @@ def weigh_site(net: TrackedState, site: int) -> None:
         # Age bands use no node with a site yet to be born. The birth that fills one sums it.
         height = highest_bit(site ^ net.born) if pool.by_age.size else pool.height
         set_leaf(pool.tree, site, _leaf_weight(net, pool, site), height)
+
+
+@inline
+def toggle_taken(net: State, site: int) -> None:
+    """Take a site out of all draws, or put it back."""
+    net.degree[site] = ~net.degree[site]
+    weigh_site(net, site)

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from continuum.support.arguments import Floats, Integers
-from continuum_validation.simulation.structs import Struct, flag_set, helper
+from continuum_validation.simulation.helpers import helper
+from continuum_validation.simulation.structs import Struct, flag_set
 
 Indexes: TypeAlias = NDArray[np.int32]
 Rest = ParamSpec("Rest")
@@ -22,10 +23,10 @@ GROW, ADD_LINKS, REMOVE_LINKS, REMOVE_SITES, REWIRE = range(5)
 FIXED, BERNOULLI, EVEN, POISSON, GEOMETRIC, COIN, OWED, LISTED = range(8)
 BY_LINK, BY_SITE, BY_NEIGHBOUR = range(3)
 # The tight loop that can stand in for the moves.
-GENERAL, DEGREE_LOOP, DEVELOPING_LOOP, DECAYING_LOOP = range(4)
+GENERAL, DEGREE_LOOP, DEVELOPING_LOOP, DECAYING_LOOP, GROWTH_LOOP = range(5)
 # How a pool proposes a site: an end of a link; an end or a uniform site; the same, thinned by a
-# table and by fitness; a leaf of a sum tree.
-BY_DEGREE, LINEAR, THINNED, TREE = range(4)
+# table and by fitness; the same within a band of ages; a leaf of a sum tree.
+BY_DEGREE, LINEAR, THINNED, BANDED, TREE = range(5)
 # A degree counts both ends of links, their targets or their sources.
 TOTAL, INWARD, OUTWARD = 0, 1, 3
 NONE = -1
@@ -66,17 +67,25 @@ class Pool(Struct):
     mean_high: float
     mean_margin: float  # 0 for a program without mean_k
     horizon: int  # and up to this many births
-    ageing: int  # how often the program has the age in it
+    aging: int  # how often the program has the age in it
     steep: bool  # whether a positive weight can round to zero
     tree: Floats
     height: int
+    leaf_of: Indexes  # by link
+    link_at: Indexes  # by leaf; for a free leaf, the next free one
+    free_leaf: int
     by_age: Floats
     log_by_age: Floats
     rising: Floats  # the largest age factor up to each age
     falling: Floats  # and from each age on
     one_peak: bool  # whether the age factor has no dip
     tilt: float  # the rate of a factor exp(tilt * age), which the leaves hold
-    level_sums: Floats
+    band_ages: Integers  # the least age of each band, and one past all ages
+    band_bounds: Floats
+    band_sums: Floats
+    queues: Integers  # of ends that are drawn ahead, for each band; empty in a small network
+    age_rate: float  # that of a factor exp(age_rate * age), of either sign
+    log_lasting: Floats  # the largest age factor without that one, before the next power of two
     log_fitness: Floats  # of every run in the block, and at most 0
 
 
@@ -104,6 +113,24 @@ class Roster(Struct):
     used: int
 
 
+class Cover(Struct):
+    """Bounds that cover the legal pairs of one AddLinks. `saturation.py` explains them."""
+
+    room: int  # for entries; 0 while the cover is not in use
+    wasted: int  # the work of the draws that failed, since it was last taken up or given up
+    mean_low: float
+    mean_high: float
+    born: int  # the births that it knows of
+    changes: Indexes  # the sites whose links have changed since
+    change_count: int
+    entry_of: Indexes  # by site
+    sites: Indexes  # by entry
+    entries: int
+    trees: Floats  # of the entries as first ends, of the same as second ends, and of the gaps
+    gaps: Indexes
+    gap_count: int
+
+
 class Move(Struct):
     """A rule with its numbers."""
 
@@ -118,6 +145,7 @@ class Move(Struct):
     neighbours: Roster
     redirect: float
     targets: Roster
+    cover: Cover
 
 
 class State(Struct):
@@ -144,11 +172,15 @@ class State(Struct):
     multilinks: bool
     loops: bool
     stop: Integers
-    buckets: Indexes  # a hash table of the links, empty if no rule asks whether a pair is linked
+    patience: int  # the work that is too little for a change of method to pay
+    buckets: Integers  # a hash table of the links, empty if no rule asks whether a pair is linked
     chain: Indexes
     survivors: Indexes  # the living sites in any order, empty if none is ever removed
+    links_before: Indexes  # each birth, empty unless a pool draws from bands of ages
+    surplus: Indexes  # for the loop of `growth.py`: the initial sites, once for each gain
 
     # Room for the exact draws that take over when rejection stalls.
+    barred: Indexes
     weights: Floats
     range_sums: Floats
     heads: Indexes
@@ -171,8 +203,7 @@ class State(Struct):
     all_degrees: Indexes
     all_in_degrees: Indexes
     all_ends: Indexes  # of every run, or of the last
-    all_links: Integers
-    all_skipped: Integers
+    counts: Integers  # the links of each run, and then what each has skipped
 
 
 class TrackedState(State):
@@ -184,6 +215,13 @@ class TrackedState(State):
     next_end: Indexes
     previous_end: Indexes
     anchor: Indexes  # a degree near the site's own, by which the weights of its links are bounded
+    queues: Integers  # those of all pools
+    proposals: Indexes  # room for the links that are proposed together
+    link_draws: int
+    exact: bool  # whether an anchor leaves its degree no leeway
+    floor: int  # a site of at most this degree may have the anchor 0
+    link_work: int  # the proposals of links and the changes of their bounds, under this floor
+    covers: list[Cover]
     rosters: list[Roster]
     journal: Indexes  # empty unless the run is recorded
     entries: int

@@ -1,4 +1,7 @@
-"""Random numbers: Doty-Humphrey's SFC64, as in NumPy, with a stream for each run."""
+"""Random numbers: Doty-Humphrey's SFC64, as in NumPy, with a stream for each run.
+
+A seed yields a key of 192 bits, from which SplitMix64 derives the state of each run.
+"""
 
 import numpy as np
 

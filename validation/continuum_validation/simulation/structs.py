@@ -6,20 +6,21 @@ Indexes never wrap around, and `NUMBA_BOUNDSCHECK=1` checks them at both ends.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar, get_args, get_origin
+from ctypes import addressof, c_char
+from typing import Any, ClassVar, get_args, get_origin
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing import templates
+from numpy.typing import NDArray
 
-from continuum.support.compiled import jitted
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+Fields = dict[str, Any]
+"""The values from which a struct is made."""
 
 _NUMBERS = {int: np.int64, bool: np.int64, float: np.float64, np.uint64: np.uint64}
+_PADDING = 128  # bytes, which keep the structs of two threads out of each other's cache lines
 
 
 class _StructType(types.Type):  # type: ignore[misc]
@@ -31,6 +32,7 @@ class _StructType(types.Type):  # type: ignore[misc]
 class _SpanType(types.Type):  # type: ignore[misc]
     def __init__(self, item: Any) -> None:
         self.item = item
+        self.dtype = np.dtype(np.int64 if isinstance(item, _StructType) else item.name)
         self.value = types.int64 if item == types.int32 else item
         super().__init__(f"Span({item})")
 
@@ -61,35 +63,43 @@ class Struct:
         cls.numba_type = _StructType(cls.__name__, fields)
 
     def __init__(self, **values: Any) -> None:
-        # The padding keeps the structs of two threads out of each other's cache lines.
-        self._words = np.zeros(2 * len(self.numba_type.fields) + 32, np.int64)[16:]
+        memory = memoryview(bytearray(16 * len(self.numba_type.fields) + 2 * _PADDING))[_PADDING:]
+        self._words, self._floats = memory.cast("q"), memory.cast("d")
         self._owned: dict[str, Any] = {}
-        self.address: int = self._words.ctypes.data
+        self.address = addressof(c_char.from_buffer(memory))
         self.write(**values)
 
     def write(self, **values: Any) -> None:
         """Set fields, and keep alive what they point to."""
+        fields, words = self.numba_type.fields, self._words
         for name, value in values.items():
-            position, kind = self.numba_type.fields[name]
-            if isinstance(kind, _SpanType):
-                if isinstance(kind.item, _StructType):
-                    array = np.array([struct.address for struct in value], np.int64)
-                else:
-                    array = np.ascontiguousarray(value, kind.item.name)
+            position, kind = fields[name]
+            if type(kind) is _SpanType:
+                listed = type(kind.item) is _StructType
+                items = [struct.address for struct in value] if listed else value
+                array = np.ascontiguousarray(items, kind.dtype)
                 self._owned[name] = value, array
-                self._words[position : position + 2] = array.ctypes.data, array.size
-            elif isinstance(kind, _StructType):
+                words[position], words[position + 1] = _address(array), array.size
+            elif type(kind) is _StructType:
                 self._owned[name] = value
-                self._words[position] = value.address
+                words[position] = value.address
+            elif kind is types.float64:
+                self._floats[position] = value
             else:
-                self._words.view(kind.name)[position] = value
+                words[position] = int(value)
 
     def read(self, name: str) -> Any:
         """Return the present value of a number or an array."""
         position, kind = self.numba_type.fields[name]
-        if isinstance(kind, _SpanType):
+        if type(kind) is _SpanType:
             return self._owned[name][1]
-        return self._words.view(kind.name)[position].item()
+        return (self._floats if kind is types.float64 else self._words)[position]
+
+
+def _address(array: NDArray[Any]) -> int:
+    if array.size and array.flags.writeable:  # then there is a way that takes a quarter of the time
+        return addressof(c_char.from_buffer(array.data))
+    return array.ctypes.data
 
 
 def pointer_to(struct: type[Struct]) -> Any:
@@ -102,35 +112,6 @@ def pointer_to(struct: type[Struct]) -> Any:
         return struct.numba_type(types.int64), lower
 
     return extending.intrinsic(typed)
-
-
-def helper(
-    *, inline: bool = False, unless: type[Struct] | None = None
-) -> Callable[[Function], Function]:
-    """Return a decorator for a function that only compiled code calls.
-
-    Where its first argument is exactly the struct `unless`, the call compiles to the number 0.
-    """
-
-    def register(function: Function) -> Function:
-        def choose(*arguments: Any) -> Any:
-            absent = unless is not None and arguments[0] == unless.numba_type
-            return (lambda *arguments: 0) if absent else function
-
-        options = {"forceinline": inline, "error_model": "numpy", "no_cfunc_wrapper": True}
-        extending.overload(function, jit_options=options, strict=False)(choose)
-        return function
-
-    return register
-
-
-def spliced(function: Function) -> Function:
-    """Paste a function into its one caller before compiling.
-
-    Numba optimises a helper together with all that it calls, so a deep chain of helpers pays for
-    its last link many times over.
-    """
-    return jitted(function, inline="always")
 
 
 extending.register_model(_StructType)(extending.models.OpaqueModel)

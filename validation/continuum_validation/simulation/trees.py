@@ -48,29 +48,16 @@ def _child(net: State, tree: Floats, node: int, width: int) -> int:
     return node
 
 
-@inline
-def _expect(net: TrackedState, tree: Floats, node: int, of_links: bool) -> None:
-    """Load what a change to one of the eight leaves below a node will touch, all at once."""
-    first = 8 * node - (tree.size >> 1)
-    prefetch(tree, 2 * node)
-    prefetch(tree, 4 * node)
-    if of_links:
-        prefetch(net.ends, 2 * first)
-        prefetch(net.ends, 2 * first + 15)
-        prefetch(net.next_end, 2 * first + 8)
-        prefetch(net.previous_end, 2 * first + 8)
-    else:
-        prefetch(net.degree, first + 4)
-
-
 @called
-def descend(net: TrackedState, tree: Floats, node: int, height: int, of_links: bool) -> int:
+def descend(net: TrackedState, tree: Floats, node: int, height: int) -> int:
     """Return a leaf below a node, by its weight. Rounding can give one of weight 0."""
     for _ in range(height % 3):
         node = _child(net, tree, node, 2)
     for left in range(height // 3, 0, -1):  # three levels down lie eight nodes in one cache line
-        if left == 1:
-            _expect(net, tree, node, of_links)
+        if left == 1:  # load what a change to one of these leaves will touch, all at once
+            prefetch(tree, 2 * node)
+            prefetch(tree, 4 * node)
+            prefetch(net.degree, 8 * node - (tree.size >> 1) + 4)
         node = _child(net, tree, node, 8)
     return node - (tree.size >> 1)
 
