@@ -76,13 +76,16 @@ def parse(value: Quantity) -> Expr:
     >>> parse("k^2 + 0.1*gamma")
     gamma/10 + k**2
     """
-    if isinstance(value, str):
-        return _read(value)
-    if isinstance(value, Expr):
-        return substitute(value, {})
+    if isinstance(value, str | Expr):
+        return _parsed(value)
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         return _exact(value)
     raise ModelError(f"expected a number, a text or a SymPy expression, not {shown(value)}")
+
+
+@lru_cache(maxsize=1024)  # each binding checks every argument of every rule again
+def _parsed(value: str | Expr) -> Expr:
+    return _read(value) if isinstance(value, str) else substitute(value, {})
 
 
 def parse_argument(
@@ -313,6 +316,8 @@ def _apply(function: Any, arguments: Sequence[Expr]) -> Expr:
 
 
 def _checked(expression: Expr) -> Expr:
+    if expression.is_Rational and max(abs(expression.p), expression.q) <= 10**MAX_DIGITS:
+        return expression
     if expression.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo):
         raise ModelError("it divides by zero or is infinite")
     if any(max(abs(part.p), part.q) > 10**MAX_DIGITS for part in expression.atoms(sympy.Rational)):

@@ -70,10 +70,10 @@ def from_document(document: dict[str, Any]) -> Model | RateEquation:
         }
     values = document.pop("parameters", {})
     stated = _equation(document) if "equation" in document else _model(document)
-    stated = stated.bind(**values) if values else stated
+    stated = stated.bind(**values)
     # One value may be stated by another, as in A = "2*B".
     inner = {x: values[x] for x in stated.parameters if x in values and parse(values[x]).is_number}
-    return stated.bind(**inner) if inner else stated
+    return stated.bind(**inner)
 
 
 def _renamed(value: Any) -> Any:

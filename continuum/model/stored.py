@@ -51,7 +51,7 @@ class Stored(ABC):
                 raise ModelError(f"the {self._noun} has no parameter {shown(name)}; {remedy}")
             expressions[name] = parse_argument(name, value, (), self._variables)
         try:
-            return self._substituted(expressions)
+            return self._substituted(expressions) if expressions else self
         except ModelError as error:
             given = ", ".join(f"{name}={value}" for name, value in values.items())
             raise ModelError(f"with {given}, {error}") from None

@@ -110,4 +110,5 @@ def test_a_weight_need_only_be_valid_at_degrees_that_occur():
 
 
 def test_a_link_weight_may_be_symmetric_in_value_only():
-    assert RemoveLinks(0.1, "(k1 - k2)**2 + a").lowers_degrees
+    assert RemoveLinks(0.1, "(k1 - k2)**2 + a").needs_directions is None
+    assert "not symmetric" in RemoveLinks(0.1, "(k1 - k2)**3 + a").needs_directions

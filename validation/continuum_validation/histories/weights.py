@@ -78,7 +78,7 @@ class WeightTable:
         """Return the total of this weight at the source times another at the target."""
         replay, totals = choices.replay, np.zeros(len(choices))
         firsts, partners, changes, loops = replay.ownership
-        counts = changes * np.where(loops, loop_share, 1.0)
+        counts = np.where(loops, loop_share, 1.0) * changes.astype(float)
         tables = np.column_stack([self.table, target.table])
         links = replay.edges, replay.changes, replay.after, firsts, partners, counts, tables
         if self.aging is None and target.aging is None:
