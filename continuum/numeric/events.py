@@ -9,12 +9,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from continuum.model import Model, T, evaluate
+from continuum.model import Model, evaluate
 from continuum.model.counts import LinkLaw, scheduled_chances
 from continuum.numeric.formula import Formula
 from continuum.numeric.weight import Weight
 from continuum.support.arguments import Floats
-from continuum.support.errors import Unsupported
 from continuum.symbolic.rates import Birth, Channel, RateTerms
 
 _LISTED_MEAN = 256
@@ -54,7 +53,7 @@ class Kind(Enum):
     MOVE = "one end of a link moves"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Event:
     """One rule's turn in a step: a random number of events, each of which makes these flows.
 
@@ -72,19 +71,10 @@ class Event:
     fills: str | None = None
 
     @cached_property
-    def count(self) -> Fraction:
-        """The mean number of events in a step, if that is constant."""
-        count = self.rate.expression * self.batch
-        if count.has(T):
-            raise Unsupported(f"the rate {self.rate} depends on t; simulate the model instead")
-        return Fraction(count.p, count.q) if count.is_Rational else Fraction(float(count))
-
-    @cached_property
-    def birth_degree(self) -> int:
+    def fixed_links(self) -> int | None:
         """The links of a newborn site, if all have the same."""
-        if len(self.links) > 1 or any(birth.law for birth in self.links):
-            raise Unsupported("the number of a new site's links varies; simulate the model instead")
-        return int(sum(birth.degree for birth in self.links))
+        first, *others = self.links
+        return None if others or first.law or self.links_vary else int(first.degree)
 
     def mean(self, t: float) -> float:
         """Return the mean number of events in a step."""
@@ -125,7 +115,7 @@ class Event:
     def chances(self, step: int, t: float) -> Floats:
         """Return the chances of 0, 1, 2, ... events in a step. The steps count from 0."""
         if self.schedule == "even" and not self.rate.variables:
-            rate = self.count / self.batch
+            rate = self._fraction
             fired = (step + 1) * rate // 1 - step * rate // 1
             return np.eye(1, math.ceil(rate) * self.batch + 1, fired * self.batch).ravel()
         return _count_law(self.mean(t) / self.batch, self.schedule, self.batch)
@@ -134,6 +124,12 @@ class Event:
     def links_vary(self) -> bool:
         """Whether the law of a newborn site's links depends on t."""
         return bool(self._mean_links.variables)
+
+    @cached_property
+    def _fraction(self) -> Fraction:
+        """A constant rate, without rounding."""
+        rate = self.rate.expression
+        return Fraction(rate.p, rate.q) if rate.is_Rational else Fraction(float(rate))
 
     @cached_property
     def _mean_links(self) -> Formula:

@@ -59,7 +59,7 @@ def limit_method(model: Model, of: str | None = None) -> str:
 def limit(model: Model, of: str | None = None) -> "LogDistribution":
     """Return P(k) of the infinite network."""
     from continuum.numeric.stationary.distribution import settled_table, stationary_table
-    from continuum.numeric.stationary.rates import require_pairs
+    from continuum.numeric.stationary.rates import require_pair_closure
     from continuum.symbolic.stationary.joint import JointRates, limit_rates
 
     rates = limit_rates(require_numbers(model), of)
@@ -72,7 +72,7 @@ def limit(model: Model, of: str | None = None) -> "LogDistribution":
         return joint_table(rates, long_time(model, of).tail == "condensate")
     if not rates.by_link:
         return stationary_table(rates)
-    require_pairs(rates)
+    require_pair_closure(rates)
     if doubt := finite_size(model, _SETTLING * model.start.sites).doubts.pmf:
         raise refusal("P(k)", doubt)
     return settled_table(rates)

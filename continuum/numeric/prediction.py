@@ -138,7 +138,8 @@ class Prediction:
         pmf = on_whole_degrees(nodes, counts, min(int(nodes[size - 1]) + 1, MAX_PMF_LENGTH))
         if not pmf.sum() > 0:  # every site lies beyond the array, which then has no weight
             pmf[-1] = 1
-        return cls(pmf / pmf.sum(), degrees, t, method, Hubs.of(nodes, counts), doubts)
+        pmf /= pmf.sum()
+        return cls(pmf, degrees, t, method, Hubs.of(nodes, counts), doubts)
 
     def mean_degree(self, s: Floats) -> Floats:
         """Return the mean degree of the site born s-th, if it lives, for an array of s."""

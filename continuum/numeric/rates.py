@@ -74,13 +74,6 @@ class Rates:
         return (*((index,) for index in range(alone)), *filter(None, [shared]))
 
     @cached_property
-    def birth_degrees(self) -> tuple[int, ...]:
-        """The degree of a newborn site, if the births of a step take fixed ones in turn."""
-        if len(self.births) > self.period:
-            raise Unsupported("the Grow rules do not take turns; simulate the model instead")
-        return tuple(event.birth_degree if event.fills else 0 for event in self.births)
-
-    @cached_property
     def deaths(self) -> float:
         """The sites removed per birth, if that is constant."""
         if self.terms.deaths.has(T):

@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from continuum import models
-from continuum.numeric.exact.chain import solve_chain
+from continuum.numeric.exact.chain import exact_chain
 from continuum.numeric.master.solution import _solve
 from continuum.numeric.methods import finite_size
 from tests.benchmarks.timing import Row, best_times
@@ -33,7 +33,7 @@ CASES = [
 
 
 def solve_afresh(model, t):
-    solve_chain.cache_clear()
+    exact_chain.cache_clear()
     _solve.cache_clear()
     return finite_size(model, t)
 

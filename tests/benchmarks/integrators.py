@@ -4,11 +4,13 @@ The peer gets the coarsest grid that meets its tolerance. Our time includes the 
 point of that grid. A second peer extrapolates from two grids, which makes it of fourth order.
 """
 
+import itertools
 import math
 import time
 from functools import partial
 
 import numpy as np
+from scipy import stats
 
 from continuum import RateEquation, integrate, integrate_links, models
 from tests.benchmarks.timing import Row, best_times
@@ -85,6 +87,28 @@ def links(model, s):
     return integrate_links(model, T, closure="asymptotic").n(s[:, None], s)
 
 
+def plain_times():
+    """The calls that have no peer here, each at a small and a large size."""
+    stiff = RateEquation("sqrt(k)/total(sqrt(k)) - k/10")
+    weight = "k*fitness/sqrt(age)"
+    aging = RateEquation(f"{weight}/total({weight})", fitness=stats.uniform())
+    s, model = np.geomspace(1, 1000, 100), models.developing(1)
+    calls = {
+        "a stiff equation": lambda t: integrate(stiff, t).k(s),
+        "an equation with age and fitness, to 1e-6": lambda t: integrate(aging, t, rtol=1e-6).k(s),
+        "k(s,t) at a given fitness": lambda t: integrate(
+            models.fitness(), t, closure="asymptotic", rtol=1e-6
+        ).k(s, fitness=0.5),
+        "n(s,s′,t) of 10⁴ pairs, exclusion closure": lambda t: integrate_links(model, t).n(
+            s[:, None], s
+        ),
+    }
+    integrate_links(model, 300).n(1, 2)  # loads the compiled code
+    for (name, call), t in itertools.product(calls.items(), (1e3, 1e30)):
+        (seconds,) = best_times(partial(call, t), repeats=1, clock=time.process_time)
+        yield Row(f"{name}, t={t:.0e}", "", seconds, unit="s")
+
+
 def rows():
     developing, decaying = models.developing(c=1), models.decaying(c=-0.25)
     for number, closure, rule in (
@@ -115,3 +139,4 @@ def rows():
         short, long = best_times(*jobs, repeats=3, clock=time.process_time)
         detail = f"{1e3 * long:.3g} ms against {1e3 * short:.3g} ms"
         yield Row(f"integrate to 1e12, {name}", "to 1e6", long / short, 5, "times as long", detail)
+    yield from plain_times()

@@ -27,15 +27,13 @@ TWO = {"values": [1, 4], "probabilities": [0.5, 0.5]}
     ("model", "gamma", "pmf"),
     [
         (models.dual(1, 3, 0.5), 3, {1: 1 / 3, 2: 1 / 12, 3: 7 / 30}),
-        (models.holme_kim(0.5, 2), 3, {}),
+        (models.holme_kim(0.5, 2), 3, {2: 1 / 2, 3: 1 / 5}),
         (models.additive_fitness(fitness=stats.expon(0, 2)), 5, {1: 0.6070517, 2: 0.1926307}),
     ],
 )
 def test_published_values(model, gamma, pmf):
     assert long_time(model).gamma == gamma
-    assert degree_distribution(model).pmf(list(pmf) or [0]) == pytest.approx(
-        list(pmf.values()) or [0], abs=1e-7
-    )
+    assert degree_distribution(model).pmf(list(pmf)) == pytest.approx([*pmf.values()], abs=1e-7)
 
 
 def test_exponents_in_symbols():

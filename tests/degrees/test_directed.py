@@ -184,6 +184,26 @@ def test_age_and_fitness():
     assert degree_distribution(model).pmf([0, 3]) == pytest.approx(expected, abs=1e-6)
 
 
+def test_age_with_losses_in_both_degrees():
+    weight = "(k_out + 1)*age"
+    model = directed(AddLinks(0.5, (1, weight)), RemoveLinks(0.5), Grow(2, weight))
+    inward, outward = np.indices((50, 12), dtype=float)
+    # Links go at the rate 1/4, so the mean out-degree stays at 2 and the mean weight is 3/2.
+
+    def change(tau, state):
+        p, found = state[:600].reshape(50, 12), np.zeros((50, 12))
+        gains = 2.5 * (outward + 1) * -np.expm1(-tau) / 1.5, 0.5
+        for axis, (gain, degree) in enumerate(zip(gains, (inward, outward), strict=True)):
+            up, down = gain * p * (degree < degree.max()), degree / 4 * p
+            found += np.roll(up, 1, axis) + np.roll(down, -1, axis) - up - down
+        return np.append(found, np.exp(-tau) * p)
+
+    start = np.append((inward == 0) & (outward == 2), 0 * inward)
+    joint = integrate.solve_ivp(change, (0, 18), start, rtol=1e-8, atol=1e-11).y[600:, -1]
+    expected = joint.reshape(50, 12).sum(axis=1)[:8]
+    np.testing.assert_allclose(degree_distribution(model).pmf(range(8)), expected, atol=1e-6)
+
+
 def test_a_power_that_is_a_parameter_agrees_with_its_values():
     family = directed(AddLinks("c", ("k_in**a + 1", "k + 1")), Grow({1: "p", 3: "1 - p"}, "k + 1"))
     point = {"a": sympy.S.Half, "c": sympy.S.Half, "p": sympy.S.One / 4}

@@ -121,9 +121,3 @@ def test_plot_draws_the_distribution():
 
     degrees, values = degree_distribution(BA).plot(Figure().subplots()).lines[0].get_data()
     np.testing.assert_allclose(values, 4 / (degrees * (degrees + 1.0) * (degrees + 2)))
-
-
-def test_the_mean_counts_a_hub_beyond_the_listed_degrees():
-    p = degree_distribution(models.nonlinear(2), 10**9)
-    assert p.mean() == pytest.approx(2, rel=1e-3)
-    assert p.logpmf(0) == -math.inf

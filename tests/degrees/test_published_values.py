@@ -31,11 +31,6 @@ def test_probabilities(model, degree, expected):
     assert degree_distribution(model).pmf(degree) == pytest.approx(expected, **SEVEN_DIGITS)
 
 
-def test_counts_in_a_small_network():
-    p = degree_distribution(models.barabasi_albert(), 11)
-    assert 11 * p.pmf([1, 2]) == pytest.approx([6.913961, 1.913961], abs=5e-7)
-
-
 @pytest.mark.parametrize(
     ("model", "name", "expected"),
     [

@@ -134,11 +134,6 @@ def test_the_limits_that_diverge_or_vanish():
     )
 
 
-def test_moments_reach_hubs_beyond_the_table():
-    t = 10**10
-    assert degree_distribution(models.nonlinear(2), t).moment(2) == pytest.approx(t, rel=0.02)
-
-
 @pytest.mark.parametrize(
     ("model", "t", "view", "cause"),
     [

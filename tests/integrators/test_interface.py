@@ -66,7 +66,7 @@ def test_a_solution_may_end_where_it_starts(solver, model):
 @both
 @pytest.mark.parametrize("t", [math.nan, math.inf, 0, -5, 1, 1.5, 1e31, "10", None, True, [10, 20]])
 def test_a_bad_time_is_refused(solver, t):
-    with pytest.raises(ModelError, match="t"):
+    with pytest.raises(ModelError, match=r"^t\b"):
         solver(BA, t)
 
 

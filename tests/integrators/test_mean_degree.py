@@ -13,7 +13,7 @@ from continuum.numeric.mean_degree.cohorts import Kinds
 from continuum.numeric.mean_degree.linear import LinearMethod
 from continuum.numeric.mean_degree.marching import March
 from continuum.numeric.mean_degree.population import Population
-from continuum.numeric.mean_degree.rules import Rules
+from continuum.numeric.mean_degree.rules import ModelEquations
 from continuum.numeric.mean_degree.step import CohortState, GrowingSites, PanelStep
 from tests.integrators import lines
 from tests.integrators.exact import exact_degree, paper_model
@@ -25,7 +25,7 @@ def births(t):
 
 
 def problem(model, closure, t):
-    equations = Rules(model, closure, "k").equations
+    equations = ModelEquations(model, closure, "k").equations
     return equations, Population(equations.start, t - equations.start, equations.equation.deaths)
 
 

@@ -1,5 +1,7 @@
 """The exclusion closure against closed forms, its own sum rules, and its limits."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -177,12 +179,13 @@ def test_the_two_views_of_any_model_agree(adding, others, growing, loops, t):
 
 
 def test_a_tolerance_is_met_on_finer_grids_or_refused():
-    model = models.barabasi_albert(2, initial=[(0, 1), (0, 2), (0, 3)])
-    usual = integrate(model, 1e4)
-    assert usual.rtol is None
-    assert integrate(model, 1e4, rtol=usual.error / 2).error < usual.error / 2
+    solve, s = partial(integrate, models.barabasi_albert(), 1e4, closure="master"), births(1e4)
+    usual, finer = (
+        np.abs(solve(rtol=x).k(s) / growth_alone(s, 1e4) - 1).max() for x in (None, 1e-4)
+    )
+    assert finer < 1e-4 < usual
     with pytest.raises(SolverError, match="rtol=1e-08"):
-        integrate(model, 1e4, rtol=1e-8)
+        solve(rtol=1e-8)
 
 
 @pytest.mark.parametrize(

@@ -166,12 +166,11 @@ def test_rates_beyond_the_grid_of_degrees_are_an_error():
         degree_distribution(Model(Grow("exp(t/10)"), multilinks=True), 10_000)
 
 
-def test_a_peak_that_the_grid_of_ages_blurs_is_refused_until_it_fades():
-    model = Model(Grow(19, "exp(-age/30)"))
-    with pytest.raises(Unsupported, match="grid of ages"):
-        degree_distribution(model, 1500).pmf(38)
-    k, simulated = np.arange(80), simulate(model, 20_000, runs=5, rng=1, workers=1)
-    assert degree_distribution(model, 20_000).pmf(k) == pytest.approx(simulated.pmf(k), abs=0.015)
+def test_sites_that_gain_many_links_within_one_span_keep_their_peak():
+    # At this size a span is a few times the age at which the weight fades.
+    model, k = Model(Grow(19, "exp(-age/30)")), np.arange(80)
+    simulated, errors = simulate(model, 1500, runs=30, rng=1, workers=1).pmf(k, stderr=True)
+    assert (np.abs(degree_distribution(model, 1500).pmf(k) - simulated) < 0.003 + 4 * errors).all()
 
 
 def test_an_out_degree_that_loses_repeated_links_at_once_is_refused():

@@ -142,9 +142,10 @@ def test_a_site_that_lives_against_all_odds_keeps_growing():
 
 def test_hubs_beyond_the_array_of_degrees_are_kept():
     t = 10**9
-    prediction = finite_size(models.nonlinear(2), t)
-    assert prediction.hubs.overall_mean == pytest.approx(2, rel=1e-3)
-    assert t * prediction.hubs.sf(np.array([t / 100, 10 * t])) == pytest.approx([1, 0], abs=0.01)
+    p = degree_distribution(models.nonlinear(2), t)
+    assert (p.mean(), p.logpmf(0)) == (pytest.approx(2, rel=1e-3), -np.inf)
+    assert t * p.sf([t // 100, 10 * t]) == pytest.approx([1, 0], abs=0.01)
+    assert p.moment(2) == pytest.approx(t, rel=0.02)
 
 
 # Each bound is the closure's own error, which comes on top of four standard errors.

@@ -54,25 +54,22 @@ class LogDistribution:
 
     @classmethod
     @np.errstate(divide="ignore")
-    def of_pmf(cls, pmf: Floats) -> Self:
-        """Return the table of the probabilities of the degrees from 0 on."""
-        pmf = np.maximum(pmf, 0)
-        above = np.append(np.cumsum(pmf[:0:-1])[::-1], 0)
-        return cls(Curve(np.log(pmf)), Curve(np.log(above)), float(pmf @ np.arange(len(pmf))))
-
-    @classmethod
-    @np.errstate(divide="ignore")
     def of_prediction(cls, prediction: Prediction) -> Self:
         """Return the table of a finite network, with the hubs that its array leaves out."""
-        table, hubs = cls.of_pmf(prediction.pmf), prediction.hubs
+        hubs, size = prediction.hubs, len(prediction.pmf)
+        beyond = hubs.above[0] if hubs else 0.0
+        # In place, as there may be millions of degrees.
+        pmf, sf = np.maximum(prediction.pmf, 0), np.zeros(size)
+        mean = hubs.overall_mean if hubs else float(pmf @ np.arange(size))
+        pmf *= 1 - beyond
+        np.cumsum(pmf[:0:-1], out=sf[-2::-1])
+        sf += beyond
+        log_pmf, log_sf = np.log(pmf, out=pmf), np.log(sf, out=sf)
         if hubs is None:
-            return table
-        far = LargeDegrees(len(prediction.pmf) - 1).degrees
+            return cls(Curve(log_pmf), Curve(log_sf), mean)
+        far = LargeDegrees(size - 1).degrees
         pmf, sf = (np.fmax(np.log(values(far)), LOG_ZERO) for values in (hubs.pmf, hubs.sf))
-        rest = np.log1p(-hubs.above[0])
-        log_sf = np.logaddexp(table.log_sf.listed + rest, np.log(hubs.above[0]))
-        log_pmf = np.fmax(table.log_pmf.listed + rest, LOG_ZERO)
-        return cls(Curve(log_pmf, pmf), Curve(log_sf, sf), hubs.overall_mean)
+        return cls(Curve(np.fmax(log_pmf, LOG_ZERO, out=log_pmf), pmf), Curve(log_sf, sf), mean)
 
     @classmethod
     def of_chain(cls, chain: Chain, shares: Floats, mean: float) -> Self:

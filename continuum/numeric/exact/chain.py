@@ -27,7 +27,7 @@ _MAX_STORED = 2 * 10**7
 _WORK_PER_ROW = 60
 _WORK_PER_CALL = 2e7
 
-Weight = tuple[float, float, float]
+Coefficients = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class _Move:
 
     kind: int
     event: Event
-    weights: tuple[Weight, Weight] = ((0, 1, 0), (0, 1, 0))
+    weights: tuple[Coefficients, Coefficients] = ((0, 1, 0), (0, 1, 0))
 
     @property
     def varies(self) -> bool:
@@ -48,7 +48,7 @@ class _Move:
 
 
 @lru_cache(maxsize=8)
-def solve_chain(coordinates: Coordinates, t: int) -> tuple[Floats, Floats] | None:
+def exact_chain(coordinates: Coordinates, t: int) -> tuple[Floats, Floats] | None:
     """Return the numbers of sites by degree and the mean degrees by birth, if within reach."""
     model, rates = coordinates.model, coordinates.rates
     if len(coordinates.initial) > 1 or not _fires_independently(model, rates):

@@ -5,6 +5,8 @@ of links. Each makes independent draws, and a draw hits a given site with a chan
 depends on L and on the number of sites alone.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from continuum.numeric.exact.stages import ADD, GROW_DISTINCT, REMOVE, Stages
@@ -15,33 +17,56 @@ from continuum.support.compiled import compiled, inlined
 _NEGLIGIBLE = 1e-17
 
 
+class _Stage(NamedTuple):
+    """One of the `Stages` in plain numbers, which cost no reference counts in the inner loops."""
+
+    kind: int
+    draws: int
+    fills: int
+    sites: int
+    ends_per_link: int
+    weights: tuple[tuple[float, float, float], tuple[float, float, float]]
+
+
 @inlined
-def _event(stages: Stages, stage: int, links: int, born_with: int) -> tuple[int, int]:
+def _stage(stages: Stages, index: int) -> _Stage:
+    w = stages.weights[index]
+    return _Stage(
+        stages.kinds[index],
+        stages.draws[index],
+        stages.fills[index],
+        stages.sites[index],
+        stages.ends_per_link,
+        ((w[0, 0], w[0, 1], w[0, 2]), (w[1, 0], w[1, 1], w[1, 2])),
+    )
+
+
+@inlined
+def _event(stage: _Stage, links: int, born_with: int) -> tuple[int, int]:
     """Return the draws of an event, or of a birth with so many links, and the links after it."""
-    kind, draws = stages.kinds[stage], stages.draws[stage]
-    if kind == REMOVE:
+    if stage.kind == REMOVE:
         return 1, max(links - 1, 0)
-    if kind == ADD:
-        return draws, links + 1
-    if kind == GROW_DISTINCT:
-        return draws, links + min(born_with, stages.sites[stage])
-    return draws * born_with, links + born_with
+    if stage.kind == ADD:
+        return stage.draws, links + 1
+    if stage.kind == GROW_DISTINCT:
+        return stage.draws, links + min(born_with, stage.sites)
+    return stage.draws * born_with, links + born_with
 
 
 @inlined
-def _hit(stages: Stages, stage: int, draw: int, links: int, born_with: int) -> tuple[float, float]:
+def _hit(stage: _Stage, draw: int, links: int, born_with: int) -> tuple[float, float]:
     """Return (a, b): the draw changes a degree k by a·k + b on average."""
-    kind, sites = stages.kinds[stage], stages.sites[stage]
-    if kind == REMOVE:
+    if stage.kind == REMOVE:
         return -1.0 / max(links, 1), 0.0
-    if kind == GROW_DISTINCT:
-        return 0.0, min(born_with / sites, 1.0)
-    weights, mean_k = stages.weights[stage], stages.ends_per_link * links / sites
-    for end in range(2):
-        if (weights[end, 0] + weights[end, 2]) * mean_k + weights[end, 1] <= 0:
-            return 0.0, 1.0 / sites
-    slope, offset = weights[draw % 2, 0], weights[draw % 2, 1] + weights[draw % 2, 2] * mean_k
-    total = sites * (slope * mean_k + offset)
+    if stage.kind == GROW_DISTINCT:
+        return 0.0, min(born_with / stage.sites, 1.0)
+    mean_k = stage.ends_per_link * links / stage.sites
+    for slope, offset, per_mean in stage.weights:
+        if (slope + per_mean) * mean_k + offset <= 0:
+            return 0.0, 1.0 / stage.sites
+    slope, offset, per_mean = stage.weights[draw % 2]
+    offset += per_mean * mean_k
+    total = stage.sites * (slope * mean_k + offset)
     return slope / total, offset / total
 
 
@@ -104,8 +129,8 @@ def _fewest_events(chances: Floats) -> int:
 
 @compiled
 def _advance(
-    stages: Stages,
-    stage: int,
+    stage: _Stage,
+    chances: Floats,
     counts: Floats,
     sizes: Integers,
     law: Floats,
@@ -113,17 +138,16 @@ def _advance(
     degrees: Floats,
 ) -> tuple[Floats, Integers, Floats, int]:
     """Fire one stage on the rows L = low, low + 1, ..., each in use up to its size."""
-    kind, chances = stages.kinds[stage], stages.chances[stage]
-    most = _most_events(chances)
+    kind, most = stage.kind, _most_events(chances)
     birth = kind < ADD
     fewest = _fewest_events(chances) if birth else 0
     new_low, high = low, low + len(law) + most
     if birth:
-        new_low = _event(stages, stage, low, fewest)[1]
+        new_low = _event(stage, low, fewest)[1]
     elif kind == REMOVE:
         new_low = max(low - most, 0)
         high = new_low + len(law) + most
-    rows, most_draws = high - new_low, max(most, 1) * max(stages.draws[stage], 1)
+    rows, most_draws = high - new_low, max(most, 1) * max(stage.draws, 1)
     new_counts, new_law = np.zeros((rows, max(sizes) + most_draws)), np.zeros(rows)
     new_sizes, hits = np.zeros(rows, dtype=np.int64), np.zeros((most_draws, 2))
     for row in range(len(law)):
@@ -131,9 +155,9 @@ def _advance(
         for number in range(fewest, most + 1):
             chance, draws, before = chances[number], 0, low + row if birth else links
             if birth or number:
-                draws, links = _event(stages, stage, before, number)
+                draws, links = _event(stage, before, number)
             for draw in range(draws):
-                hits[draw, 0], hits[draw, 1] = _hit(stages, stage, draw, before, number)
+                hits[draw, 0], hits[draw, 1] = _hit(stage, draw, before, number)
             # No degree exceeds the links. Rounding errors that did would grow without bound.
             target = links - new_low
             grown = min(size, links + 1) if kind == REMOVE and number else size + draws
@@ -146,7 +170,7 @@ def _advance(
                 _add_event(current, earlier, size, 1.0, hits[:draws], degrees)
                 _add(new_counts[target], current, grown, chance)
             if birth:
-                newborn = stages.fills[stage] * (links - before)
+                newborn = stage.fills * (links - before)
                 new_counts[target, newborn] += chance * law[row]
                 grown = max(grown, newborn + 1)
             else:
@@ -179,7 +203,8 @@ def forward(
     for stage in range(len(laws)):
         ranges[stage, 0], ranges[stage, 1] = low, len(law)
         _add(laws[stage], law, len(law), 1.0)
-        counts, sizes, law, low = _advance(stages, stage, counts, sizes, law, low, degrees)
+        fired = _stage(stages, stage), stages.chances[stage]
+        counts, sizes, law, low = _advance(*fired, counts, sizes, law, low, degrees)
     return counts, sizes, law, low, ranges
 
 
@@ -188,27 +213,29 @@ def backward(
     stages: Stages, laws: Floats, ranges: Integers, final: Floats, low: int, means: Floats
 ) -> tuple[Floats, int]:
     """Carry E[final degree | k, L] = A·k + B back, as rows (A, B); write each newborn's mean."""
-    for stage in range(len(laws) - 1, -1, -1):
-        chances, earlier = stages.chances[stage], np.zeros((ranges[stage, 1], 2))
-        most, birth = _most_events(chances), stages.kinds[stage] < ADD
+    for index in range(len(laws) - 1, -1, -1):
+        chances, earlier = stages.chances[index], np.zeros((ranges[index, 1], 2))
+        stage = _stage(stages, index)
+        most, birth = _most_events(chances), stage.kind < ADD
+        fewest = _fewest_events(chances) if birth else 0
         for row in range(len(earlier)):
-            links = start = ranges[stage, 0] + row
+            links = start = ranges[index, 0] + row
             slope, offset = 1.0, 0.0
-            for number in range(_fewest_events(chances) if birth else 0, most + 1):
+            for number in range(fewest, most + 1):
                 if birth:
                     slope, offset, links = 1.0, 0.0, start
                 if birth or number:
-                    draws, reached = _event(stages, stage, links, number)
+                    draws, reached = _event(stage, links, number)
                     a, b = 1.0, 0.0
                     for draw in range(draws):
-                        hit = _hit(stages, stage, draw, links, number)
+                        hit = _hit(stage, draw, links, number)
                         a, b = a + hit[0], b + hit[1]
                     slope, offset, links = a * slope, a * offset + b, reached
                 at = min(max(links - low, 0), len(final) - 1)
                 earlier[row, 0] += chances[number] * final[at, 0] * slope
                 earlier[row, 1] += chances[number] * (final[at, 0] * offset + final[at, 1])
                 if birth:
-                    newborn = final[at, 0] * stages.fills[stage] * (links - start) + final[at, 1]
-                    means[stages.sites[stage]] += chances[number] * laws[stage, row] * newborn
-        final, low = earlier, ranges[stage, 0]
+                    newborn = final[at, 0] * stage.fills * (links - start) + final[at, 1]
+                    means[stage.sites] += chances[number] * laws[index, row] * newborn
+        final, low = earlier, ranges[index, 0]
     return final, low

@@ -7,7 +7,7 @@ import numpy as np
 
 from continuum.model import Model
 from continuum.numeric.coordinates import coordinates_of
-from continuum.numeric.exact.chain import solve_chain
+from continuum.numeric.exact.chain import exact_chain
 from continuum.numeric.prediction import MeanDegrees, Prediction
 from continuum.support.arguments import Floats
 from continuum.support.errors import SolverError
@@ -62,7 +62,7 @@ def solve_exact(
     model: Model, t: int, rtol: float | None = None, of: str = "k"
 ) -> ExactSolution | None:
     """Return the exact solution, or None if the model has no such chain or t is out of reach."""
-    solved = solve_chain(coordinates_of(model, of), t)
+    solved = exact_chain(coordinates_of(model, of), t)
     if solved and rtol is not None and rtol < _ROUNDING:
         raise SolverError(
             f"cannot reach rtol={rtol:g}: rounding errors are larger; use a larger rtol"

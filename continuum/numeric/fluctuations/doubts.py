@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from continuum.numeric.master.doubts import doubts_about
-from continuum.numeric.master.doubts.evidence import Evidence, fades
+from continuum.numeric.master.doubts.evidence import RunMeasures, fades
 from continuum.numeric.master.state import MidpointState
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.rates import Kind, Weight
@@ -42,7 +42,7 @@ class Caveats:
 
 def caveats_of(run: Stepper) -> Caveats:
     """Return what is in doubt about the network that a run has reached."""
-    doubts, repeats, state = doubts_about(run), Evidence(run).repeats, run.now()
+    doubts, repeats, state = doubts_about(run), RunMeasures(run).repeats, run.now()
     largest = neighbours = doubts.pmf
     site = doubts.pmf or doubts.mean_degree or doubts.narrow_bands
     race = "a few sites hold much of the weight, and each one's luck is the others' loss"

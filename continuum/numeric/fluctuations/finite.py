@@ -56,14 +56,14 @@ def moment(
 
 def link_ends(model: Model, t: int, of: str) -> Neighbours:
     """Return the degrees at the ends of the links."""
-    require_pairs(model, of)
+    require_pair_table(model, of)
     found = neighbours(coordinates_of(model, of), t)
     if found.caveats.neighbours:
         raise refusal("the degrees of neighbours", found.caveats.neighbours)
     return found
 
 
-def require_pairs(model: Model, of: str) -> None:
+def require_pair_table(model: Model, of: str) -> None:
     """Refuse a model whose links the pair table cannot describe."""
     if of != "k":
         raise Unsupported(

@@ -10,7 +10,7 @@ import numpy as np
 
 from continuum.model import Model
 from continuum.numeric.degrees.table import LogDistribution
-from continuum.numeric.fluctuations.finite import link_ends, require_pairs
+from continuum.numeric.fluctuations.finite import link_ends, require_pair_table
 from continuum.numeric.methods import refusal
 from continuum.numeric.stationary import long_time
 from continuum.support.arguments import Floats, Integers
@@ -46,7 +46,7 @@ def knn(model: Model, of: str, table: LogDistribution, degrees: Integers) -> Flo
     """Return the mean degree of the neighbours, which is infinite with ⟨k²⟩."""
     if of == "k" and math.isinf(moment(model, of, table, 2)):
         return np.full(degrees.shape, np.inf)
-    require_pairs(model, of)
+    require_pair_table(model, of)
     early, late = (link_ends(model, t, of) for t in (_LARGE, _LARGER))
     settled = int(early.nodes[np.cumsum(early.sites[::-1])[::-1] > _MANY_SITES][-1])
     if np.any(degrees > settled):

@@ -54,7 +54,5 @@ def neighbours(coordinates: Coordinates, t: int) -> Neighbours:
     """Solve the master equation with its pair table."""
     run = Stepper(coordinates, t)
     table = run.pairs = run.table = run.table or PairTable(run.model, run.grids)
-    for _ in run:
-        pass
-    caveats = caveats_of(run)  # which also matches the table to the final network
+    caveats = caveats_of(run.finish())  # which also matches the table to the final network
     return Neighbours(table.nodes, table.sites, table.linked / table.linked.sum(), caveats)

@@ -122,9 +122,7 @@ def site_laws(coordinates: Coordinates, t: int) -> SiteLaws:
 
 
 def _solved(coordinates: Coordinates, t: int, grids: Resolution) -> SiteLaws:
-    run = Stepper(coordinates, t, grids=grids)
-    for _ in run:
-        pass
+    run = Stepper(coordinates, t, grids=grids).finish()
     network = run.network
     return SiteLaws(
         *_by_degree(network), _fitness_spread(network), network.cohorts, t, caveats_of(run)

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from continuum.numeric.coordinates import Coordinates
-from continuum.numeric.exact.chain import solve_chain
+from continuum.numeric.exact.chain import exact_chain
 from continuum.numeric.fluctuations.sites import SiteLaws, site_laws
 from continuum.numeric.rates import Kind
 
@@ -27,7 +27,7 @@ def corrected_laws(coordinates: Coordinates, t: int) -> SiteLaws:
     if not (coordinates.rates.has(Kind.CUT) and unlinked.any()):
         return laws
     sizes = (x for x in (t, min(t, _EARLY)) if x > coordinates.model.start.sites)
-    exact = next(filter(None, (solve_chain(coordinates, size) for size in sizes)), None)
+    exact = next(filter(None, (exact_chain(coordinates, size) for size in sizes)), None)
     if exact is None:
         return laws
     births = np.arange(1, len(exact[1]) + 1)

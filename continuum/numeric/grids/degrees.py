@@ -98,4 +98,4 @@ def widths(nodes: Floats) -> Floats:
 
 def on_whole_degrees(nodes: Floats, counts: Floats, length: int) -> Floats:
     """Return the numbers of sites of degree 0, 1, ... from those on the nodes, so many of them."""
-    return np.asarray(np.interp(np.arange(length), nodes, counts / widths(nodes)))
+    return np.asarray(np.interp(np.arange(float(length)), nodes, counts / widths(nodes)))

@@ -8,7 +8,7 @@ import numpy as np
 from continuum.model.weights import products
 from continuum.numeric.formula import Formula
 from continuum.numeric.mean_degree.profile import Profile
-from continuum.numeric.mean_degree.rules import Rules
+from continuum.numeric.mean_degree.rules import ModelEquations
 from continuum.support.arguments import Floats
 from continuum.symbolic.equation import without_scale
 from continuum.symbolic.rates import Channel
@@ -18,7 +18,7 @@ from continuum.symbolic.rates import Channel
 class SolvedFlows:
     """Flows are known by their place in `rules.flows`."""
 
-    rules: Rules
+    rules: ModelEquations
     profile: Profile
 
     @cached_property

@@ -12,14 +12,14 @@ for. The default network, which has no structure, is spread evenly: n = k̄/t₀
 import numpy as np
 
 from continuum.model import InitialNetwork
-from continuum.numeric.mean_degree.rules import Rules
+from continuum.numeric.mean_degree.rules import ModelEquations
 from continuum.support.arguments import Floats
 
 
 class InitialLinks:
     """The links between the sites that exist at the start."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: ModelEquations) -> None:
         model, degree = rules.model, float(rules.equations.equation.initial[0])
         self.sites = int(rules.equations.start)
         self.declared = model.start if model.initial else InitialNetwork(self.sites, ())

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from continuum.model import Model
-from continuum.numeric.mean_degree.solution import Solution, evaluated, solved
+from continuum.numeric.mean_degree.solution import Solution, evaluated
 from continuum.support.arguments import Floats
 from continuum.support.figures import name_plot
 from continuum.support.results import Table
@@ -24,8 +25,6 @@ _DRAWN_SITES = 60
 @dataclass(frozen=True, eq=False, repr=False)
 class LinkSolution(Solution):
     """The mean number of links n(s,s′,t) between two sites, and the degrees k(s,t) of Eq. 8."""
-
-    _links: Callable[[Floats, Floats, Floats], Floats]
 
     def n(self, s: ArrayLike, s2: ArrayLike, t: ArrayLike | None = None) -> Any:
         """Return the mean number of links at time t between the sites born at s and at s2.
@@ -47,6 +46,10 @@ class LinkSolution(Solution):
         n, half = np.zeros(s.shape), np.tri(len(s), dtype=bool)
         n[half] = evaluated(self._links, s[half], s2[half], t[half])
         return np.where(half, n, n.T)
+
+    @cached_property
+    def _links(self) -> Callable[[Floats, Floats, Floats], Floats]:
+        return self._degrees.links()
 
     def _square(self, count: int) -> tuple[Floats, Floats]:
         sites = self._sites(count)
@@ -101,5 +104,4 @@ def integrate_links(
     >>> print(f"{links.n(1e4, 1e5):.4g}")
     1e-06
     """
-    found = solved(model, t, closure, rtol, links=True)
-    return LinkSolution(*found, found[-1].links())
+    return LinkSolution._solve(model, t, closure, rtol, links=True)

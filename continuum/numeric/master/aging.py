@@ -4,6 +4,8 @@ The rules see every cohort. The sites born in a span are followed along their ag
 at first, so that a weight may be singular at age 0 or die off within a few steps.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from continuum.numeric.formula import Formula
@@ -16,6 +18,7 @@ from continuum.numeric.rates import Weight
 from continuum.support.arguments import Floats
 
 _MOST_PARTS = 16
+_YOUNG_SPANS, _LINKS_LEFT, _LONGEST_YOUTH = 3, 0.5, 1e12
 
 
 class AgingNetwork(ExpectedNetwork):
@@ -36,7 +39,9 @@ class AgingNetwork(ExpectedNetwork):
             self._ages, self._durations = ages[:, None], np.ones(1)
             return self._counts(cohorts.laws)
         newer = np.append(np.cumsum(cohorts.sizes[::-1])[::-1], 0)
-        self._runs = int(np.count_nonzero(newer > cohorts.width * span.births))
+        # One step over the span would blur the sites that still gain many links within it.
+        youth = min(self._youth, _YOUNG_SPANS * span.births, newer[0] / 4)
+        self._runs = int(np.count_nonzero(newer > max(cohorts.width * span.births, youth)))
         self._old = cohorts.first + self._runs * cohorts.rules
         redone = newer[self._runs]
         self._rungs = ladder(redone + span.births, cohorts.width)
@@ -106,6 +111,17 @@ class AgingNetwork(ExpectedNetwork):
     def by_cohort(self, values: Floats) -> Floats:
         values = values.reshape(self.cohorts.laws.shape)
         return np.asarray(self.chances @ (values * self.cohorts.laws).sum(axis=0))
+
+    @cached_property
+    def _youth(self) -> float:
+        """The age by which a site has nearly all its links from weights that fade with age."""
+        ages, found, rates = np.geomspace(1e60, 1, 2000), [0.0], self.rates.at(self.born)
+        for flow in rates.gains:
+            links = flow.rate(self.born, rates.mean_degree)
+            for part in flow.weight.products:
+                later = np.logaddexp.accumulate(part.age.log(age=ages).clip(-1e9) + np.log(ages))
+                found.append(ages[links * np.exp(later - later[-1]) > _LINKS_LEFT].max(initial=0))
+        return float(max(age for age in found if age < _LONGEST_YOUTH))
 
     def _young_gains(
         self, state: MidpointState, hazards: Hazards, span: Span

@@ -6,6 +6,8 @@ is an end of a new link, which is no loop, with the odds z·s/(1 − s). The sum
 The first form lets a hub be missed too often once m sites take nearly every link. Targets drawn in
 turn, each beside the heaviest site left, are right there, but they fix the ranks too early while
 the race is open. So the two are mixed by the chance that two births choose the same m sites.
+That mixture is an interpolation, chosen among a few as the closest to simulation; no constant is
+fitted.
 """
 
 import math

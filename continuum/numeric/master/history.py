@@ -89,7 +89,7 @@ def _cubic(x: Floats, places: Floats, values: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class CohortHistory:
     """Snapshots at ascending times, as a function of s and t."""
 
     snapshots: list[Snapshot]
@@ -121,7 +121,7 @@ class Recorder:
     def __init__(self, network: ExpectedNetwork, t: int) -> None:
         self._network, self._t = network, t
         self._start = self._due = network.born
-        self.history = History([], network.cohorts.rules)
+        self.history = CohortHistory([], network.cohorts.rules)
 
     def is_due(self) -> bool:
         """Return whether the network has grown enough since the last snapshot, or is complete."""

@@ -79,10 +79,8 @@ def settled_rates(model: Model) -> SettledRates:
     # In the limit no link is in another's way, and without them the limit comes sooner.
     model, t = model.replace(multilinks=True), _LONG_TIME * model.start.sites
     run = Stepper(coordinates_of(model, "k"), t)
-    rates = run.rates
-    for _ in run:
-        pass
-    table = run.table
+    run.tracked = None
+    rates, table = run.rates, run.finish().table
     assert table is not None
     state = table.state  # that of the last span, whose rates are the ones that hold it in balance
     births = state.sites / (1 - rates.deaths)

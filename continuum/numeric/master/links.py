@@ -15,7 +15,7 @@ import numpy as np
 from continuum.model import Model
 from continuum.numeric.coordinates import Coordinates
 from continuum.numeric.grids.cohorts import ladder
-from continuum.numeric.master.history import History, Recorder
+from continuum.numeric.master.history import CohortHistory, Recorder
 from continuum.numeric.master.pair_kernels import fitted
 from continuum.numeric.master.resolution import Resolution
 from continuum.numeric.master.stepper import Stepper
@@ -32,7 +32,7 @@ class LinkChances:
     coordinates: Coordinates
     t: int
     fineness: float
-    degrees: History
+    degrees: CohortHistory
     _tables: dict[float, "ClassLinks"] = field(default_factory=dict)
 
     @property
@@ -65,7 +65,7 @@ class LinkChances:
         n[initial] = start.links_between(np.ceil(older[initial]) - 1, np.ceil(younger[initial]) - 1)
         return n
 
-    def gains(self, kind: Kind) -> list[list[History]]:
+    def gains(self, kind: Kind) -> list[list[CohortHistory]]:
         """Return, by rule of a kind and by flow, t times the ends that a site gains in a step.
 
         For new links between old sites, the mean square of their sum follows.
@@ -74,7 +74,7 @@ class LinkChances:
         return [own for event, own in zip(events, self._gains, strict=True) if event.kind is kind]
 
     @cached_property
-    def _gains(self) -> list[list[History]]:
+    def _gains(self) -> list[list[CohortHistory]]:
         run = Stepper(self.coordinates, self.t, self.fineness)
         network, events = run.network, run.rates.events
         counts = [len(event.gains) + (event.kind is Kind.LINK) for event in events]

@@ -7,7 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,8 +20,8 @@ from continuum.numeric.master.axis import Axis
 from continuum.numeric.master.jumps import fill_both, jumps_across, jumps_of
 from continuum.numeric.master.resolution import Resolution
 from continuum.numeric.master.state import Hazards, LogWeights, MidpointState, Span
-from continuum.numeric.master.turns import Turn
-from continuum.numeric.rates import Kind, Weight
+from continuum.numeric.master.turns import Links, Turn
+from continuum.numeric.rates import Event, Kind, Weight
 from continuum.support.arguments import Floats, Integers
 
 _MARGIN = 8
@@ -139,11 +139,10 @@ class ExpectedNetwork(ABC):
 
     def ceiling(self, name: str, born: int) -> float:
         """Return the largest value that a degree can have after so many births."""
-        model, births = self.model, self.rates.births
+        model, links = self.model, self._most_links
         bound = math.inf if model.multilinks else self.coordinates.most_degree(born)
-        if self.rates.has(Kind.LINK, Kind.MOVE) or any(event.links_vary for event in births):
+        if links is None:
             return bound
-        links = max(event.link_chances(1)[0].max() for event in births)
         gained = (born - model.start.sites) * (links if model.multilinks else 1)
         return float(min(bound, max(self._largest_at_start[name], links) + gained))
 
@@ -172,6 +171,14 @@ class ExpectedNetwork(ABC):
 
         self._remap(completed)
 
+    @cached_property
+    def _most_links(self) -> float | None:
+        """The most links of a birth, if that is constant and no other event brings any."""
+        births = self.rates.births
+        if self.rates.has(Kind.LINK, Kind.MOVE) or any(event.links_vary for event in births):
+            return None
+        return float(max(event.link_chances(1)[0].max() for event in births))
+
     @property
     def _classes(self) -> int:
         return len(self.classes.chances)
@@ -193,6 +200,7 @@ class ExpectedNetwork(ABC):
 
     def _lay_out(self) -> None:
         """Note the chance of each row's fitness, once the nodes have changed."""
+        self._last_newborn: tuple[list[tuple[Event, Links, float]], Floats] | None = None
         cells = math.prod(len(axis.nodes) for axis in self.axes.values()) // len(self.nodes)
         self.chances = np.tile(self.classes.chances, cells)
 
@@ -290,13 +298,21 @@ class ExpectedNetwork(ABC):
     def _newborn(self, turns: list[Turn]) -> Floats:
         """Return the laws of new sites: a column for each turn, or one if they share a birth."""
         apart, total = self.rates.period > 1, sum(turn.count for turn in turns)
+        parts = [(x.event, x.links, 1 if apart else x.count / total) for x in turns]
+        # The last node alone moves between two layouts, and most births lie below it.
+        filled = [(x.links.most, self.axes[x.event.fills]) for x in turns if x.event.fills]
+        below = all(most <= axis.nodes[-2] for most, axis in filled)
+        if below and self._last_newborn and self._last_newborn[0] == parts:
+            return self._last_newborn[1]
         points = [
             np.concatenate([x.links.numbers * (x.event.fills == name) for x in turns])
             for name in self.axes
         ]
-        shares = np.concatenate([x.links.chances * (apart or x.count / total) for x in turns])
+        shares = np.concatenate([links.chances * share for _, links, share in parts])
         columns = np.repeat(np.arange(len(turns)) * apart, [len(x.links.chances) for x in turns])
-        return self._laws(points, shares, columns)
+        laws = self._laws(points, shares, columns)
+        self._last_newborn = (parts, laws) if below else None
+        return laws
 
     def _single_birth(self, turns: list[Turn]) -> tuple[Floats, Floats]:
         """Count one birth, and return the laws and the living sites of its run."""

@@ -49,17 +49,20 @@ def fitted(odds: Floats, pairs: Floats, ends: Floats, simple: bool, sweeps: int)
     size = len(ends)
     tables, scales = np.empty((2, size, size)), np.ones(size)
     for sweep in range(sweeps + 1):
+        # The tables are symmetric, and sums down the columns can be vectorised.
+        linked_sums, unlinked_sums = np.zeros(size), np.zeros(size)
         for near in range(size):
+            scale, own, every = scales[near], odds[near], pairs[near]
+            linked_row, unlinked_row = tables[0, near], tables[1, near]
             for far in range(size):
-                scaled = min(max(odds[near, far] * scales[near] * scales[far], 1e-200), _SURE)
-                unlinked = pairs[near, far] / (1 + simple * scaled)
-                tables[0, near, far], tables[1, near, far] = unlinked * scaled, unlinked
-        if sweep == sweeps:
-            break
-        for near in range(size):
-            linked = unlinked = 0.0
-            for far in range(size):
-                linked, unlinked = linked + tables[0, near, far], unlinked + tables[1, near, far]
+                scaled = min(max(own[far] * scale * scales[far], 1e-200), _SURE)
+                unlinked_row[far] = every[far] / (1 + simple * scaled)
+                linked_row[far] = unlinked_row[far] * scaled
+            for far in range(size * (sweep < sweeps)):
+                linked_sums[far] += linked_row[far]
+                unlinked_sums[far] += unlinked_row[far]
+        for near in range(size * (sweep < sweeps)):
+            linked, unlinked = linked_sums[near], unlinked_sums[near]
             correction = ends[near] / (linked + 1e-300)
             if simple:
                 correction *= unlinked / max(
@@ -108,22 +111,22 @@ def raised(counts: Floats, nodes: Floats) -> Floats:
 
 
 @compiled
-def _halves(pairs: Floats, hazard: Floats, source: Floats, theta: float) -> Floats:
-    """Do the work of `before_moving`, for flat arrays. `hazard` repeats along the others."""
-    halves = np.empty((3, len(pairs)))
-    for first in range(0, len(pairs), len(hazard)):
-        for offset in range(len(hazard)):
-            cell, lasting = first + offset, 1 / (1 + theta * hazard[offset])
-            both = max(1 - hazard[offset] * lasting, 0.0)
-            kept = np.sqrt(both) if theta else 1.0
-            halves[0, cell] = pairs[cell] * (kept if theta else both) + theta * source[cell]
-            halves[1, cell], halves[2, cell] = kept, source[cell] * (lasting - theta * kept)
-    return halves
-
-
 def before_moving(pairs: Floats, hazard: Floats, source: Floats, theta: float) -> Floats:
-    """Return the pairs half way through a span, the share that outlasts it, and those added later.
+    """Return the pairs half way through a span, and change `source` into those added later.
 
-    A single event takes its pairs before the sites move, and adds them after.
+    The rows of pairs all have the same hazards, which are changed into the share that outlasts the
+    second half. A single event takes its pairs before the sites move, and adds them after.
     """
-    return _halves(pairs.ravel(), hazard.ravel(), source.ravel(), theta).reshape(3, *pairs.shape)
+    lasting, early = np.empty_like(hazard), np.empty_like(hazard)
+    for cell in range(len(hazard)):
+        lasting[cell] = 1 / (1 + theta * hazard[cell])
+        both = max(1 - hazard[cell] * lasting[cell], 0.0)
+        early[cell] = np.sqrt(both) if theta else both
+        hazard[cell] = early[cell] if theta else 1.0
+    moving = np.empty_like(pairs)
+    for row in range(len(pairs)):
+        before, added, after = pairs[row], source[row], moving[row]
+        for cell in range(len(hazard)):
+            after[cell] = before[cell] * early[cell] + theta * added[cell]
+            added[cell] *= lasting[cell] - theta * hazard[cell]
+    return moving

@@ -74,17 +74,21 @@ class PairStep:
         self, pairs: Floats, hazard: Floats, source: Floats, move: Callable[[Floats], Floats]
     ) -> Floats:
         """Return pairs after the span: their sites move, between two halves of all else."""
-        start, kept, rest = before_moving(pairs, hazard, source, self.theta)
-        return np.asarray(np.maximum(move(start), 0) * kept + rest)
+        kept, later = hazard.flatten(), np.array(source, order="C")
+        rows = (-1, hazard.size)
+        moving = before_moving(pairs.reshape(rows), kept, later.reshape(rows), self.theta)
+        moved = move(moving.reshape(pairs.shape))
+        np.maximum(moved, 0, out=moved)
+        moved *= kept.reshape(hazard.shape)
+        later += moved
+        return later
 
     def _both(self, jumps: Floats) -> Callable[[Floats], Floats]:
-        def move(pairs: Floats) -> Floats:
-            for _ in range(2):
-                turned = np.ascontiguousarray(pairs.T)[:, None]
-                pairs = advanced(turned, jumps, self.theta, 0.0, NO_SOURCE)[:, 0]
-            return pairs
+        def move_rows(pairs: Floats) -> Floats:
+            rows = np.ascontiguousarray(pairs)[:, None]
+            return advanced(rows, jumps, self.theta, 0.0, NO_SOURCE)[:, 0]
 
-        return move
+        return lambda pairs: move_rows(move_rows(pairs).T)
 
     def _jumps(self, loss: Floats, counts: Floats) -> Floats:
         gain, counts = (x[:, None, None].repeat(loss.shape[1], 2) for x in (self._gain, counts))

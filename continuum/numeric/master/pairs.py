@@ -3,6 +3,10 @@
 A new link in a simple graph needs the pairs that are still open, and removal by a link weight needs
 the degrees of a site's neighbours. The table holds the odds of a link, which vary smoothly, so it
 needs few nodes. Before each use it is scaled until the sites of degree k hold k link ends each.
+
+With the end weights w and w̃, c events link each open pair with the chance
+min(1, λ (w(k) w̃(k′) + w̃(k) w(k′))), where λ makes them c links in all. Removal by a link weight
+takes from the linked pairs in the same way. The pairs know neither age nor fitness.
 """
 
 import numpy as np
@@ -78,14 +82,16 @@ class PairTable:
     ) -> tuple[float, Floats, list[Floats]]:
         """Return the events that find a pair, the pairs linked, and a site's gain as each end."""
         near, far = map(self._mean, shares)
-        weights = np.maximum(np.outer(near, far), LEAST)
-        either, pool = weights + weights.T, self.unlinked / (1 - theta)
+        weights = np.outer(near, far)
+        np.maximum(weights, LEAST, out=weights)
+        either = weights + weights.T
         count = min(count, float(self._room @ self.state.by_degree) / 2 / (1 - theta))
-        made = pool * summing_to(pool, either, 2.0 * count, CAPPED)
-        self.uniform_links += (
-            float(made[either <= 2 * LEAST].sum()) / 2 if either.min() <= 2 * LEAST else 0
-        )
-        as_near = made * (weights / either)
+        made = summing_to(self.unlinked, either, 2.0 * count * (1 - theta), CAPPED)
+        made *= self.unlinked
+        made /= 1 - theta
+        if either.min() <= 2 * LEAST:
+            self.uniform_links += float(made[either <= 2 * LEAST].sum()) / 2
+        as_near = np.multiply(np.divide(weights, either, out=weights), made, out=weights)
         taken = as_near.sum(axis=1), as_near.sum(axis=0)
         return count, made, list(map(self._by_site, shares, (near, far), taken))
 

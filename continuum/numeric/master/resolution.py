@@ -1,4 +1,9 @@
-"""How fine the grids of the master equation are."""
+"""How fine the grids of the master equation are.
+
+The first 128 births go event by event, and spans of 0.04 in ln t follow. Degrees are whole up to 24
+above those at birth, and then lie 4% apart; those of the pairs lie 8% to 20% apart. Age, fitness
+and a second degree make the grids 1.5 times as coarse, and a very large t up to four times.
+"""
 
 import math
 from dataclasses import dataclass

@@ -11,7 +11,7 @@ from continuum.model import Model
 from continuum.numeric.coordinates import Coordinates, coordinates_of
 from continuum.numeric.grids.cohorts import ladder_from_both_ends
 from continuum.numeric.master.doubts import doubts_about
-from continuum.numeric.master.history import History, Recorder
+from continuum.numeric.master.history import CohortHistory, Recorder
 from continuum.numeric.master.links import LinkChances
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.prediction import Doubts, MeanDegrees, Prediction
@@ -37,7 +37,7 @@ class MasterSolution(MeanDegrees):
     doubts: Doubts
     nodes: Floats
     counts: Floats
-    history: History
+    history: CohortHistory
 
     def __call__(self, s: Floats, t: Floats) -> Floats:
         return self.history(s, t)

@@ -7,6 +7,7 @@ all the rules act at once, by the implicit midpoint rule.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -48,7 +49,8 @@ class Stepper:
     """One run of the master equation to t births. A tracer is a fitness to show in the results.
 
     `final` holds the rates of that last time. `pairs` is what is followed of the pairs of sites,
-    and `table` the same if links have no direction there.
+    and `table` the same if links have no direction there. The `tracked` sites give each cohort its
+    own loss under a link weight; P(k) does not need them.
     """
 
     def __init__(
@@ -73,14 +75,14 @@ class Stepper:
         kind = AgingNetwork if rates.uses_age else PooledNetwork
         self.network = kind(coordinates, classes, grids)
         self.pairs: PairTable | DirectedPairs | None = None
-        self.table = self._tracked = None
+        self.table = self.tracked = None
         excludes = rates.has(Kind.LINK, Kind.MOVE) and not model.multilinks
         if coordinates.joint:
             self.pairs = DirectedPairs(model.loops) if excludes else None
         elif excludes or rates.uses_link_weight:
             self.pairs = self.table = PairTable(model, grids)
             if rates.uses_link_weight and not rates.uses_age:
-                self._tracked = TrackedSites(self.table, model.start.sites)
+                self.tracked = TrackedSites(self.table, model.start.sites)
         self.closure = Closure(coordinates, self.pairs)
         self._newborn_weightless = bool(self.pairs) and not all(
             self.weighs_newborn(flow.weight) for flow in rates.gains if flow.partner
@@ -113,6 +115,12 @@ class Stepper:
                 advance(math.log(network.born / born))
                 yield ()
         self._check_sum_rule()
+
+    def finish(self) -> Self:
+        """Take the network to t births."""
+        for _ in self:
+            pass
+        return self
 
     def now(self) -> MidpointState:
         """Return the network as a single event would find it, and match the pairs to it."""
@@ -245,9 +253,9 @@ class Stepper:
         if table:
             step = PairStep(table, hazards, span.theta)
             step.advance(*before)
-            if self._tracked:
+            if self.tracked:
                 cohorts = network.cohorts.births()
-                cohort_loss = self._tracked.advance(step, hazards, cohorts, network.born + births)
+                cohort_loss = self.tracked.advance(step, hazards, cohorts, network.born + births)
         network.accept(span, hazards, cohort_loss)
         self._account(span, state, hazards)
 
@@ -297,7 +305,7 @@ class Stepper:
         # Under site removal a loss in proportion to the ends leaves no lasting error.
         expected = found if self.rates.has(Kind.DEATH) else self._ends
         # Under a link weight each cohort has a loss of its own, so they add up only roughly.
-        by_cohort = found if self._tracked else network.cohort_ends()
+        by_cohort = found if self.tracked else network.cohort_ends()
         for held in found, by_cohort:
             if not abs(held - expected) <= _MAX_DRIFT * expected + 1:
                 raise SolverError(

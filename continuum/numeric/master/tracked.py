@@ -75,12 +75,10 @@ class TrackedSites:
         table = self._table
         laws = np.ascontiguousarray((ends.sum(axis=-1) / np.maximum(table.nodes, 1)).T)
         laws[0] = np.maximum(1 - laws[1:].sum(axis=0), 0)
-        made = np.zeros_like(ends)
-        for gained, far in step.offspring:
-            made += raised(laws * table.per_site(gained)[:, None], table.nodes).T[..., None] * far
-        for hazard, far in step.turned:
-            made += np.vecdot(ends, hazard)[..., None] * far
-        return made
+        near = [raised(laws * table.per_site(x)[:, None], table.nodes).T for x, _ in step.offspring]
+        near += [np.vecdot(ends, hazard) for hazard, _ in step.turned]
+        far = np.array([law for _, law in (*step.offspring, *step.turned)])
+        return np.stack(near, axis=-1) @ far if near else np.zeros_like(ends)
 
     def _follow_newborn(self, newborn: Floats, born: int) -> None:
         """Follow the newest site, and drop one that its neighbours in time make needless."""

@@ -40,7 +40,7 @@ _REMEDY = "use a larger rtol or a smaller t, or leave closure out"
 
 
 @dataclass(frozen=True)
-class Rules:
+class ModelEquations:
     """A model under a closure, for the degree `of`. With `links`, it records each flow's scale."""
 
     model: Model
@@ -174,7 +174,7 @@ class Rules:
 class ContinuumSolution(FieldSolution):
     """The solution for a model. With links, its degrees are held to a quarter of `rtol`."""
 
-    rules: Rules
+    rules: ModelEquations
 
     @property
     def error(self) -> float:
@@ -212,17 +212,17 @@ def solve_continuum(
     # n holds a product of two degrees and a normalisation, and its own quadrature stops at rtol.
     tolerance = rtol / 4 if links else rtol
     try:
-        rules = rules_of(model, closure, of, links)
+        rules = _model_equations(model, closure, of, links)
         profile = solve(rules.equations, t, tolerance)
     except CornerCrossed:
-        rules = rules_of(model, closure, of, links, smoothed=True)
+        rules = _model_equations(model, closure, of, links, smoothed=True)
         profile = solve(rules.equations, t, tolerance)
     fields = rules.equations.equation.fields
     chosen = (fields.index(of),) if of in fields else (0, 1)
     return ContinuumSolution(profile, t, rtol, chosen, closure, rules=rules)
 
 
-rules_of = lru_cache(maxsize=256)(Rules)
+_model_equations = lru_cache(maxsize=256)(ModelEquations)
 
 
 def _alone(equation: RateEquation, field: str) -> RateEquation:

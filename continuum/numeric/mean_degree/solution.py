@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,36 +29,6 @@ _SHOWN_SITES = 9
 _DRAWN_SITES = 200
 
 
-def solved(
-    model: Any, t: Any, closure: Any, rtol: Any, of: Any = None, links: bool = False
-) -> tuple[Model | RateEquation, float, float | None, str, str | None, MeanDegrees]:
-    """Check the arguments that both integrators take, and return them with the mean degrees."""
-    tolerance = None if rtol is None else real_number("rtol", rtol, high=0.1)
-    if tolerance is not None and tolerance <= 0:
-        raise ModelError(f"rtol={rtol} is not positive; use a value such as 1e-8")
-    if isinstance(model, RateEquation):
-        if links:
-            raise Unsupported("n(s,s′,t) needs a model's rules; a rate equation has no links")
-        if closure is not None:
-            raise ModelError("closure picks the equation of a model; leave it out for your own")
-        time = real_number("t", t, low=float(require_values(model).start), high=MAX_TIME)
-        of = model.field(of)
-        return model, time, tolerance, of, None, solve_equation(model, time, tolerance, of)
-    model = require_numbers(model)
-    time = real_number("t", t, low=1, high=MAX_TIME)
-    require_size(model, int(time), MAX_TIME)
-    closure = None if closure is None else one_of("closure", closure, CLOSURES)
-    of = model.degree_name(of)
-    return (
-        model,
-        time,
-        tolerance,
-        of,
-        closure,
-        mean_degrees(model, time, closure, tolerance, links, of),
-    )
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution(Result):
     """The mean degree k(s,t) of the site born at s, for all times up to `t`.
@@ -80,6 +50,29 @@ class Solution(Result):
     of: str
     _closure: str | None
     _degrees: MeanDegrees
+
+    @classmethod
+    def _solve(
+        cls, model: Any, t: Any, closure: Any, rtol: Any, of: Any = None, links: bool = False
+    ) -> Self:
+        """Check the arguments that both integrators take, and solve."""
+        tolerance = None if rtol is None else real_number("rtol", rtol, high=0.1)
+        if tolerance is not None and tolerance <= 0:
+            raise ModelError(f"rtol={rtol} is not positive; use a value such as 1e-8")
+        if isinstance(model, RateEquation):
+            if links:
+                raise Unsupported("n(s,s′,t) needs a model's rules; a rate equation has no links")
+            if closure is not None:
+                raise ModelError("closure picks the equation of a model; leave it out for your own")
+            t = real_number("t", t, low=float(require_values(model).start), high=MAX_TIME)
+            of = model.field(of)
+            return cls(model, t, tolerance, of, None, solve_equation(model, t, tolerance, of))
+        model, t = require_numbers(model), real_number("t", t, low=1, high=MAX_TIME)
+        require_size(model, int(t), MAX_TIME)
+        closure = None if closure is None else one_of("closure", closure, CLOSURES)
+        of = model.degree_name(of)
+        degrees = mean_degrees(model, t, closure, tolerance, links, of)
+        return cls(model, t, tolerance, of, closure, degrees)
 
     @property
     def closure(self) -> str:
@@ -287,4 +280,4 @@ def integrate(
     >>> round(solution.k(1e8), 4)
     100.0
     """
-    return Solution(*solved(model, t, closure, rtol, of))
+    return Solution._solve(model, t, closure, rtol, of)

@@ -1,4 +1,10 @@
-"""A rate equation, solved to a tolerance by the fastest method that its form allows."""
+"""A rate equation, solved to a tolerance by the fastest method that its form allows.
+
+Time is ln(t − t₀), in panels that each hold a polynomial on 12 Radau nodes. A panel whose last two
+Chebyshev terms exceed the tolerance is halved. `linear` solves Eqs. 1 and 2 and their like by
+integrals in time. `marching` takes any other form: with `young` where age matters or the newborn
+sites change fast, and with `stiff` where a field relaxes much faster than the network grows.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

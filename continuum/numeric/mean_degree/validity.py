@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.model import Grow, Model
+from continuum.model import Model
 from continuum.numeric.rates import Kind, Rates, rates_of
 
 _MOST_DISTINCT_LINKS = 10
@@ -28,10 +28,11 @@ def continuum_is_close(model: Model) -> bool:
     >>> continuum_is_close(models.decaying(-0.25)), continuum_is_close(models.developing(1))
     (True, False)
     """
-    rates, (grow, *others) = rates_of(model), model.rules_of(Grow)
+    rates = rates_of(model)
+    (birth, *others), links = rates.births, rates.births[0].fixed_links
     if model.directed or model.depends_on_time or model.schedule == "single":
         return False
-    if others or grow.rate != 1 or grow.triads != 0 or not grow.fixed_links:
+    if others or model.births != 1 or links is None or any(x.triads for x in birth.gains):
         return False
     if rates.has(Kind.DEATH, Kind.MOVE) or rates.uses_link_weight:
         return False
@@ -39,21 +40,20 @@ def continuum_is_close(model: Model) -> bool:
         return False
     if rates.has(Kind.LINK) and not model.multilinks:
         return False
-    return (
-        _starts_evenly(model, rates) and _hubs_are_free(model, rates) and _is_steady(model, rates)
-    )
+    free = _starts_evenly(model, rates, links) and _hubs_are_free(model, rates, links)
+    return free and _is_steady(model, rates)
 
 
-def _starts_evenly(model: Model, rates: Rates) -> bool:
+def _starts_evenly(model: Model, rates: Rates, links: int) -> bool:
     """Whether the initial sites are alike, have a weight, and outweigh the first birth."""
-    degrees, (links,) = model.start.degrees, rates.birth_degrees
+    degrees = model.start.degrees
     weights = [flow.weight(degrees[0], mean_k=degrees[0]) for flow in rates.gains]
     large = degrees.sum() >= 2 * max(links, 1) and len(degrees) > links
     return bool(large and not np.ptp(degrees) and all(weight > 0 for weight in weights))
 
 
-def _hubs_are_free(model: Model, rates: Rates) -> bool:
-    mean, (links,) = rates.mean_degree, rates.birth_degrees
+def _hubs_are_free(model: Model, rates: Rates, links: int) -> bool:
+    mean = rates.mean_degree
     # The part of each flow that goes by degree; above 1 where the weight is shifted down.
     parts = [1 - x.weight(0, mean_k=mean) / x.weight(mean, mean_k=mean) for x in rates.flows]
     beta = sum(x.sign * x.rate(1) * part for x, part in zip(rates.flows, parts, strict=True)) / mean

@@ -7,7 +7,7 @@ from sympy import Expr, S
 
 from continuum.model import K_IN, Fitness, Model, evaluate, require_model
 from continuum.numeric.stationary.consistency import FixedPoint, candidates, solve
-from continuum.numeric.stationary.rates import long_time_rates, require_pairs
+from continuum.numeric.stationary.rates import long_time_rates, require_pair_closure
 from continuum.symbolic.stationary.coupled import joint_limit
 from continuum.symbolic.stationary.joint import JointRates, limit_rates
 from continuum.symbolic.stationary.limit import LongTime, Roots, limit_of, trusted
@@ -65,7 +65,7 @@ def _by_pair_closure(rates: SiteRates) -> dict[Expr, Expr]:
     """Return the unknowns in β under removal by a link weight."""
     from continuum.numeric.master.limit import settled_rates
 
-    require_pairs(rates)
+    require_pair_closure(rates)
     settled, shared = settled_rates(rates.model), long_time_rates(rates).gains
     values = {rates.symbol("d"): settled.hub_loss}
     for (gain, *_), numbers in zip(rates.sums.values(), shared, strict=True):

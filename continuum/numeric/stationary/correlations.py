@@ -11,7 +11,7 @@ import numpy as np
 
 from continuum.model import Model
 from continuum.numeric.rates import Kind
-from continuum.numeric.stationary.draws import AGES, Draw, Step, Turn
+from continuum.numeric.stationary.draws import AGES, Draw, YoungStep, YoungTurn
 from continuum.support.arguments import Floats
 
 _TINY = 1e-300
@@ -19,7 +19,7 @@ _SELF = np.eye(AGES)
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class DrawMeans:
     """The means of a draw, by age.
 
     Attributes
@@ -64,10 +64,10 @@ class Outcome:
         return np.asarray((1 - _SELF) * v / (total - v).clip(1e-9)[:, None])
 
 
-Outcomes = dict[Draw, Outcome]
+MeansByDraw = dict[Draw, DrawMeans]
 
 
-def corrected(step: Step, outcomes: Outcomes, model: Model) -> Step:
+def corrected(step: YoungStep, outcomes: MeansByDraw, model: Model) -> YoungStep:
     """Return the step, with weights that make independent sites act as the correlated ones do.
 
     With fitness each row comes twice: with light neighbours for life, and with heavy ones.
@@ -105,7 +105,7 @@ def _aged(table: Floats) -> Floats:
     return np.pad(table[:-1, :-1], (1, 0))
 
 
-def _rivals_per_link(step: Step, outcomes: Outcomes) -> dict[Draw, Floats]:
+def _rivals_per_link(step: YoungStep, outcomes: MeansByDraw) -> dict[Draw, Floats]:
     """Return by what share the rivals of a site are heavier for each extra link that it has.
 
     It is negative where that link would else have gone to them. The covariance of the degrees
@@ -139,8 +139,8 @@ def _rivals_per_link(step: Step, outcomes: Outcomes) -> dict[Draw, Floats]:
 
 
 def _legal_partners(
-    step: Step, outcomes: Outcomes, model: Model
-) -> tuple[dict[Draw, tuple[Floats, Floats]], dict[Turn, Floats], dict[Turn, float]]:
+    step: YoungStep, outcomes: MeansByDraw, model: Model
+) -> tuple[dict[Draw, tuple[Floats, Floats]], dict[YoungTurn, Floats], dict[YoungTurn, float]]:
     """Return the share of its young partners that a site may link to, and its fall per extra link.
 
     With them come each turn's `together`, as loops are more common where other pairs are illegal,
@@ -178,7 +178,7 @@ def _legal_partners(
     return found, together, blocked
 
 
-def _neighbourhood(step: Step, outcomes: Outcomes) -> float:
+def _neighbourhood(step: YoungStep, outcomes: MeansByDraw) -> float:
     """Return the standard deviation, in ln w, of the luck that a site has with its rivals' fitness.
 
     A race allows for that luck in each draw, but not for the same rivals being in all of them.

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.model import Grow
 from continuum.numeric.degrees.table import LogDistribution
+from continuum.numeric.rates import rates_of
 from continuum.numeric.stationary.births import UNLINKED
 from continuum.numeric.stationary.chain import LOG_ZERO, Chain, solve_chain
 from continuum.numeric.stationary.cohort import STAGES, AgeSums, follow_cohorts, last_degree
@@ -88,8 +88,9 @@ def _require_weak_correlations(rates: LongTimeRates) -> None:
             "the new links use up the pairs among the last few sites, which no mean "
             "field follows; let the weight reach more ages, set multilinks=True, or simulate"
         )
+    births = rates_of(rates.model).births
     # Bursts of repeated links from one birth make the higher orders larger.
-    bursts = rates.model.multilinks and not all(x.fixed_links for x in rates.model.rules_of(Grow))
+    bursts = rates.model.multilinks and any(x.fixed_links is None for x in births)
     if found.correction > _MAX_CORRECTION / (1 + bursts):
         raise Unsupported(
             f"the last few sites depend on each other so much that P(k) shifts by "

@@ -52,7 +52,7 @@ class Draw:
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
+class YoungTurn:
     """A rule's turn after `phase` births of a step: 0, 1, ... events with the chances `counts`.
 
     Each event has the same draws. Two of them take the same site `together` times as often as
@@ -95,20 +95,20 @@ class Turn:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class YoungStep:
     """The turns that draw young sites, in firing order, and each phase's law of the newborn."""
 
-    turns: tuple[Turn, ...]
+    turns: tuple[YoungTurn, ...]
     births: tuple[Floats, ...]
 
     @cached_property
-    def slots(self) -> list[list[Turn]]:
+    def slots(self) -> list[list[YoungTurn]]:
         """The turns in groups, of which at most one takes place."""
         groups = groupby(self.turns, lambda x: x.phase if x.kind is Kind.BIRTH else x)
         return [list(group) for _, group in groups]
 
 
-def step_of(rates: LongTimeRates, fitnesses: Floats) -> Step:
+def step_of(rates: LongTimeRates, fitnesses: Floats) -> YoungStep:
     """Return the step from its first birth on."""
     model, young, steps = rates.model, rates.young_gains, rates_of(rates.model, rates.of)
     _require_plain_steps(model)
@@ -148,9 +148,9 @@ def step_of(rates: LongTimeRates, fitnesses: Floats) -> Step:
             draws = tuple(Draw(winners, *tables[end]) for end in ends)
             together = np.full(len(draws[0].by_age), float(model.loops))
             fills = winners * (event.kind is Kind.BIRTH and bool(event.fills))
-            turns.append(Turn(phase, event.kind, counts, together, draws, fills))
+            turns.append(YoungTurn(phase, event.kind, counts, together, draws, fills))
         phase += in_turn and event.kind is Kind.BIRTH
-    return Step(tuple(turns), tuple(np.trim_zeros(law, "b") for law in births))
+    return YoungStep(tuple(turns), tuple(np.trim_zeros(law, "b") for law in births))
 
 
 def _require_plain_steps(model: Model) -> None:

@@ -175,14 +175,13 @@ def _old_sites(cohort: Floats, jumps: "Jumps", lasting: Floats, renewal: float) 
     from scipy.sparse import diags_array
     from scipy.sparse.linalg import splu
 
-    stride, leaving, diagonals = cohort.shape[-1], renewal, {}
     rising = [np.tensordot(lasting[:-1] * (jumps.axes == x), jumps.gains, 1) for x in (0, 1)]
-    moves = zip((1, stride), rising, (jumps.losses, jumps.losses_across[:, None]), strict=True)
-    for offset, *rates in moves:
+    falling, strides = (jumps.losses, jumps.losses_across[:, None]), (1, cohort.shape[-1])
+    matrix = diags_array(np.full(cohort.size, renewal), format="csc")
+    for stride, *rates in zip(strides, rising, falling, strict=True):
         up, down = (np.broadcast_to(x, cohort.shape).ravel() for x in rates)
-        leaving, diagonals = leaving + up + down, diagonals | {-offset: -up[:-offset]}
-        diagonals[offset] = -down[offset:]
-    matrix = diags_array([leaving, *diagonals.values()], offsets=[0, *diagonals], format="csc")
+        diagonals = [-up[:-stride], up + down, -down[stride:]]
+        matrix += diags_array(diagonals, offsets=[-stride, 0, stride], format="csc")
     # Without pivoting, the rare sites keep their digits.
     factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
     return np.asarray(factors.solve(renewal * cohort.ravel())).reshape(cohort.shape)

@@ -55,7 +55,7 @@ def _mean_rates(lattice: Lattice, strengths: Floats) -> tuple[Rate, Rate]:
     axes = [FIELDS.index(field) for field in joint.fields]
     degrees = sum((lattice.degrees[axis] for axis in axes), np.zeros(sites.shape[1:]))
     own = (x for (field, _), x in zip(joint.weights, gains, strict=True) if field in joint.fields)
-    rates = (x.sum(axis=0) for x in (sum(own, 0 * sites), sum(losses[axis] for axis in axes)))
+    rates = (np.sum(x, axis=0) for x in (sum(own, 0 * sites), sum(losses[axis] for axis in axes)))
     sites = sites.sum(axis=0)
     parts = sites, sites * degrees, *rates, sites * lattice.at_the_edge
     sums = np.array([scattered([lattice.bins], [degrees], x)[:, 0] for x in parts])

@@ -148,7 +148,7 @@ def long_time_rates(rates: SiteRates) -> LongTimeRates:
     )
 
 
-def require_pairs(rates: SiteRates) -> None:
+def require_pair_closure(rates: SiteRates) -> None:
     """Refuse losses that depend on the neighbours, unless the pair closure follows them."""
     faults = {
         "the age or the fitness of a site": any(

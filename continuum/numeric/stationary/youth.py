@@ -14,8 +14,8 @@ from itertools import product
 import numpy as np
 
 from continuum.numeric.rates import Kind
-from continuum.numeric.stationary.correlations import Outcome, Outcomes, corrected
-from continuum.numeric.stationary.draws import NEGLIGIBLE, Draw, Step, Turn, step_of
+from continuum.numeric.stationary.correlations import DrawMeans, MeansByDraw, corrected
+from continuum.numeric.stationary.draws import NEGLIGIBLE, Draw, YoungStep, YoungTurn, step_of
 from continuum.numeric.stationary.race import Race
 from continuum.numeric.stationary.rates import LongTimeRates
 from continuum.support.arguments import Floats, Integers
@@ -72,7 +72,7 @@ def youth(rates: LongTimeRates, nodes: int) -> Youth:
     return Youth(pmf, correction, dominance, collisions=collisions, blocked=blocked)
 
 
-def _collisions(turn: Turn, outcomes: Outcomes) -> float:
+def _collisions(turn: YoungTurn, outcomes: MeansByDraw) -> float:
     """Estimate them from how often each end of two events takes the same site."""
     first, last = turn.draws[0], turn.draws[-1]
     if turn.kind is not Kind.LINK or len(turn.draws) * first.winners < 2:
@@ -81,7 +81,7 @@ def _collisions(turn: Turn, outcomes: Outcomes) -> float:
     return float(2 * math.prod(same_sites) * (turn.count_square / turn.count - 1))
 
 
-def _repeated(step: Step, outcomes: Outcomes) -> float:
+def _repeated(step: YoungStep, outcomes: MeansByDraw) -> float:
     """Estimate the repeats of a link from how often two draws take the same site."""
     ends = by_births = by_pairs = 0.0
     for turn in step.turns:
@@ -95,7 +95,7 @@ def _repeated(step: Step, outcomes: Outcomes) -> float:
     return by_births / ends + by_pairs
 
 
-def _settle(step: Step, shares: Floats, tolerance: float) -> tuple[Floats, Outcomes]:
+def _settle(step: YoungStep, shares: Floats, tolerance: float) -> tuple[Floats, MeansByDraw]:
     """Return the final degrees, and each draw's outcome, once the races reproduce their rivals."""
     races, silent = {}, {}
     for draw in (draw for turn in step.turns for draw in turn.draws):
@@ -122,11 +122,11 @@ def _settle(step: Step, shares: Floats, tolerance: float) -> tuple[Floats, Outco
 
 
 def _grow_up(
-    step: Step,
+    step: YoungStep,
     shares: Floats,
     races: dict[Draw, Race],
     rivals: dict[Draw, Floats],
-) -> tuple[Floats, Outcomes, dict[Draw, Floats]]:
+) -> tuple[Floats, MeansByDraw, dict[Draw, Floats]]:
     """Take a site of each birth through all ages. Return also when it is silent in each race."""
     first = step.turns[0].draws[0]
     final, ages = np.zeros_like(first.weights[..., 0]), len(first.by_age)
@@ -149,13 +149,13 @@ def _grow_up(
                     chances[end], silent[draw][age] = races[draw].run(
                         weights[live], sites[live], still_open[draw][age]
                     )
-                    moments[draw][:, age] = Outcome.moments(
+                    moments[draw][:, age] = DrawMeans.moments(
                         sites, weights, sites[live], chances[end]
                     )
                 laws.append(turn.wins(age, chances))
             cohort = _raised(cohort, live, _one_of(laws))[:, : final.shape[1]]
         final[:, : cohort.shape[1]] += cohort / period
-    return final, {draw: Outcome(*by_age) for draw, by_age in moments.items()}, silent
+    return final, {draw: DrawMeans(*by_age) for draw, by_age in moments.items()}, silent
 
 
 def _one_of(laws: list[Floats]) -> Floats:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from continuum.numeric.master.doubts import hubs, neighbours, scatter, young
-from continuum.numeric.master.doubts.evidence import Evidence
+from continuum.numeric.master.doubts.evidence import RunMeasures
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.prediction import Doubts
 
@@ -18,7 +18,7 @@ _FEW_SITES = 0.04
 
 def doubts_about(run: Stepper) -> Doubts:
     """Return what is in doubt about the network that a run has reached. Later causes prevail."""
-    evidence = Evidence(run)
+    evidence = RunMeasures(run)
     found = Doubts()
     for cause in hubs.doubts, scatter.doubts, neighbours.doubts, young.doubts, _few_sites:
         for doubt in cause(evidence):
@@ -26,6 +26,6 @@ def doubts_about(run: Stepper) -> Doubts:
     return found
 
 
-def _few_sites(evidence: Evidence) -> Iterator[Doubts]:
+def _few_sites(evidence: RunMeasures) -> Iterator[Doubts]:
     if max(evidence.repeats.values(), default=0) > _FEW_SITES:
         yield Doubts(strain="a few sites hold most of the weight", few_sites=True)

@@ -6,7 +6,7 @@ from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.rates import Weight
 
 
-class Evidence:
+class RunMeasures:
     """The measures that the causes of doubt share.
 
     Attributes

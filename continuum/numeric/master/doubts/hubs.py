@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from continuum.numeric.master.doubts.evidence import Evidence, power
+from continuum.numeric.master.doubts.evidence import RunMeasures, power
 from continuum.numeric.master.stepper import Stepper
 from continuum.numeric.prediction import Doubts
 from continuum.numeric.rates import Weight
@@ -19,7 +19,7 @@ _SHORT_LIVES = 0.95
 _SLOW_TURNOVER, _RARE_DEATHS = 0.15, 0.05
 
 
-def doubts(evidence: Evidence) -> Iterator[Doubts]:
+def doubts(evidence: RunMeasures) -> Iterator[Doubts]:
     run, rates, lasting = evidence.run, evidence.rates, evidence.lasting
     race, deaths = max(lasting.values(), default=0), rates.deaths
     if race * max(evidence.turnover, 1) > (_MORTAL_RACE if deaths else _RACE):

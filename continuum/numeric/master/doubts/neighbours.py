@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from continuum.numeric.master.doubts.evidence import Evidence
+from continuum.numeric.master.doubts.evidence import RunMeasures
 from continuum.numeric.prediction import Doubts
 from continuum.numeric.rates import Event, Kind
 from continuum.support.arguments import Floats
@@ -20,7 +20,7 @@ _UNEVEN_REDIRECTION, _REPEATED_TRIADS = 0.15, 0.35
 _LOST_TOGETHER, _LOST_PEAK = 0.06, 0.004
 
 
-def doubts(evidence: Evidence) -> Iterator[Doubts]:
+def doubts(evidence: RunMeasures) -> Iterator[Doubts]:
     run, rates = evidence.run, evidence.rates
     if rates.deaths or evidence.turnover > 1 or rates.uses_link_weight:
         yield Doubts(strain="removals tie a site's degree to those of its neighbours")
@@ -48,7 +48,7 @@ def doubts(evidence: Evidence) -> Iterator[Doubts]:
                     yield Doubts(pmf=flow.mean_only)
 
 
-def _cuts(evidence: Evidence, event: Event) -> str | None:
+def _cuts(evidence: RunMeasures, event: Event) -> str | None:
     table, state, weight = evidence.run.table, evidence.state, event.losses[0].link_weight
     assert table is not None
     assert weight is not None
@@ -62,7 +62,7 @@ def _cuts(evidence: Evidence, event: Event) -> str | None:
     return None
 
 
-def _moves(evidence: Evidence, event: Event) -> str | None:
+def _moves(evidence: RunMeasures, event: Event) -> str | None:
     run, state = evidence.run, evidence.state
     moves = event.mean(run.t) / run.rates.period * run.t / state.links
     if run.coordinates.joint:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from continuum.model import evaluate
-from continuum.numeric.master.doubts.evidence import Evidence
+from continuum.numeric.master.doubts.evidence import RunMeasures
 from continuum.numeric.prediction import SMALL_NETWORK, Doubts
 from continuum.numeric.rates import Kind
 
@@ -18,7 +18,7 @@ _BURSTS, _CUT_BURSTS, _MOVE_BURSTS = 0.06, 0.05, 0.02
 _BROOD, _BROOD_SHARE = 8, 1 / 30
 
 
-def doubts(evidence: Evidence) -> Iterator[Doubts]:
+def doubts(evidence: RunMeasures) -> Iterator[Doubts]:
     run, rates, mean_k = evidence.run, evidence.rates, evidence.state.mean_k
     model, t, ends_per_link = run.model, run.t, run.coordinates.ends_per_link
     # Where the rates change, the links so far may differ much from what the last ones would make.

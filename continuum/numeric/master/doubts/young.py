@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from continuum.numeric.master.doubts.evidence import Evidence, fades, power
+from continuum.numeric.master.doubts.evidence import RunMeasures, fades, power
 from continuum.numeric.prediction import Doubts
-from continuum.numeric.rates import Flow, Weight
+from continuum.numeric.rates import Weight
 
 _CROWDED_PAIRS, _UNEVEN, _UNLIKE_TURNS = 0.05, 0.25, 0.015
-_MANY_LINKS, _PEAKED = 8, 0.25
+_MANY_LINKS = 4
 
 
-def doubts(evidence: Evidence) -> Iterator[Doubts]:
+def doubts(evidence: RunMeasures) -> Iterator[Doubts]:
     young = {flow: x for flow, x in evidence.repeats.items() if flow not in evidence.lasting}
     # The cohorts of the grid average the sites of several Grow rules.
     takes_turns = evidence.rates.period > 1
@@ -28,7 +28,11 @@ def doubts(evidence: Evidence) -> Iterator[Doubts]:
         yield Doubts(pmf="one of the last few sites takes most of the links for a while")
     if takes_turns and any(x > _UNLIKE_TURNS for x in young.values()):
         yield Doubts(pmf="new links go to the last few sites, which several Grow rules make unlike")
-    yield from _blurred(evidence, young)
+    # This strains the sites born while a span was about as long as their youth, so it fades with t.
+    for flow, repeats in young.items():
+        links = float(flow.rate(evidence.run.t, evidence.state.mean_k))
+        if links > _MANY_LINKS and 2 < evidence.run.t * repeats < 5 * links:
+            yield Doubts(strain="young sites gain many links within the width of their cohort")
     pairs = [(flow.weight, flow.partner) for flow in young if flow.partner and fades(flow.partner)]
     if pairs:
         yield Doubts(links="new links join only sites of nearly the same age")
@@ -37,21 +41,7 @@ def doubts(evidence: Evidence) -> Iterator[Doubts]:
         yield Doubts(pmf="new links join the last few sites, which are mostly linked already")
 
 
-def _blurred(evidence: Evidence, young: dict[Flow, float]) -> Iterator[Doubts]:
-    """Doubt the peak of P(k) where sites gain many links within the width of their cohort.
-
-    That blurs the sites born while a span was about as long as their youth, so it fades with t.
-    """
-    t, cause = evidence.run.t, "young sites gain more links than the grid of ages resolves"
-    laws = (event.link_chances(t) for event in evidence.rates.births)
-    narrow = all(chances.max() > _PEAKED for _, chances in laws)
-    for flow, repeats in young.items():
-        links = float(flow.rate(t, evidence.state.mean_k))
-        if links > _MANY_LINKS / 2 and 2 < t * repeats < 5 * links:
-            yield Doubts(strain=cause, pmf=cause if links > _MANY_LINKS and narrow else None)
-
-
-def _spread(evidence: Evidence, weight: Weight) -> float:
+def _spread(evidence: RunMeasures, weight: Weight) -> float:
     """Return by what factor fitness and a steep degree factor raise the variance of a weight."""
     classes, k = evidence.run.network.classes, max(evidence.rates.mean_degree, 1)
     factors = np.nan_to_num(weight.in_one_degree(k, 1, classes.fitness, k))
