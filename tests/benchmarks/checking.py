@@ -1,19 +1,15 @@
-"""The time to check, fit, validate, read and write a network: CPU time on one thread."""
+"""The time to check, fit and validate: CPU time on one thread."""
 
 import io
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from continuum import AddLinks, Grow, Model, RemoveLinks, models
 from continuum_validation import assert_follows, check, fit, sample, validate
-from continuum_validation.reading import read_networks, write_network
 from tests.benchmarks.timing import Row, best_times
 
-FILE_SITES = 10**6
 POWERS = {1000: "1,000", 10**4: "10⁴", 10**5: "10⁵", 10**6: "10⁶"}
 BA, DEVELOPING = models.barabasi_albert(m=3), models.developing(1)
 RIGHT = {
@@ -82,11 +78,3 @@ def rows():
         for call, result in ("check", check(network, BA)), ("validate", job()):
             (seconds,) = best_times(partial(show, result), repeats=2, clock=time.process_time)
             yield Row(f"print and plot the result of {call}, {size}", "", seconds, unit="s")
-
-    network = sample(models.barabasi_albert(), FILE_SITES, rng=1)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "links.csv")
-        jobs = partial(write_network, network, path), partial(read_networks, path)
-        writing, reading = best_times(*jobs, repeats=2)
-    yield Row("write 10⁶ links as CSV", "", writing, unit="s")
-    yield Row("read 10⁶ links from CSV", "", reading, unit="s")

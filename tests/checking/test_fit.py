@@ -9,7 +9,7 @@ from scipy import stats
 
 from continuum import AddLinks, Grow, Model, ModelError, Rewire, models
 from continuum.model import SCHEDULES
-from continuum_validation import fit, sample
+from continuum_validation import fit, history, sample
 from continuum_validation.checking.evidence import Evidence
 from continuum_validation.checking.fitting import descent
 from continuum_validation.checking.fitting.family import Family
@@ -241,6 +241,12 @@ def test_the_search_stays_away_from_rates_of_unbounded_cost():
 def test_what_cannot_be_fitted(model, message):
     with pytest.raises(ModelError, match=message):
         fit(made.growing(100, 1, 1), model)
+
+
+@pytest.mark.parametrize("links", ["m", {1: "p", 2: "1 - p"}])
+def test_a_history_has_its_own_number_of_sites_whatever_links_are_free(links):
+    with pytest.raises(ModelError, match="the history has 100 sites"):
+        fit(history(made.growing(100, 2, 1)), Model(Grow(links)), sites=300)
 
 
 def test_the_interval_allows_for_a_clique_of_each_size():

@@ -52,16 +52,17 @@ def check(
         each site: in a graph's own order of nodes, or by rising label for a list of links.
         A mapping goes from label to time. Times may be tied, as years are. False ignores the
         births that a `Network` carries.
-    kind : {"links", "degrees", "histogram"}, optional
-        What the columns hold, where that is ambiguous.
+    kind : str, optional
+        What the columns hold, where that is ambiguous: "links", "degrees" or "histogram".
     merge : bool
         Whether to keep only one of each repeated link, as when a file lists both directions.
     columns : names, or positions from 0, optional
         The columns of a table or a frame that hold the two ends of a link, or the degrees.
         A third column holds the times, and makes the data a history, as in `history`.
-    of : {"k_in", "k_out", "k"}, optional
-        Under a directed model, the degree that a list of degrees holds; by default the first. Links
-        run from source to target and are tested whole, but "k" ignores their directions.
+    of : str, optional
+        Under a directed model, the degree that a list of degrees holds: "k_in", the default,
+        "k_out" or "k". Links run from source to target and are tested whole, but "k" ignores their
+        directions.
     rng : seed or numpy.random.Generator
         Fixed by default, so that the same data always get the same report.
     workers, executor : optional

@@ -137,7 +137,8 @@ class Comparison:
 
 def _ranks(values: Floats) -> Floats:
     """Return, for each value, how many are at least as large."""
-    return len(values) - np.searchsorted(np.sort(values), values - _TIE).astype(float)
+    ranks: Floats = len(values) - np.searchsorted(np.sort(values), values - _TIE).astype(float)
+    return ranks
 
 
 def _sums(rng: np.random.Generator, pool: Floats, size: int, count: int, repeats: bool) -> Floats:

@@ -1,7 +1,9 @@
 """The test of a model from any of several initial networks.
 
 The data pass if they pass from one. Runs are spent in stages, and only the last stage, with 1/alpha
-fresh runs, can reject, so stopping early never adds a false alarm.
+fresh runs, can reject, so stopping early never adds a false alarm. If a short `pilot` from
+the first possible start fails, the others are ranked on a few runs each. The nearest six get a
+pilot, and the nearest three of those the full test.
 """
 
 import math

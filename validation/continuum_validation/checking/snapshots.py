@@ -10,6 +10,7 @@ from collections import defaultdict
 import numpy as np
 
 from continuum.support.arguments import Integers
+from continuum_validation.reading.completing import pair_keys
 from continuum_validation.sampling import Network
 
 _SIGMAS = 5.0
@@ -62,10 +63,11 @@ def _agreement(small: Network, large: Network, step: int) -> tuple[float, bool]:
     older, younger = np.sort(small.edges[small.edges.max(axis=1) < len(places) - step]).T
     known = np.zeros(large.sites + 1, bool)
     known[places] = True
-    links = _keys(*large.edges[known[large.edges[:, 0]] & known[large.edges[:, 1]]].T)
+    links = pair_keys(large.edges[known[large.edges].all(axis=1)], directed=False)
 
     def shared(first: Integers, second: Integers) -> int:
-        return int(np.isin(_keys(places[first], places[second]), links).sum())
+        pairs = places[np.column_stack([first, second])].astype(np.int32)
+        return int(np.isin(pair_keys(pairs, directed=False), links).sum())
 
     hits = shared(older, younger)
     # Independent networks share links to one hub, or to the site born just before.
@@ -86,8 +88,3 @@ def _identities(network: Network) -> list[object] | range:
     if network.t is not None and network.t > network.sites and network.births is not None:
         return list(network.births.tolist())  # the survivors of a run are numbered anew
     return range(network.sites) if network.labels is None else list(network.labels.tolist())
-
-
-def _keys(first: Integers, second: Integers) -> Integers:
-    keys: Integers = np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
-    return keys

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from continuum import ModelError, Unsupported
-from continuum.model import Model
+from continuum.model import Grow, Model
+from continuum.model.expressions import T
 from continuum_validation.checking.growth import growth
 from continuum_validation.checking.report import CheckReport
 from continuum_validation.histories import History, history
@@ -40,8 +41,15 @@ def as_history(data: Any, model: Model, reading: dict[str, Any], of: str | None)
 
 def _hides_sites(history: History, model: Model) -> bool:
     """Whether sites may be born or removed without a row to show it."""
-    linkless = any(0 in rule.link_chances(model.schedule, 9)[0] for rule in growth(model))
-    return not history.recorded and (model.deaths != 0 or linkless)
+
+    def may_be_linkless(rule: Grow) -> bool:
+        if rule.law and rule.law.outcomes:
+            return 0 in dict(rule.law.outcomes)
+        if rule.mean_links.free_symbols - {T}:
+            return not rule.fixed_links
+        return 0 in rule.link_chances(model.schedule, 9)[0]
+
+    return not history.recorded and (model.deaths != 0 or any(map(may_be_linkless, growth(model))))
 
 
 def check_history(

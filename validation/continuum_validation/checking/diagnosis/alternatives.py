@@ -62,7 +62,7 @@ def illegal_links_allowed(rejected: Comparison, model: Model) -> Iterator[Cause]
 
 def unseen_repeats(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """Bare degrees show links repeated between old sites only as larger hubs."""
-    if not (rejected.evidence.has_links or model.multilinks) and model.rules_of(AddLinks):
+    if not (rejected.evidence.has_links or model.multilinks) and model.links_old_sites:
         yield from _allowing(rejected.evidence, model, ["multilinks"])
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from continuum.model import AddLinks, Model
+from continuum.model import Model
 from continuum.model.expressions import K, evaluate
 from continuum.support.arguments import counted
 from continuum_validation.checking import structure
@@ -123,7 +123,7 @@ def _may_lack_links(network: Network, model: Model) -> bool:
 
 def one_end_redrawn(rejected: Comparison, model: Model) -> Iterator[Cause]:
     """Keeping one end of an illegal pair gives hubs a part of what repeated links would."""
-    if model.multilinks or not any(isinstance(rule, AddLinks) for rule in model.active_rules):
+    if model.multilinks or not any(rule.links_old_sites for rule in model.active_rules):
         return
     rejected = rejected.without_wiring
     free = Comparison(rejected.evidence, rejected.model.replace(multilinks=True), SCREEN_RUNS)

@@ -6,7 +6,8 @@ At each of several values of θ the other parameters are fitted again, and the d
 
 from the model. Fresh runs at that θ show how far chance carries data in the same direction, and the
 interval holds the θ at which the deviation is not in that tail. So it rests neither on normal noise
-nor on measures that are linear in θ, and it stays open where θ makes no difference.
+nor on measures that are linear in θ, and it stays open where θ makes no difference. In large data,
+where a few runs at θ show that only their mean has moved, the runs at the minimum give the tail.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""Estimates of a model's free parameters, and a verdict on the fitted model."""
+"""Estimates of a model's free parameters, and a verdict on the fitted model.
+
+With no schedule declared, the intervals are those of the schedule whose counts scatter most, and
+the values those of the first schedule that the data pass. The costly measures of the wiring enter
+with several parameters, and with one only if a short test fails without them.
+"""
 
 import math
 from concurrent.futures import Executor

@@ -155,8 +155,9 @@ def _survey(
 
     inner = OtherStart(model, best.point.mean, np.zeros_like(values), np.inf)
     found: dict[int, OtherStart | None] = {}
-    done, pending = -1, [len(starts) - 1]
-    while pending and (place := pending[-1]) > done:
+    done, pending = -1, [len(starts) - 1] if starts else []
+    while pending:
+        place = pending[-1]
         outer = found[place] = found[place] if place in found else tried(starts[place])
         if place > done + 1 and (outer is None or differ(inner, outer)):
             pending.append((done + place) // 2)
