@@ -76,6 +76,12 @@ def test_a_superlinear_weight_condenses_on_the_initial_sites(a):
     assert solution.k([1, 1e9]) == pytest.approx([5e11, 1], rel=1e-4)
 
 
+@pytest.mark.parametrize(("a", "rtol"), [(2, 1e-8), (2, 1e-10), (3, 1e-10)])
+def test_rounding_never_lets_a_later_site_overtake_the_initial_ones(a, rtol):
+    equation = continuum.RateEquation(f"k**{a}/total(k**{a})")
+    assert continuum.integrate(equation, 1e30, rtol=rtol).k(0.5) == pytest.approx(1e30)
+
+
 def test_a_condensate_that_cannot_be_resolved_is_refused():
     with pytest.raises(SolverError, match="leave closure out"):
         integrate(Model(Grow(1, "exp(k)")), 1e6)

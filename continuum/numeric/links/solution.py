@@ -81,10 +81,7 @@ def integrate_links(
 ) -> LinkSolution:
     """Solve for the links n(s,s′,t) between two sites.
 
-    Parameters
-    ----------
-    model, t, closure, rtol
-        As in `integrate`. By default the continuum equations are solved to 1e-6.
+    The arguments are those of `integrate`. By default the continuum equations are solved to 1e-6.
 
     Returns
     -------

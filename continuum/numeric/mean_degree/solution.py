@@ -200,7 +200,8 @@ class Solution(Result):
         fields = {name: self.k(sites, of=name) for name in self._shown}
         own = isinstance(self.model, RateEquation)
         for name, k in fields.items():
-            ax.plot(sites, k, label=f"{name}(s,t)" if own else f"{self.closure} closure")
+            label = f"{name}(s,t)" if own else f"{self.closure} closure"
+            ax.plot(sites, k, label=label.lstrip("_"))  # a legend would hide it
         self._draw_limit(ax, sites, fields[self.of])
         ax.set(xscale="log", yscale="log" if np.any(list(fields.values())) else "linear")
         quantity = "field" if own else f"mean degree {self.of}(s,t)"

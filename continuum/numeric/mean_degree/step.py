@@ -14,7 +14,7 @@ from continuum.numeric.mean_degree.cohorts import CohortRates, Kinds
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.numeric.mean_degree.population import Population
 from continuum.numeric.mean_degree.profile import SMALL
-from continuum.numeric.mean_degree.young import LAG, Layer
+from continuum.numeric.mean_degree.young import HANDICAP, LAG, Layer
 from continuum.support.arguments import Floats
 
 _MAX_ITERATIONS = 50
@@ -138,7 +138,9 @@ class PanelStep:
         if self.network.equations.starts_alike:
             # A superlinear weight would blow up the rounding errors between the initial sites.
             k[..., :ORDER] = k[..., :1]
-        entering = (young if self.state.layer else self.cohorts.births)[..., -1]
+        entering = young[..., -1] if self.state.layer else self.cohorts.births[..., -1]
+        if not self.state.layer and self.elapsed[0] < 10 * HANDICAP * self.network.equations.start:
+            entering = entering * (1 - HANDICAP)
         k[..., self.new] -= np.diagonal(k[..., self.new], axis1=0, axis2=3).copy()
         k[..., self.new] += entering.transpose(1, 2, 0)
         return k

@@ -26,7 +26,7 @@ _EDGES = np.array([-201.0, -200, -100, -50, -25, -14, -8, -4, -2, 0, 2, 4])
 LAG = float(np.logaddexp(0, _EDGES[-1]))
 # The first cohorts start this far behind the initial sites, or rounding errors would decide which
 # of them a superlinear weight condenses on.
-_HANDICAP = 1e-12
+HANDICAP = 1e-12
 _WIDEST_MERGED = 16
 _DERIVATIVE = np.linalg.inv(INTEGRAL)
 _ENTRY = _DERIVATIVE.sum(axis=1)
@@ -63,7 +63,7 @@ class Layer:
     def newborn(cls, births: Floats) -> Self:
         """Return the layer just after the start, from a column of birth values."""
         mesh = Mesh(_EDGES)
-        return cls(mesh, births * np.full(mesh.nodes.size, 1 - _HANDICAP))
+        return cls(mesh, births * np.full(mesh.nodes.size, 1 - HANDICAP))
 
     @cached_property
     def age_shares(self) -> Floats:
