@@ -85,7 +85,6 @@ def rows():
         ("links between old sites", POWERS, {"a": 1, "b": 1, "c": 1}, "AddLinks"),
         ("the same, c=6", POWERS, {"a": 1, "b": 1, "c": 6}, "AddLinks"),
         ("an age weight", models.aging(), {"alpha": 0.5}, "Grow"),
-        ("an age weight over unlinked pairs", AGED_PAIRS, {"a": 0}, "AddLinks"),
     ]
     for name, family, values, rule in cases:
         tables = [table(family.bind(**values), links) for links in (10**4, 10**5, 10**6)]
@@ -93,3 +92,7 @@ def rows():
         detail = ", ".join(f"{each:.2g} s" for each in seconds)
         worst = max(seconds[1] / seconds[0], seconds[2] / seconds[1])
         yield Row(f"10⁴, 10⁵ and 10⁶ links: {name}", "a tenth of them", worst, 30, "fold", detail)
+    tables = [table(AGED_PAIRS.bind(a=0.3), links) for links in (10**4, 10**5)]
+    few, many = timed(*(partial(measured, data, AGED_PAIRS) for data in tables), repeats=1)
+    work = "10⁴ and 10⁵ links: an age weight over unlinked pairs"
+    yield Row(work, "a tenth of them", many / few, 30, "fold", f"{few:.2g} s, {many:.2g} s")

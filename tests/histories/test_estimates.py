@@ -15,7 +15,7 @@ from continuum import AddLinks, Grow, Model, ModelError, RemoveLinks, Unsupporte
 from continuum.cli import main
 from continuum.model import evaluate
 from continuum_validation import check, compare, fit, history, sample
-from continuum_validation.histories import estimate
+from continuum_validation.histories import estimate, order_test
 from continuum_validation.histories.likelihood import Likelihood
 from continuum_validation.histories.passes.codes import LINK
 from tests.histories.generators import grown, stamped
@@ -94,6 +94,13 @@ def test_weights_of_age_are_summed_exactly_over_the_unlinked_pairs(directed, end
         assert found == pytest.approx(
             math.log(weights[u, v] / weights[linked == 0].sum()), abs=1e-8
         )
+
+
+def test_age_is_tested_on_the_first_of_many_links_between_old_sites(monkeypatch):
+    monkeypatch.setattr(order_test, "_AGED_PAIRS", 1000)
+    source = Model(AddLinks(2, ("k / sqrt(age)",) * 2), Grow(1))
+    result = fit(sample(source, 1000, rng=1, record=True).history, POWERS)
+    assert "between old sites choose old sites less often" in result.hint
 
 
 def test_a_start_from_the_first_events_moves_no_estimate(monkeypatch):

@@ -18,7 +18,7 @@ from sympy import Symbol
 from continuum.support.arguments import Floats
 from continuum.support.errors import Unsupported
 from continuum_validation.histories import counts
-from continuum_validation.histories.choices import Chooser, TargetChooser, Tilts
+from continuum_validation.histories.choices import Chooser, PairChooser, TargetChooser, Tilts
 from continuum_validation.histories.detours import Triads
 from continuum_validation.histories.estimate import Estimate
 from continuum_validation.histories.likelihood import EVENT_NAMES
@@ -36,6 +36,8 @@ _YOUTH = 8  # births
 _STEP = 0.02
 _LEAST_INFORMATION = 0.5  # below it a score is too far from normal
 _LEAST_EVENTS = 50
+# Age is costly to sum over unlinked pairs, so with many stamps its tests take the first events.
+_MANY_STAMPS, _AGED_PAIRS = 1000, 10**5
 _POWER_SIGMAS = 1.28  # nine times in ten
 _LISTED = 3
 
@@ -123,10 +125,11 @@ def _of_choices(chooser: Chooser, kind: int, values: Values) -> tuple[list[Depar
     if chooser.choices.replay.events.rows.sites > 5 * SMALL_START:
         logs[chooser.choices.clock < SMALL_START] = np.nan  # these may be links of the data's start
     possible = np.isfinite(logs)
-    for index, (sites, tilt) in enumerate(_tilts(chooser, kind)):
+    for index, (sites, tilt, tilted) in enumerate(_tilts(chooser, kind)):
 
-        def gains(strength: float, tilt: _Tilt = tilt) -> Floats:
-            return chooser.logs(values, tilt(strength))[possible] - logs[possible]
+        def gains(strength: float, tilt: _Tilt = tilt, tilted: Chooser = tilted) -> Floats:
+            events = np.flatnonzero(possible[: len(tilted.choices)])
+            return tilted.logs(values, tilt(strength))[events] - logs[events]
 
         try:
             up, down = gains(_STEP), gains(-_STEP)
@@ -145,8 +148,11 @@ def _of_choices(chooser: Chooser, kind: int, values: Values) -> tuple[list[Depar
     return found, information
 
 
-def _tilts(chooser: Chooser, kind: int) -> Iterator[tuple[str, _Tilt]]:
-    """Yield the sites that each tilt favours, and the tilt. The first is a power of the degree."""
+def _tilts(chooser: Chooser, kind: int) -> Iterator[tuple[str, _Tilt, Chooser]]:
+    """Yield the sites that each tilt favours, the tilt, and the choices that it is tried on.
+
+    The first is a power of the degree.
+    """
     choices, directed = chooser.choices, chooser.model.directed
     replay = choices.replay
     flat = WeightTable(replay.by_state(1.0))
@@ -172,11 +178,14 @@ def _tilts(chooser: Chooser, kind: int) -> Iterator[tuple[str, _Tilt]]:
         for other in {"k_in": ["k_out"], "k_out": ["k_in"]}.get(name, ()):
             shapes[f"of high {other}"] = np.log(replay.degrees[other] + 1)
         for words, logs in shapes.items():
-            yield f"{noun} {words}", partial(by_degree, logs, side)
+            yield f"{noun} {words}", partial(by_degree, logs, side), chooser
+    if kind == LINK and not chooser.model.multilinks and len(replay.events.tied) > _MANY_STAMPS:
+        early = choices.earliest(min(_AGED_PAIRS / len(choices), 1))
+        chooser = PairChooser(early, chooser.model, *chooser.weights)
     if kind != UNLINK:
         ages = tabled_ages(choices).clip(1)
-        yield "old sites", partial(by_age, np.log(ages))
-        yield "the youngest sites", partial(by_age, np.exp(-ages / _YOUTH))
+        yield "old sites", partial(by_age, np.log(ages)), chooser
+        yield "the youngest sites", partial(by_age, np.exp(-ages / _YOUTH)), chooser
 
 
 def _root_of_gain(gains: Callable[[float], Floats], slope: float, information: float) -> float:
