@@ -10,7 +10,7 @@ from collections import defaultdict
 import numpy as np
 
 from continuum.support.arguments import Integers
-from continuum_validation.reading.completing import pair_keys
+from continuum_validation.reading.labels import pair_keys
 from continuum_validation.sampling import Network
 
 _SIGMAS = 5.0

@@ -15,7 +15,7 @@ from continuum_validation.histories.passes.sums import inflows
 from continuum_validation.histories.replay import Choices
 from continuum_validation.histories.rows import link_changes, younger_first
 from continuum_validation.histories.weights import Infeasible, Values
-from continuum_validation.reading.completing import pair_keys
+from continuum_validation.reading.labels import pair_keys
 
 
 def targets_of(choices: Choices, model: Model, rule: Grow) -> TargetChooser:

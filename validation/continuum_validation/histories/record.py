@@ -32,7 +32,7 @@ from continuum_validation.histories.replay import Replay
 from continuum_validation.histories.rows import Rows, count, link_changes, spread
 from continuum_validation.histories.sorting import Events, Habits, Sorting
 from continuum_validation.histories.ties import waiting_stamps
-from continuum_validation.reading.completing import pair_keys
+from continuum_validation.reading.labels import pair_keys
 from continuum_validation.reading.times import as_date
 from continuum_validation.sampling.network import Network
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from continuum.support.arguments import Integers
 from continuum_validation.histories.passes.codes import ADD, REMOVE, Codes, Indexes
 from continuum_validation.histories.passes.rows import settle_pairs
-from continuum_validation.reading.completing import pair_keys
+from continuum_validation.reading.labels import pair_keys
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from continuum_validation.histories.passes.codes import STRAY, Flags, Indexes
 from continuum_validation.histories.passes.shuffling import shuffle
 from continuum_validation.histories.rows import count, run_bounds, spread
 from continuum_validation.histories.sorting import SMALL_START, Events
-from continuum_validation.reading.completing import pair_keys
+from continuum_validation.reading.labels import pair_keys
 
 EndWeights: TypeAlias = Mapping[tuple[int, int], Callable[[Floats, Floats], Floats]]
 """For a kind of event and a side of its link, the weight of a site by (k_in, k_out) or (k, 0)."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from continuum.support.arguments import Integers, counted, real_array, shown
 from continuum.support.errors import ModelError
 from continuum_validation.reading.building import check_size
-from continuum_validation.reading.labels import as_text
+from continuum_validation.reading.labels import as_text, pair_keys
 from continuum_validation.sampling.network import Network
 
 BOTH_WAYS = "each link was listed both ways"
@@ -30,11 +30,6 @@ def merged(network: Network) -> Network:
     edges = network.edges[np.sort(np.unique(pairs, return_index=True)[1])]
     note = f"merged {counted(network.repeated, 'repeated link')}"
     return with_edges(network, edges).noting(note)
-
-
-def pair_keys(edges: NDArray[np.int32], directed: bool = True) -> Integers:
-    """Return a number for each link, which it shares with those that repeat it."""
-    return np.ascontiguousarray(edges if directed else np.sort(edges)).view(np.int64).ravel()
 
 
 def once_each_way(network: Network) -> Network:

@@ -1,4 +1,4 @@
-"""Which cells name the same site: equal numbers, or equal text."""
+"""Which cells name the same site, as equal numbers or equal text; which rows, the same link."""
 
 import unicodedata
 from collections import defaultdict
@@ -87,6 +87,11 @@ def _numbers(sheet: Sheet, sites: Integers, labels: NDArray[Any]) -> Integers | 
 def _in_order(cells: Sequence[Any]) -> tuple[Integers, list[Any]]:
     position: dict[Any, int] = defaultdict(count().__next__)
     return np.fromiter(map(position.__getitem__, cells), np.int64, len(cells)), list(position)
+
+
+def pair_keys(edges: NDArray[np.int32], directed: bool = True) -> Integers:
+    """Return a number for each link, which it shares with those that repeat it."""
+    return np.ascontiguousarray(edges if directed else np.sort(edges)).view(np.int64).ravel()
 
 
 def rising(cells: Integers) -> tuple[Integers, Integers]:

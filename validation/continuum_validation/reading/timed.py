@@ -13,13 +13,14 @@ from continuum.support.errors import ModelError
 from continuum.support.files import as_path
 from continuum_validation.reading import doubts
 from continuum_validation.reading.building import check_size
-from continuum_validation.reading.completing import BOTH_WAYS, mirrored_rows, pair_keys
+from continuum_validation.reading.completing import BOTH_WAYS, mirrored_rows
 from continuum_validation.reading.delimited import read_sheet
 from continuum_validation.reading.directions import as_commented, as_listed
 from continuum_validation.reading.files import file_text
 from continuum_validation.reading.graph_files import DYNAMIC, graph_format
 from continuum_validation.reading.graphs import is_graph
 from continuum_validation.reading.headers import role
+from continuum_validation.reading.labels import pair_keys
 from continuum_validation.reading.sheets import LEAST_ROWS, NUMBER, Columns, Sheet, checked_columns
 from continuum_validation.reading.sources import as_sheet, view_name
 from continuum_validation.reading.stamp import Stamp

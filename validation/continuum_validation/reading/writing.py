@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from continuum.support.arguments import shown
 from continuum.support.errors import ModelError, suggestion
 from continuum.support.files import FilePath, as_path, replacing
-from continuum_validation.reading.completing import pair_keys
+from continuum_validation.reading.labels import pair_keys
 from continuum_validation.reading.stamp import Stamp
 
 if TYPE_CHECKING:

@@ -24,7 +24,8 @@ from continuum_validation.checking.starts import (
     shapes,
     start_name,
 )
-from continuum_validation.reading.completing import pair_keys, with_edges
+from continuum_validation.reading.completing import with_edges
+from continuum_validation.reading.labels import pair_keys
 from continuum_validation.sampling import Network
 
 _MOST_SITES = 1000  # of an initial network that is tried, and half of the data's at most
