@@ -94,6 +94,10 @@ def take_equation(options: dict[str, Any]) -> "RateEquation | None":
 
 def _by_field(option: str, texts: Sequence[str]) -> Any:
     """Return one text, or those of several fields by name."""
+    if option in ("start", "deaths"):  # which all fields share
+        if len(texts) > 1:
+            raise ModelError(f"--{option} is given twice")
+        return texts[0]
     matches = [_FIELD.fullmatch(text) for text in texts]
     if matches == [None]:
         return texts[0]

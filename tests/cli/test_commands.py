@@ -123,6 +123,7 @@ def test_every_result_has_json_and_a_picture(command, tmp_path):
         ("validate barabasi_albert --window 1 0.5", "window"),
         ("validate barabasi_albert --workers 0", "workers"),
         ("check barabasi_albert --data absent.txt", "absent.txt"),
+        ("compare nonlinear m=2", "give a file and models"),
         ("paper --out /dev/null/figures", "cannot make the folder"),
     ],
 )

@@ -20,7 +20,7 @@ def empty_folder(tmp_path, monkeypatch):
 def run(command, status=0):
     result = CliRunner().invoke(main, shlex.split(command))
     assert result.exit_code == status, result.output
-    return result.output
+    return result.stderr if status == 2 else result.stdout
 
 
 def data(command):
@@ -73,6 +73,7 @@ def test_of_picks_a_degree():
         ("derive decaying --plot x.png --range c=low", "two numbers"),
         ("derive decaying --for c", "--for goes with --solve"),
         ("derive --equation k/t --equation y/t", "a field of its own"),
+        ("derive --equation k/t --start 1 --start 2", "--start is given twice"),
         ("derive --equation 'open(1)'", "unknown function"),
         (f"solve {EQ_2}", "c must have a value"),
         ("solve --equation k**2", "k blows up near t=2"),

@@ -9,6 +9,7 @@ from rich.progress import Progress
 import continuum_validation
 from continuum import ModelError
 from continuum.support import progress
+from continuum.support.errors import suggestion
 from continuum.support.files import replacing
 from continuum.support.results import Result, Table
 
@@ -32,6 +33,13 @@ def test_a_users_text_stays_text():
     page = Echo()._repr_html_()
     assert page.count("&lt;script&gt;") == 3
     assert "<script>" not in page
+
+
+def test_a_list_of_names_is_short_and_cannot_steer_a_terminal():
+    text = suggestion("x", ["\x1b[2J", "a" * 10**5, *map(str, range(1000))])
+    assert text.isprintable()
+    assert len(text) < 300
+    assert text.endswith("27 and 972 more")
 
 
 def test_plain_data_is_strict_json():

@@ -205,7 +205,7 @@ def compare(words: tuple[str, ...], data: str | None, **options: Any) -> "Result
             stated[-1].append(word)
         else:
             stated.append([word])
-    if not stated:
+    if not stated or "=" in stated[0][0]:
         raise click.UsageError("give a file and models, as in: nonlinear m=2 aging m=2 --data FILE")
     from continuum.model import require_model
 
