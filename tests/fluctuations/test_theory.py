@@ -205,3 +205,10 @@ def test_a_plot_names_the_model_and_shows_the_limit():
     assert "1,000" in ax.get_title()
     k, limit = ax.lines[1].get_data()
     assert limit == pytest.approx(4 / (k * (k + 1) * (k + 2)))
+
+
+def test_the_variance_of_a_site_is_that_of_its_distribution():
+    p, k = degree_distribution(models.barabasi_albert(8), 10**6), np.arange(5000)
+    for s in 3000, 40_000, 500_000:
+        chances = p.pmf(k, s=s)
+        assert p.var(s) == pytest.approx(chances @ k**2 - (chances @ k) ** 2, rel=1e-3)

@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+import re
 from functools import cache
 
 import numpy as np
@@ -273,3 +274,18 @@ def test_the_commands(tmp_path, words, path):
         found = found[key]
     assert (run.exit_code, found) == (0, pytest.approx(0.5, abs=0.15))
     assert "<svg" in (tmp_path / "figure.svg").read_text()
+
+
+def test_the_p_value_of_a_history_allows_for_its_two_tests():
+    report = check(read(made("power 0.5")), models.nonlinear(0.55), rng=1)
+    parts = [float(p) for p in re.findall(r"\(p = (.*?)\)", report.notes[-1])]
+    assert len(parts) == 2
+    assert report.p_value == pytest.approx(min(1, 2 * min(parts)), rel=0.01)
+
+
+def test_rates_whose_sum_is_fixed_have_one_parameter_less():
+    def model(births, links):
+        return Model(Grow(1, rate=births), AddLinks(links), schedule="single", multilinks=True)
+
+    h = sample(model(1, 2), 300, rng=1, record=True).history
+    assert fit(h, model("a", "b")).aic == pytest.approx(fit(h, model(1, "b")).aic, abs=1e-3)

@@ -262,3 +262,16 @@ def test_the_links_of_a_sum_of_weights_add_up_to_the_degree():
 def test_a_model_may_remove_sites_at_a_changing_rate():
     solution = integrate(Model(RemoveSites("1/t"), Grow(2)), 1e20, closure="asymptotic")
     assert solution.k(1e16) == pytest.approx(200, rel=1e-8)
+
+
+def test_deaths_in_time_thin_each_cohort_from_its_birth_on():
+    # Each site keeps k = 1, so total(k) is the number of living sites, however it is written.
+    equation = RateEquation({"k": "0", "x": "1/total(k**x)"}, deaths="1/2 + 1/(4*t)")
+    gain = quad(lambda t: 1 / ((t + 1) / 2 - np.log(t) / 4), 10, 1e4, epsrel=1e-11, limit=200)[0]
+    assert integrate(equation, 1e4, of="x").k(10) == pytest.approx(1 + gain, rel=1e-6)
+
+
+def test_t_in_a_total_at_birth_is_the_present_time():
+    # The newborn gets total(t)/t², which is 1, and not the 1/2 of total(s)/t².
+    solution = integrate(RateEquation("0", birth="total(t)/t**2", initial=1), 1000)
+    assert solution.k([10, 500]) == pytest.approx(1)

@@ -233,3 +233,11 @@ def test_a_weight_must_be_a_sum_of_products():
 def test_a_turnover_beyond_reach_is_refused(model):
     with pytest.raises(SolverError, match="turn over"):
         finite_size(model, 10**9)
+
+
+def test_a_first_site_that_survives_has_the_simulated_degree():
+    # Its links outlive the others', so it competes against more weight than the average site.
+    model, t = models.site_removal(0.3), 50
+    batches = simulate(model, t, runs=50_000, rng=1, workers=1, bands=[0, 1, t]).batches
+    simulated = batches.band_degrees[:, 0].sum() / batches.band_sites[:, 0].sum()
+    assert finite_size(model, t).mean_degree(np.array([1])) == pytest.approx(simulated, rel=0.05)

@@ -101,3 +101,16 @@ def test_triads_and_redirection_without_a_rate_equation_are_unsupported(rules, c
 
 def test_one_triad_needs_only_one_neighbour():
     assert rate_terms(Model(RemoveLinks(0.5), Grow(2, triads=0.5))).gains[0].weight == K
+
+
+@pytest.mark.parametrize(
+    ("schedule", "count"),
+    [
+        ("bernoulli", stats.bernoulli(0.4, loc=1)),
+        ("poisson", stats.poisson(1.4)),
+        ("geometric", stats.geom(1 / 2.4, loc=-1)),
+    ],
+)
+def test_the_events_of_a_step_scatter_as_their_schedule_does(schedule, count):
+    links, _ = rates_of(Model(AddLinks(1.4, links=3), Grow(1), schedule=schedule)).events
+    assert (links.mean(9), links.variance(9)) == pytest.approx((3 * count.mean(), 9 * count.var()))
