@@ -56,11 +56,6 @@ class Formula:
         return bool(self.expression == 1)
 
     @cached_property
-    def is_degree(self) -> bool:
-        """Whether it is k itself."""
-        return bool(self.expression == K)
-
-    @cached_property
     def slope(self) -> "Formula | None":
         """The derivative in k if that is free of k, and otherwise None."""
         derivative = self.expression.diff(K)
