@@ -204,6 +204,15 @@ def test_age_with_losses_in_both_degrees():
     np.testing.assert_allclose(degree_distribution(model).pmf(range(8)), expected, atol=1e-6)
 
 
+def test_a_root_past_the_pole_of_the_means_is_not_taken():
+    rules = AddLinks(0.5), Rewire(2, "link"), RemoveSites(0.8), Grow(2, "k*age")
+    # Old sites grow by the matrix [[x − 6.7, x + 4.5], [0.9, −3.1]], which reaches ν = 5 at 10.08.
+    limit = long_time(directed(*rules))
+    (constant,) = limit.constants.values()
+    assert 10 < 1 / float(constant) < 10.08
+    assert limit.gamma > 2
+
+
 def test_a_power_that_is_a_parameter_agrees_with_its_values():
     family = directed(AddLinks("c", ("k_in**a + 1", "k + 1")), Grow({1: "p", 3: "1 - p"}, "k + 1"))
     point = {"a": sympy.S.Half, "c": sympy.S.Half, "p": sympy.S.One / 4}

@@ -157,6 +157,11 @@ def test_full_sites_leave_the_rest_to_a_uniform_choice():
     assert degree_distribution(Model(Grow(2, "max(10 - k, 0)"))).sf(10) == 0
 
 
+def test_sites_that_fill_up_at_once_pass_through_their_first_degrees_with_age():
+    pmf = degree_distribution(Model(Grow(6, "max(10 - k, 0)/sqrt(age)"))).pmf(k)
+    assert [pmf[10:].sum(), pmf @ k] == pytest.approx([1, 12])
+
+
 @pytest.mark.parametrize(
     "law", [stats.uniform(1, 2), stats.beta(0.5, 3), stats.lognorm(0.5), stats.poisson(3)]
 )

@@ -51,7 +51,7 @@ def collocated(
     """Advance `cohort[row, line, node]`, and add its integral under each measure to the sums.
 
     `clocks[stretch, gain, stage]` are the age factors, and last that of the losses. `entry` is D·1,
-    as a tuple so that the loops over the stages have a fixed length. Shares of the sites below
+    as a tuple so that the loops over the stages have a fixed length. Flows of sites below
     `least` are dropped. Return whether all stretches have settled.
     """
     (rows, lines, nodes), stages = cohort.shape, len(entry)
@@ -115,6 +115,7 @@ def _eliminate(
         if node == inverted[line]:
             _invert(state, jumps, clocks, derivative, entry, row, line, node)
             inverted[line] += 1
+        largest = 0.0
         for stage in range(stages):
             arriving = entry[stage] * start[line, node]
             if node:
@@ -124,18 +125,15 @@ def _eliminate(
             if line + 1 < lines:
                 falling = jumps.losses_across[line + 1] * clocks[-1, stage]
                 arriving += falling * values[line + 1, node, stage]
-            forward[known, stage] = arriving
-        largest = 0.0
+            forward[known, stage], largest = arriving, max(largest, abs(arriving))
+        # The flow decides, since a node that sites leave at once passes on more than it holds.
         for stage in range(stages):
             total = 0.0
             for other in range(stages):
                 total += inverses[line, node, stage, other] * forward[known, other]
-            forward[node, stage], largest = total, max(largest, abs(total))
-        if largest < least:
-            for stage in range(stages):
-                forward[node, stage] = 0
-            if node + 1 >= fed:
-                return node + 1
+            forward[node, stage] = total * (largest >= least)
+        if largest < least and node + 1 >= fed:
+            return node + 1
     return int(nodes)
 
 

@@ -137,17 +137,16 @@ def _by_means(joint: JointRates, linear_in: Sequence[Symbol], strengths: Floats)
         rates[index, ..., field, :] = strengths[index] * np.nan_to_num(line, posinf=0, neginf=0)
     rates[-1, ..., 1:] = np.diag([-float(joint.sides[field].loss) for field in FIELDS])
     born, rates = born.reshape(-1, 3), rates.reshape(len(rates), -1, 2, 3)
-    sums, old = course.means(born, rates)
     changes = np.tensordot(lasting, rates, 1)
-    known = course.renewal * old[:, 1:] + changes[..., 0] * old[:, :1]
-    try:
-        gaps = course.renewal * np.eye(2) - changes[..., 1:]
-        old[:, 1:] = np.linalg.solve(gaps, known[..., None])[..., 0]
-    except np.linalg.LinAlgError:  # the hubs grow exactly as fast as the network
+    gaps = course.renewal * np.eye(2) - changes[..., 1:]
+    # Past this the sums over ages diverge, though their formula may be finite and positive again.
+    if not ((np.linalg.det(gaps) > 0) & (np.linalg.trace(gaps) > 0)).all():
         return np.full(len(rates), 1e100)
+    sums, old = course.means(born, rates)
+    known = course.renewal * old[:, 1:] + changes[..., 0] * old[:, :1]
+    old[:, 1:] = np.linalg.solve(gaps, known[..., None])[..., 0]
     sums += np.multiply.outer(lasting, old)
-    moved = np.append(np.einsum("grfn,grn->g", rates[:-1], sums[:-1]), 0)
-    return moved if (sums[-1] >= -1e-9 * born[:, :1]).all() else np.full_like(moved, 1e100)
+    return np.append(np.einsum("grfn,grn->g", rates[:-1], sums[:-1]), 0)
 
 
 def _on_lattice(lattice: Lattice, strengths: Floats) -> Floats:

@@ -9,7 +9,7 @@ axes (fitness, k_in, k_out). The strengths are those of `joint.weights`, and las
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -177,11 +177,11 @@ def _old_sites(cohort: Floats, jumps: "Jumps", lasting: Floats, renewal: float) 
 
     rising = [np.tensordot(lasting[:-1] * (jumps.axes == x), jumps.gains, 1) for x in (0, 1)]
     falling, strides = (jumps.losses, jumps.losses_across[:, None]), (1, cohort.shape[-1])
-    matrix = diags_array(np.full(cohort.size, renewal), format="csc")
+    matrix: Any = diags_array(np.full(cohort.size, renewal), format="csc")
     for stride, *rates in zip(strides, rising, falling, strict=True):
         up, down = (np.broadcast_to(x, cohort.shape).ravel() for x in rates)
-        diagonals = [-up[:-stride], up + down, -down[stride:]]
-        matrix += diags_array(diagonals, offsets=[-stride, 0, stride], format="csc")
+        diagonals: Any = [-up[:-stride], up + down, -down[stride:]]
+        matrix = matrix + diags_array(diagonals, offsets=[-stride, 0, stride], format="csc")
     # Without pivoting, the rare sites keep their digits.
     factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
     return np.asarray(factors.solve(renewal * cohort.ravel())).reshape(cohort.shape)
