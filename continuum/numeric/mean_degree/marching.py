@@ -126,7 +126,8 @@ class March:
             errors = np.maximum(np.append(errors, 0), followed)
             slabs.append(Slab(step.k, state.layer.mesh if state.layer else None))
             if state.layer:
-                state = replace(state, layer=state.layer.merged(young < 1e-4 * self.rtol))
+                allowed = self.rtol / 30 * (np.abs(state.layer.k) + step.floor)
+                state = replace(state, layer=state.layer.merged(young < 1e-4 * self.rtol, allowed))
             observed.append([np.broadcast_to(x, (ORDER, 1, 1)) for x in step.cohorts.observed])
         times = Mesh(np.array(edges))
         if errors.max() <= self.rtol:

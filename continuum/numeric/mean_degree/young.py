@@ -74,12 +74,19 @@ class Layer:
         """Return the same state with some panels halved."""
         return self._on(self.mesh.split(panels & (np.arange(len(panels)) > 0)))
 
-    def merged(self, idle: Mask) -> Self:
-        """Return the same state with neighbours joined that were split for a front now past."""
-        edges, halves = self.mesh.edges, self.mesh.halves.ravel()
+    def merged(self, idle: Mask, allowed: Floats) -> Self:
+        """Return the state with idle neighbours joined, where it errs by no more than allowed."""
+        halves = self.mesh.halves.ravel()
         twins = idle[:-1] & idle[1:] & (halves[:-1] + halves[1:] <= _WIDEST_MERGED / 2)
         twins[1:] &= ~twins[:-1]
-        return self._on(Mesh(np.delete(edges, 1 + np.flatnonzero(twins)))) if twins.any() else self
+        while twins.any():
+            layer = self._on(Mesh(np.delete(self.mesh.edges, 1 + np.flatnonzero(twins))))
+            excess = np.abs(layer.on(self.mesh, layer.k) - self.k) - allowed
+            lost = excess.reshape(-1, len(halves), ORDER).max(axis=(0, 2)) > 0
+            if not (failed := twins & (lost[:-1] | lost[1:])).any():
+                return layer
+            twins &= ~failed
+        return self
 
     def on(self, mesh: Mesh, values: Floats) -> Floats:
         """Return values at its nodes, which are the last axis, at those of another mesh."""
