@@ -4,9 +4,9 @@ It follows the stated rules as plainly as it can, and shares no code with the en
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import sympy
@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
     skipped: int
 
     def degree(self, site):
-        return sum(link.count(site) for link in self.links)
+        return list(chain(*self.links)).count(site)
 
     def in_degree(self, site):
         return sum(target == site for _, target in self.links)
@@ -35,7 +35,9 @@ class Outcome(NamedTuple):
     @property
     def degrees(self):
         """By birth, and −1 for a removed site."""
-        return tuple(self.degree(site) if site in self.living else -1 for site in range(self.born))
+        ends = Counter(chain(*self.links))
+        degrees = {site: ends[site] for site in self.living}
+        return tuple(degrees.get(site, -1) for site in range(self.born))
 
     def linked(self, model, u, v):
         return self._replace(links=tuple(sorted([*self.links, _link(model, u, v)])))
@@ -43,8 +45,8 @@ class Outcome(NamedTuple):
     def unlinked(self, index):
         return self._replace(links=self.links[:index] + self.links[index + 1 :])
 
-    def skipping(self):
-        return self._replace(skipped=self.skipped + 1)
+    def skipping(self, count=1):
+        return self._replace(skipped=self.skipped + count)
 
 
 def enumerate_networks(model, t):
@@ -116,6 +118,9 @@ def _drawn(model, amount, state, place, exact_if_whole):
 @cache
 def _event(model, index, state):
     rule, (net, sums) = model.rules[index], state
+    if net.skipped:  # which changes no chance, so the work is shared
+        law = _event(model, index, (net._replace(skipped=0), sums))
+        return [((new.skipping(net.skipped), rest), chance) for (new, rest), chance in law]
     if not isinstance(rule, Grow):
         law = {net: 1.0}
         for _ in range(getattr(rule, "links", 1)):
@@ -177,14 +182,14 @@ def _value(weight, **values):
 
 def _weight(weight, net, site):
     values = {
-        "k": net.degree(site),
-        "k_in": net.in_degree(site),
-        "k_out": net.degree(site) - net.in_degree(site),
-        "mean_k": sympy.Rational(2 * len(net.links), len(net.living)),
-        "age": net.born - site,
-        "fitness": net.fitness[site],
+        "k": lambda: net.degree(site),
+        "k_in": lambda: net.in_degree(site),
+        "k_out": lambda: net.degree(site) - net.in_degree(site),
+        "mean_k": lambda: sympy.Rational(2 * len(net.links), len(net.living)),
+        "age": lambda: net.born - site,
+        "fitness": lambda: net.fitness[site],
     }
-    return _value(weight, **{symbol.name: values[symbol.name] for symbol in weight.free_symbols})
+    return _value(weight, **{symbol.name: values[symbol.name]() for symbol in weight.free_symbols})
 
 
 def _chances(weights):
@@ -212,17 +217,18 @@ def _births(model, net):
 
 def _grow(model, rule, net, links):
     weights = {site: _weight(rule.weight, net, site) for site in net.living}
+    triads, redirects = float(rule.triads), float(rule.redirect)
 
     def one_more(choice):
         targets, last = choice
         legal = {site: w for site, w in weights.items() if model.multilinks or site not in targets}
         both_ways = [*net.links, *((v, u) for u, v in net.links)]
         near = [v for u, v in both_ways if u == last and v in legal]
-        triad = float(rule.triads) if near else 0
+        triad = triads if near else 0
         found = [(site, last, triad / len(near)) for site in near]
         for site, p in _chances(legal):
             onward = [v for u, v in net.links if u == site and v in legal]
-            redirect = float(rule.redirect) if onward else 0
+            redirect = redirects if onward else 0
             found.append((site, site, (1 - triad) * p * (1 - redirect)))
             found += [(v, v, (1 - triad) * p * redirect / len(onward)) for v in onward]
         return [((tuple(sorted([*targets, v])), last), p) for v, last, p in found if p] or [

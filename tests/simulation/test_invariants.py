@@ -102,12 +102,15 @@ def test_every_link_is_made_or_counted_as_skipped(model, steps):
     st.fixed_dictionaries({"multilinks": st.booleans(), "loops": st.booleans()}),
     st.sampled_from(SCHEDULES),
     st.integers(2, 1200),
+    st.booleans(),
 )
-def test_a_tight_loop_makes_the_network_of_the_general_moves(rule, options, schedule, t):
+def test_a_tight_loop_makes_the_network_of_the_general_moves(rule, options, schedule, t, ahead):
     model = Model(rule, Grow(1), schedule=schedule, **options)
     tight, general = Plan(model, t), Plan(model, t)
     assert tight.shortcut
     general.shortcut = False
+    if ahead and tight.pairs:
+        tight.patience = general.patience = 0
     stop = np.zeros(1, np.int64)
     first, second = (next(blocks(plan, KEY, range(1), stop, True)) for plan in (tight, general))
     assert (first.links, first.skipped) == (second.links, second.skipped)

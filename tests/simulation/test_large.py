@@ -156,6 +156,7 @@ def test_bands_of_ages_have_the_law_of_the_tree(rules):
         ([RemoveLinks(0.25, "k1*k2"), Grow(2)], 1500, 200),
         ([RemoveLinks(0.5, "max(0, k1*k2 - 20)"), Grow(1)], 300, 200),
         ([Grow(2, "k/sqrt(age)")], 1500, 300),
+        ([AddLinks(1), Grow(2, "sqrt(k)")], 1500, 200),
         ([Rewire(1, "site", "k**2"), Grow(1)], 200, 300),
         ([RemoveLinks(0.5, "(k1 + k2)**2"), Grow(2, "k**1.5")], 600, 300),
         ([RemoveLinks(0.5, "k1*k2"), RemoveLinks(0.5, "1/(k1*k2)"), Grow(3)], 600, 300),

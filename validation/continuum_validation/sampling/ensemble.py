@@ -67,7 +67,7 @@ class Ensemble(Result):
     of : str
         The degree that is counted: "k", or in a directed model "k_in" or "k_out" too.
     skipped : float
-        The links and events in a run that had no legal move, on average.
+        The links and events in a run that had no allowed move, on average.
     bands : ndarray
         Band i holds the births s with `bands[i] < s <= bands[i + 1]`.
     batches : Batches

@@ -53,7 +53,7 @@ class Network(Result):
     fitness : ndarray or None
         By site, if the model has a law for it.
     skipped : int
-        The links and events of the simulation that had no legal move.
+        The links and events of the simulation that had no allowed move.
     directed : bool
         Whether the `edges` have directions.
     of : {"k", "k_in", "k_out"}

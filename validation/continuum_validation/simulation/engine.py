@@ -12,8 +12,8 @@ from continuum_validation.simulation import state
 from continuum_validation.simulation.formulas import STORED
 from continuum_validation.simulation.moves import run_tracked
 from continuum_validation.simulation.plan import Plan, tree_size
+from continuum_validation.simulation.queues import LINK_QUEUE, SITE_QUEUE
 from continuum_validation.simulation.results import Runs
-from continuum_validation.simulation.site_draws import QUEUE
 from continuum_validation.simulation.state import (
     Count,
     Cover,
@@ -31,7 +31,7 @@ Key = tuple[int, ...]
 """Three words of 64 bits, from which the streams of all runs come."""
 
 _BLOCK_SIZE = 2**18  # sites or links: enough to hide the cost of a call, few enough for the cache
-_MOST_BARRED, _PROPOSALS = 256, 10
+_MOST_BARRED = 256
 _MOST_ENTRIES = 2**23  # of a cover, at 96 bytes each
 _FITNESS_PAGE, _FITNESS_PIECE = 2**13, 2**17
 
@@ -100,10 +100,12 @@ class Engine:
             weights=np.empty(max(t, capacity * plan.anchored)),
         )
         self._reserve_lists()
+        if plan.draws_ahead:
+            self._share_queues(_trees(link_pools))
         if self.kernel is run_tracked:
-            self._reserve(journal=4 * entries, barred=_MOST_BARRED, proposals=_PROPOSALS)
+            self._reserve(journal=4 * entries, barred=_MOST_BARRED)
             self._state.write(site_pools=_trees(self._pools), link_pools=_trees(link_pools))
-            self._state.write(rosters=list(rosters.values()), covers=covers, queues=self._queues())
+            self._state.write(rosters=list(rosters.values()), covers=covers)
 
     def _reserve_lists(self) -> None:
         plan, t, capacity = self._plan, self._plan.t, self._plan.capacity
@@ -158,14 +160,15 @@ class Engine:
             degrees, links, skipped, ends, fitness, first_run, plan.model.directed, in_degrees
         )
 
-    def _queues(self) -> Integers:
-        """Give each pool that draws ahead a queue for each band, and return the memory of all."""
-        pools = [self._pools[weight] for weight in self._plan.drawn_ahead]
-        bands = max((len(pool.read("band_sums")) for pool in pools), default=0)
-        queues = np.empty((len(pools), QUEUE * max(bands, 1)), np.int64)
-        for pool, row in zip(pools, queues, strict=True):
-            pool.write(queues=row)
-        return queues
+    def _share_queues(self, link_pools: list[Pool]) -> None:
+        """Give a queue to each band of each pool that proposes ends, out of one array."""
+        pools = [pool for pool in self._pools.values() if pool.read("kind") != state.TREE]
+        sizes = [SITE_QUEUE * max(len(pool.read("band_sums")), 1) for pool in pools]
+        stops = np.cumsum([0, *sizes, *[LINK_QUEUE] * len(link_pools)])
+        queues = np.empty(stops[-1], np.int64)
+        for pool, start, stop in zip(pools + link_pools, stops, stops[1:], strict=False):
+            pool.write(queues=queues[start:stop])
+        self._state.write(queues=queues)
 
     def _reserve(self, **sizes: int) -> None:
         self._state.write(**{name: np.empty(size, np.int32) for name, size in sizes.items()})
@@ -202,8 +205,8 @@ class Engine:
         weight, pool = self._weights[read("fault_pool")]
         if isinstance(fault, state.Underflow):
             return ModelError(
-                f"after {self.born} births the legal pairs weigh so much less than the illegal "
-                f"ones that floating point cannot resolve them; use a milder weight than {weight}"
+                f"after {self.born} births the allowed pairs weigh so much less than the others "
+                f"that floating point cannot resolve them; use a milder weight than {weight}"
             )
         x, y = read("fault_x"), read("fault_y")
         values = {K: x, MEAN_K: y, K1: x, K2: y}

@@ -12,7 +12,8 @@ A weight so steep that these bounds stall a draw is held exactly for the rest of
 import math
 
 from continuum_validation.simulation.formulas import weight_bound
-from continuum_validation.simulation.site_draws import REJECTED, UNSURE, doubt
+from continuum_validation.simulation.queues import next_end
+from continuum_validation.simulation.site_draws import REJECTED, UNSURE, doubt, expect_lists
 from continuum_validation.simulation.state import (
     NONE,
     Pool,
@@ -21,8 +22,8 @@ from continuum_validation.simulation.state import (
     inline,
     tracked,
 )
-from continuum_validation.simulation.stream import uniform
-from continuum_validation.simulation.structs import part, prefetch
+from continuum_validation.simulation.stream import below, uniform
+from continuum_validation.simulation.structs import prefetch
 from continuum_validation.simulation.trees import descend, leaf, set_leaf
 
 TABLED = 64
@@ -31,9 +32,10 @@ HIGHEST_FLOOR = 32
 RANGES = TABLED + HIGHEST_FLOOR + 1
 """The table of bounds has a row for each anchor, and then one for each floor."""
 
-_SAMPLED_LINKS = 128
+_TRIES = 8
+_SAMPLED_LINKS, _LONGEST_STRIDE = 128, 509
 # In uniform proposals: one from the tree, and keeping the bound of a link that has an anchored end.
-_TREE_COST, _UPKEEP_COST = 8, 20
+_TREE_COST, _UPKEEP_COST = 16, 48
 
 
 @inline
@@ -132,7 +134,8 @@ def set_floor(net: TrackedState, floor: int) -> None:
 @inline
 def _cost(net: TrackedState, pool: Pool, floor: int) -> float:
     """Return the work for each new link under a floor, to judge by some of the links."""
-    sampled = range(net.links // (2 * _SAMPLED_LINKS), net.links, net.links // _SAMPLED_LINKS + 1)
+    stride = min(net.links // _SAMPLED_LINKS + 1, _LONGEST_STRIDE)
+    sampled = range(stride >> 1, net.links, stride)
     proposed, total, anchored = 0.0, 1e-300, 0
     for link in sampled:
         a, b = net.degree[net.ends[2 * link]], net.degree[net.ends[2 * link + 1]]
@@ -151,13 +154,23 @@ def _choose_floor(net: TrackedState) -> None:
     while floor >= 0:
         cost = 0.0
         for index in range(len(net.link_pools)):
-            cost += _cost(net, net.link_pools[index], floor) * (0.8 if floor == net.floor else 1.0)
+            cost += _cost(net, net.link_pools[index], floor) * (0.85 if floor == net.floor else 1.0)
         if cost < least:
             best, least = floor, cost
         floor = (3 * floor - 1) >> 2
     if best != net.floor:
         set_floor(net, best)
     net.link_work = 0
+
+
+@inline
+def _any_link(net: TrackedState, pool: Pool) -> int:
+    if not pool.queues.size:
+        return below(net, net.links)
+    end, soon = next_end(net, pool.queues, 0, 2 * net.links)
+    prefetch(net.degree, net.ends[soon])
+    prefetch(net.degree, net.ends[soon ^ 1])
+    return end >> 1
 
 
 @tracked
@@ -170,34 +183,25 @@ def propose_link(net: TrackedState, pool: Pool) -> int:
     total = flat + pool.tree[1]
     if doubt(pool, total):
         return doubt(pool, total)
-    batch = part(net.proposals, 0, net.proposals.size if level else 1)
-    for index in range(batch.size):  # the loads of all proposals overlap
+    for _ in range(_TRIES if level else 1):
+        net.link_work += 1
         point = uniform(net) * total if level else total
-        batch[index] = min(int(point / level), links - 1) if point < flat else NONE
-        prefetch(net.ends, 2 * batch[index])
-    for index in range(batch.size):
-        for side in range(2):
-            prefetch(net.degree, net.ends[2 * max(batch[index], 0) + side])
-    net.link_work += batch.size
-    for index in range(batch.size):
-        link: int = batch[index]
-        low, width = 0.0, level
-        if link == NONE:
+        if point < flat:
+            link, needed = _any_link(net, pool), point / links
+        else:
             place = descend(net, pool.tree, 1, pool.height)
-            low, width = level, leaf(pool.tree, place)
-            if not width > 0:
+            if not leaf(pool.tree, place) > 0:
                 break
-            link = pool.link_at[place]
+            link, needed = pool.link_at[place], level + uniform(net) * leaf(pool.tree, place)
         u, v = net.ends[2 * link], net.ends[2 * link + 1]
         weight = _weight(pool, net.degree[u], net.degree[v])
         if weight != weight:
             return UNSURE
-        if low + uniform(net) * width < weight:
+        if needed < weight:
             prefetch(pool.leaf_of, link)
             prefetch(net.next_end, 2 * link)
             prefetch(net.previous_end, 2 * link)
-            for site in u, v:
-                prefetch(net.anchor, site)
-                prefetch(net.first_end, site)
+            expect_lists(net, u)
+            expect_lists(net, v)
             return link
     return REJECTED

@@ -149,12 +149,15 @@ class Plan:
                 pool["log_lasting"] = lasting_logarithms(pool)
         return pools
 
-    @cached_property
-    def drawn_ahead(self) -> list[Expr]:
-        """The weights whose proposals would wait for memory, unless their ends are drawn early."""
-        if self.t <= 16 * self.patience or self.kernel is not run_tracked:
-            return []
-        return [weight for weight, pool in self.site_pools.items() if pool["kind"] != state.TREE]
+    @property
+    def draws_ahead(self) -> bool:
+        """Whether proposals would wait for memory, unless their ends come from queues."""
+        return self.t > 16 * self.patience and not self._is_tight
+
+    @property
+    def _is_tight(self) -> bool:
+        """Whether a loop that never calls on the general draws makes the runs."""
+        return self.shortcut in (state.DEGREE_LOOP, state.DECAYING_LOOP, state.GROWTH_LOOP)
 
     @cached_property
     def link_pools(self) -> dict[Expr, Fields]:
@@ -194,8 +197,7 @@ class Plan:
     @cached_property
     def brief_runs(self) -> int:
         """How many runs end so soon, even if every draw stalls, that Ctrl-C can wait for them."""
-        tight = self.shortcut in (state.DEGREE_LOOP, state.DECAYING_LOOP, state.GROWTH_LOOP)
-        return _BRIEF // (self.events * (1 if tight else self.t + self.capacity))
+        return _BRIEF // (self.events * (1 if self._is_tight else self.t + self.capacity))
 
     @cached_property
     def in_order(self) -> bool:

@@ -49,6 +49,8 @@ def begin_run(net: State, row: int) -> None:
         move.events.owed = move.links.owed = 0.0
     for bucket in range(net.buckets.size):
         net.buckets[bucket] = 0
+    for place in range(net.queues.size):
+        net.queues[place] = 0
     _clear_tracking(net)
     for _ in range(net.start_sites):
         weigh_site(net, give_birth(net))
@@ -77,8 +79,6 @@ def _clear_tracking(net: TrackedState) -> None:
         net.first_end[site] = NONE
     for site in range(net.anchor.size):
         net.anchor[site] = 0
-    for place in range(net.queues.size):
-        net.queues[place] = 0
     net.floor = net.link_work = net.link_draws = 0
     net.exact = False
     for index in range(len(net.covers)):

@@ -11,7 +11,8 @@ keeps many cache misses in flight at once.
 from continuum_validation.simulation.choices import choose_pair, open_pairs
 from continuum_validation.simulation.links import join, may_link
 from continuum_validation.simulation.schedules import draw_count
-from continuum_validation.simulation.state import State, inline, poll
+from continuum_validation.simulation.site_draws import site_by_degree
+from continuum_validation.simulation.state import State, called, inline, poll
 from continuum_validation.simulation.stream import below
 
 MOST_LINKS = 32
@@ -59,7 +60,7 @@ def _grow_batch(net: State, sites: int, m: int) -> None:
     net.links += sites * m
 
 
-@inline
+@called
 def grow_by_degree(net: State) -> None:
     """Finish a run whose one rule is a Grow by degree, with enough linked sites for its targets."""
     m = net.moves[0].links.whole
@@ -72,7 +73,7 @@ def grow_by_degree(net: State) -> None:
             _grow_batch(net, sites, m)
 
 
-@inline
+@called
 def decay(net: State) -> None:
     """Finish a run of a uniform RemoveLinks and a Grow of one link by degree."""
     removal, ends, degree, links = net.moves[0].events, net.ends, net.degree, net.links
@@ -96,10 +97,10 @@ def decay(net: State) -> None:
         net.born, net.links = stop, links
 
 
-@inline
+@called
 def develop(net: State) -> None:
     """Finish a run of an AddLinks and a Grow of one link, all by degree, that has a link."""
-    addition, events, ends = net.moves[0], net.moves[0].events, net.ends
+    addition, events, pool = net.moves[0], net.moves[0].events, net.moves[0].pool
     while net.born < net.t:
         poll(net)
         for site in range(net.born, min(net.born + BATCH, net.t)):
@@ -107,10 +108,11 @@ def develop(net: State) -> None:
             possible, dense = open_pairs(net, count)
             net.skipped += count - possible
             for _ in range(possible):
-                u, v = ends[below(net, 2 * net.links)], ends[below(net, 2 * net.links)]
+                u = site_by_degree(net, pool, 0, 0, net.links)
+                v = site_by_degree(net, pool, 0, 0, net.links)
                 if not may_link(net, u, v):
                     u, v = choose_pair(net, addition, dense)
                 join(net, u, v)
             net.degree[site] = 0
-            join(net, ends[below(net, 2 * net.links)], site)
+            join(net, site_by_degree(net, pool, 0, 0, net.links), site)
             net.born = net.living = site + 1

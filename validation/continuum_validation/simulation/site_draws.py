@@ -12,6 +12,7 @@ without aging. The ends that sites are born with meet that bound wherever g fall
 import math
 
 from continuum_validation.simulation.formulas import lasting_bound, store_site, weight_bound
+from continuum_validation.simulation.queues import SITE_QUEUE, next_end
 from continuum_validation.simulation.state import (
     BANDED,
     BY_DEGREE,
@@ -33,9 +34,6 @@ REJECTED = -1
 WEIGHTLESS = -2  # every weight is zero
 UNSURE = -3  # the sums cannot be trusted, so only a scan can tell
 
-QUEUE = 9
-"""The words of a queue: four ends that are drawn ahead, their limits, and whose turn it is."""
-
 _LEAST_TOTAL = 1e-100
 _AGE_TRIES = 4  # with the same sums of the bands
 
@@ -54,32 +52,28 @@ def on_side(end: int, side: int) -> int:
 
 
 @tracked
-def _drawn_ahead(net: TrackedState, pool: Pool, band: int, start: int, stop: int) -> int:
-    """Return a uniform end from start to stop − 1, drawn so early that its site is in the cache.
+def expect_lists(net: TrackedState, site: int) -> None:
+    """Start to load what a change of a site's links will touch."""
+    if net.first_end.size:
+        prefetch(net.first_end, site)
+    if net.anchor.size:
+        prefetch(net.anchor, site)
 
-    An end waits in a queue, with the stop of its range. That is set a little beyond the present
-    one, and no start ever falls. So an end that lies in today's range is uniform in it.
-    """
-    queue = part(pool.queues, QUEUE * band, QUEUE)
-    turn = queue[QUEUE - 1] = (queue[QUEUE - 1] + 1) & 3
-    end, limit, soon = queue[turn], queue[turn + 4], queue[turn ^ 2]
-    queue[turn + 4] = stop + ((stop - start) >> 6) + 2
-    queue[turn] = start + below(net, queue[turn + 4] - start)
-    prefetch(net.ends, queue[turn])
-    if soon < stop:
-        site = net.ends[on_side(soon, pool.side)]
-        prefetch(net.degree, site)
-        if pool.by_age.size:
-            prefetch(pool.by_age, net.born + 2 - site)
-        if net.first_end.size:
-            prefetch(net.first_end, site)
-        if net.anchor.size:
-            prefetch(net.anchor, site)
-    return end if start <= end < stop <= limit else start + below(net, stop - start)
+
+@called
+def _drawn_ahead(net: State, pool: Pool, band: int, start: int, stop: int) -> int:
+    queue = part(pool.queues, SITE_QUEUE * band, SITE_QUEUE)
+    end, soon = next_end(net, queue, start, stop)
+    site = net.ends[on_side(soon, pool.side)]
+    prefetch(net.degree, site)
+    if pool.by_age.size:
+        prefetch(pool.by_age, net.born + 2 - site)
+    expect_lists(net, site)
+    return end
 
 
 @inline
-def _by_degree(net: State, pool: Pool, band: int, start: int, stop: int) -> int:
+def site_by_degree(net: State, pool: Pool, band: int, start: int, stop: int) -> int:
     """Return the site at a uniform end of the links from start to stop − 1."""
     if pool.queues.size:
         end = _drawn_ahead(net, pool, band, 2 * start, 2 * stop)
@@ -93,7 +87,7 @@ def _by_degree(net: State, pool: Pool, band: int, start: int, stop: int) -> int:
 def propose_site(net: State, pool: Pool) -> int:
     """Return a site by its weight, or REJECTED, WEIGHTLESS or UNSURE."""
     if pool.kind == BY_DEGREE:
-        return _by_degree(net, pool, 0, 0, net.links) if net.links else WEIGHTLESS
+        return site_by_degree(net, pool, 0, 0, net.links) if net.links else WEIGHTLESS
     return _from_tracked(net, pool) if pool.kind >= BANDED else _from_line(net, pool)
 
 
@@ -105,7 +99,9 @@ def _from_line(net: State, pool: Pool) -> int:
         return WEIGHTLESS
     site = any_site(net)
     if by_degree:  # both are drawn, which costs less than a branch that cannot be predicted
-        site += (_by_degree(net, pool, 0, 0, net.links) - site) * (uniform(net) * total < by_degree)
+        site += (site_by_degree(net, pool, 0, 0, net.links) - site) * (
+            uniform(net) * total < by_degree
+        )
     return _thinned(net, pool, site) if pool.kind == THINNED else site
 
 
@@ -163,7 +159,7 @@ def _from_bands(net: TrackedState, pool: Pool) -> int:
         site_stop, link_stop = _band_start(net, pool, band)
         by_links, by_sites = per_link * (link_stop - link), per_site * (site_stop - site)
         if by_links and (not per_site or uniform(net) * (by_links + by_sites) < by_links):
-            site = _by_degree(net, pool, band, link, link_stop)
+            site = site_by_degree(net, pool, band, link, link_stop)
         else:
             site += below(net, site_stop - site)
         if uniform(net) * min(pool.band_bounds[band], highest) < pool.by_age[net.born - site]:

@@ -176,6 +176,7 @@ class State(Struct):
     buckets: Integers  # a hash table of the links, empty if no rule asks whether a pair is linked
     chain: Indexes
     survivors: Indexes  # the living sites in any order, empty if none is ever removed
+    queues: Integers  # those of all pools
     links_before: Indexes  # each birth, empty unless a pool draws from bands of ages
     surplus: Indexes  # for the loop of `growth.py`: the initial sites, once for each gain
 
@@ -215,8 +216,6 @@ class TrackedState(State):
     next_end: Indexes
     previous_end: Indexes
     anchor: Indexes  # a degree near the site's own, by which the weights of its links are bounded
-    queues: Integers  # those of all pools
-    proposals: Indexes  # room for the links that are proposed together
     link_draws: int
     exact: bool  # whether an anchor leaves its degree no leeway
     floor: int  # a site of at most this degree may have the anchor 0
