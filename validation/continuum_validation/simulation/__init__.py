@@ -17,7 +17,8 @@ one Grow alone, by k + A                   a batch of ends drawn ahead       con
 =========================================  ================================  ========  ===========
 
 Once rejection has cost about as much as looking at every choice, a scan takes over (`scans`,
-`gaps`). It has the same law, so no draw is biased and none can loop for ever.
+`gaps`). It has the same law, so no draw is biased and none can loop for ever. In a large network
+the ends of links come from `queues`, which hide the wait for memory.
 
 Weights reach the engine as tables or as postfix programs, so a new model compiles nothing. There
 are three kernels: `run_growth`, `run_plain` for rules that need no tree or list, and `run_tracked`.

@@ -99,9 +99,8 @@ def _from_line(net: State, pool: Pool) -> int:
         return WEIGHTLESS
     site = any_site(net)
     if by_degree:  # both are drawn, which costs less than a branch that cannot be predicted
-        site += (site_by_degree(net, pool, 0, 0, net.links) - site) * (
-            uniform(net) * total < by_degree
-        )
+        linked = site_by_degree(net, pool, 0, 0, net.links)
+        site += (linked - site) * (uniform(net) * total < by_degree)
     return _thinned(net, pool, site) if pool.kind == THINNED else site
 
 

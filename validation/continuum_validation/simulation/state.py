@@ -181,7 +181,7 @@ class State(Struct):
     surplus: Indexes  # for the loop of `growth.py`: the initial sites, once for each gain
 
     # Room for the exact draws that take over when rejection stalls.
-    barred: Indexes
+    barred: Indexes  # the illegal sites that one draw has taken out of the trees
     weights: Floats
     range_sums: Floats
     heads: Indexes
@@ -216,7 +216,7 @@ class TrackedState(State):
     next_end: Indexes
     previous_end: Indexes
     anchor: Indexes  # a degree near the site's own, by which the weights of its links are bounded
-    link_draws: int
+    link_draws: int  # in the run
     exact: bool  # whether an anchor leaves its degree no leeway
     floor: int  # a site of at most this degree may have the anchor 0
     link_work: int  # the proposals of links and the changes of their bounds, under this floor
