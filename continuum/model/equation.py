@@ -201,7 +201,7 @@ class RateEquation(Stored):
         expression = parse_argument(name, value, allowed, self._variables)
         expression = expression.xreplace({MEAN_K: Total(K) / Total(1)})
         for degree in {K, K_IN, K_OUT}.difference(self.symbols):
-            if any(total.has(degree) for total in expression.atoms(Total)):
+            if any(x.has(degree) and not x.has(*self.variables) for x in expression.atoms(Total)):
                 raise ModelError(
                     f"{name} sums {degree} over the sites, and the fields are only "
                     f"{', '.join(self.fields)}; use one of these, or give {degree} a rate, as in "

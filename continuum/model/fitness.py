@@ -14,7 +14,8 @@ from continuum.support.errors import ModelError
 KEYS = _NAME, _LISTED, _CHANCES = "distribution", "values", "probabilities"
 """The keys that tell a mapping which states a distribution."""
 
-_MAX_SHAPE = 10**7  # of a discrete law: SciPy sums so many terms for some
+# For most discrete laws, SciPy sums or searches as many terms as a parameter says.
+_MAX_SHAPE, _MAX_SHAPES = 10**7, dict.fromkeys(("binom", "nbinom", "randint"), 10**12)
 _MAX_ATOMS = 10**4
 _RAREST = 1e-15
 _STEP = 0.2
@@ -140,7 +141,7 @@ def _identity(frozen: Any, role: str) -> tuple[str, tuple[tuple[str, Any], ...]]
         values = tuple((family.xk + numbers["loc"]).tolist())
         return _LISTED, ((_LISTED, values), ("probabilities", tuple(family.pk.tolist())))
     for name in shape_names(family) if hasattr(family, "pmf") else ():
-        real_number(f"{role} {name}", numbers[name], high=_MAX_SHAPE)
+        real_number(f"{role} {name}", numbers[name], high=_MAX_SHAPES.get(family.name, _MAX_SHAPE))
     if isinstance(FAMILIES.get(family.name), type(frozen.dist)):
         return family.name, tuple(numbers.items())
     # Two distributions of a user's own making are equal only if they are the same object.

@@ -90,3 +90,7 @@ def test_bad_input_is_named(arguments, cause):
 def test_a_rule_takes_no_variable_of_the_equations(weight):
     with pytest.raises(ModelError, match="cannot depend on"):
         Grow(1, weight)
+
+
+def test_a_parameter_may_be_called_k_beside_another_field():
+    assert RateEquation({"x": "(x + k)/total(x + k)"}).parameters == ("k",)

@@ -145,3 +145,8 @@ def test_the_first_format_may_name_a_parameter_k_in(tmp_path):
         'format = 1\n[parameters]\nk_in = 2\n[[rules]]\nrule = "Grow"\nweight = "k+k_in"'
     )
     assert Model.load(path) == models.attractiveness(2)
+
+
+def test_a_binomial_number_of_links_may_have_very_many_trials():
+    links = Grow({"distribution": "binom", "n": 10**9, "p": 2e-9}).mean_links
+    assert float(links) == pytest.approx(2)
