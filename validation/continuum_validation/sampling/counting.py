@@ -6,6 +6,8 @@ from continuum.support.arguments import Integers
 from continuum.support.compiled import compiled, inlined
 from continuum_validation.simulation.state import Indexes
 
+_COMMON = 256
+
 
 @compiled
 def count_degrees(
@@ -18,6 +20,8 @@ def count_degrees(
     counts: Integers,
 ) -> None:
     """Add up degrees by birth and by band, and count them. `deaths` is empty if no site dies."""
+    # Most sites share a few degrees. With four counters for each, no site waits for the last one.
+    lanes = np.zeros((_COMMON, 4), np.int64)
     for run in range(len(degrees)):
         row, histogram = degrees[run], counts[group[run]]
         for site in range(len(row)):
@@ -32,8 +36,20 @@ def count_degrees(
                 living += members[member] >= 0
             band_totals[group[run], 0, band] += total
             band_totals[group[run], 1, band] += living
-        for site in range(len(row)):
-            histogram[np.uint32(row[site] + 1)] += 1
+        for four in range(len(row) >> 2):
+            for lane in range(4):
+                column = np.uint32(row[4 * four + lane] + 1)
+                if column < _COMMON:
+                    lanes[column, lane] += 1
+                else:
+                    histogram[column] += 1
+        for site in range(len(row) & ~3, len(row)):
+            histogram[row[site] + 1] += 1
+        if run + 1 == len(degrees) or group[run + 1] != group[run]:
+            for common in range(min(_COMMON, len(histogram))):
+                for lane in range(4):
+                    histogram[common] += lanes[common, lane]
+                    lanes[common, lane] = 0
 
 
 @compiled
