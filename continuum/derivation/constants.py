@@ -5,7 +5,7 @@ import sympy
 from numpy.typing import ArrayLike
 from sympy import Basic, Expr, Symbol
 
-from continuum.model import FITNESS, Fitness, S, evaluate
+from continuum.model import FITNESS, Distribution, S, evaluate
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.support.arguments import Floats
 from continuum.symbolic.solving.powers import NoClosedForm
@@ -16,7 +16,9 @@ _OFFSETS = np.geomspace(1e-12, 1e12, 145)
 _NODES = 160
 
 
-def consistent_root(constant: Symbol, mean: Expr, bounds: list[Basic], law: Fitness | None) -> Expr:
+def consistent_root(
+    constant: Symbol, mean: Expr, bounds: list[Basic], law: Distribution | None
+) -> Expr:
     """Return the one stable root within the bounds, which must hold at every fitness."""
     from scipy.optimize import brentq
 

@@ -1,5 +1,6 @@
 """Models as frozen data: rules, weights, initial networks and model files."""
 
+from continuum.model.distribution import Distribution
 from continuum.model.equation import RateEquation
 from continuum.model.expressions import (
     AGE,
@@ -17,7 +18,6 @@ from continuum.model.expressions import (
     parse,
     parse_argument,
 )
-from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.model import SCHEDULES, Model, require_model, require_numbers, require_size
 from continuum.model.rule import Rule
@@ -35,8 +35,8 @@ __all__ = [
     "MEAN_K",
     "SCHEDULES",
     "AddLinks",
+    "Distribution",
     "Factors",
-    "Fitness",
     "Grow",
     "InitialNetwork",
     "K",

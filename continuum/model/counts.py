@@ -12,8 +12,8 @@ import numpy as np
 import sympy
 from sympy import Expr
 
+from continuum.model.distribution import KEYS, Distribution
 from continuum.model.expressions import decimal_text, evaluate, parse, parse_argument
-from continuum.model.fitness import KEYS, Fitness
 from continuum.support.arguments import Floats, Integers, shown
 from continuum.support.errors import ModelError
 
@@ -45,7 +45,7 @@ class LinkLaw:
 
     outcomes: tuple[tuple[Expr, Expr], ...] = ()
     """Each number of links with its chance. Both may hold parameters."""
-    named: Fitness | None = None
+    named: Distribution | None = None
 
     @staticmethod
     def suits(source: object) -> bool:
@@ -58,7 +58,7 @@ class LinkLaw:
         if isinstance(source, cls):
             return source
         if not isinstance(source, Mapping) or any(str(key).lower() in KEYS for key in source):
-            named = Fitness.of(source, "links")
+            named = Distribution.of(source, "links")
             settings = named.settings()
             if "values" not in settings:
                 return cls(named=_checked(named))
@@ -117,7 +117,7 @@ def _merged(outcomes: list[tuple[Expr, Expr]]) -> tuple[tuple[Expr, Expr], ...]:
     return tuple((links, merged[links] / scale) for links in order if merged[links] != 0)
 
 
-def _checked(named: Fitness) -> Fitness:
+def _checked(named: Distribution) -> Distribution:
     law = named.distribution
     low = law.support()[0]
     if not hasattr(law.dist, "pmf") or low < 0 or low % 1:

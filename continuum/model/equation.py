@@ -11,6 +11,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from sympy import Expr, Symbol
 
+from continuum.model.distribution import Distribution
 from continuum.model.expressions import (
     AGE,
     FITNESS,
@@ -29,7 +30,6 @@ from continuum.model.expressions import (
     parse_argument,
     substitute,
 )
-from continuum.model.fitness import Fitness
 from continuum.model.stored import Stored
 from continuum.support.arguments import one_of, shown
 from continuum.support.errors import ModelError
@@ -88,7 +88,7 @@ class RateEquation(Stored):
     start: Expr
     initial: tuple[Expr, ...]
     deaths: Expr
-    fitness: Fitness | None
+    fitness: Distribution | None
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ class RateEquation(Stored):
             births=births,
             start=first,
             deaths=self._read("deaths", deaths, {T}),
-            fitness=None if fitness is None else Fitness.of(fitness),
+            fitness=None if fitness is None else Distribution.of(fitness),
         )
         self._check_numbers()
         given = self._default_initial() if initial is None else initial

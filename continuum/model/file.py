@@ -10,9 +10,9 @@ from typing import Any
 
 import tomli_w
 
+from continuum.model.distribution import Distribution, spelled
 from continuum.model.equation import RateEquation
 from continuum.model.expressions import parse
-from continuum.model.fitness import Fitness, spelled
 from continuum.model.initial import InitialNetwork
 from continuum.model.model import Model, check_rule_count, require_model
 from continuum.model.rule import Rule
@@ -45,7 +45,7 @@ def to_document(stated: Stored) -> dict[str, Any]:
     for name, value in model.options.items():
         if isinstance(value, InitialNetwork):
             value = {"sites": value.sites, "links": value.links}
-        document[name] = value.settings() if isinstance(value, Fitness) else value
+        document[name] = value.settings() if isinstance(value, Distribution) else value
     document["rules"] = [{"rule": type(rule).__name__} | rule.settings() for rule in model.rules]
     for table in document["rules"]:
         if isinstance(table.get("links"), dict):

@@ -9,9 +9,9 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
+from continuum.model.distribution import Distribution
 from continuum.model.expressions import FITNESS, VARIABLES, T, evaluate
 from continuum.model.feasibility import check_feasible, constraints
-from continuum.model.fitness import Fitness
 from continuum.model.initial import InitialNetwork
 from continuum.model.rule import Rule
 from continuum.model.rules import Grow
@@ -71,7 +71,7 @@ class Model(Stored):
     multilinks: bool
     loops: bool
     initial: InitialNetwork | None
-    fitness: Fitness | None
+    fitness: Distribution | None
     schedule: str
     # Declaring the default changes no network of the model, so the two are equal.
     declared_schedule: str | None = field(compare=False)
@@ -96,7 +96,7 @@ class Model(Stored):
             multilinks=flag("multilinks", multilinks),
             loops=flag("loops", loops),
             initial=None if initial is None else InitialNetwork.of(initial, directed),
-            fitness=None if fitness is None else Fitness.of(fitness),
+            fitness=None if fitness is None else Distribution.of(fitness),
             schedule="bernoulli"
             if schedule is None
             else one_of("schedule", schedule, (*SCHEDULES, "single")),

@@ -19,7 +19,7 @@ from continuum import (
     degree_distribution,
     models,
 )
-from continuum.model import Fitness
+from continuum.model import Distribution
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.stationary import long_time
 
@@ -166,5 +166,5 @@ def test_sites_that_fill_up_at_once_pass_through_their_first_degrees_with_age():
     "law", [stats.uniform(1, 2), stats.beta(0.5, 3), stats.lognorm(0.5), stats.poisson(3)]
 )
 def test_fitness_nodes_give_the_moments(law):
-    values, chances = fitness_nodes(Fitness.of(law))
+    values, chances = fitness_nodes(Distribution.of(law))
     assert [chances @ values**n for n in range(3)] == pytest.approx([1, law.mean(), law.moment(2)])

@@ -12,6 +12,7 @@ from continuum.support import progress
 from continuum.support.errors import suggestion
 from continuum.support.files import replacing
 from continuum.support.results import Result, Table
+from continuum_validation.verdicts import Judged
 
 TEXT = "<script>[bold]$x$"
 
@@ -84,6 +85,7 @@ def test_progress_reaches_the_display_and_leaves_it():
 
 def test_every_result_of_the_validator_is_at_its_top_level():
     exported = [getattr(continuum_validation, name) for name in continuum_validation.__all__]
-    results = [c for c in Result.__subclasses__() if c.__module__.startswith("continuum_val")]
+    kinds = {*Result.__subclasses__(), *Judged.__subclasses__()} - {Judged}
+    results = [kind for kind in kinds if kind.__module__.startswith("continuum_validation")]
     assert results
     assert [result for result in results if result not in exported] == []

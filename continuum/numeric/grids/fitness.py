@@ -9,21 +9,21 @@ from functools import lru_cache
 
 import numpy as np
 
-from continuum.model import Fitness, Model
+from continuum.model import Distribution, Model
 from continuum.numeric.rates import Rates
 from continuum.support.arguments import Floats
 
 
 @lru_cache(maxsize=32)
 def fitness_nodes(
-    fitness: Fitness | None, size: int = 64, rarest: float = 1e-16
+    fitness: Distribution | None, size: int = 64, rarest: float = 1e-16
 ) -> tuple[Floats, Floats]:
     """Return ascending values of the fitness, and their chances, which sum to 1.
 
     A discrete law gives its atoms, and no law gives the single value 1. A continuous law gives up
     to `size` values, out to the fittest share `rarest` of the sites. The arrays are shared.
 
-    >>> values, chances = fitness_nodes(Fitness.of({"distribution": "uniform"}))
+    >>> values, chances = fitness_nodes(Distribution.of({"distribution": "uniform"}))
     >>> round(float(chances @ values**2), 12)
     0.333333333333
     """

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from continuum.model import Fitness
+from continuum.model import Distribution
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.mean_degree.equations import Equations
 from continuum.support.arguments import Floats
@@ -36,7 +36,7 @@ class Kinds:
         law = equations.equation.fitness if equations.uses_fitness else None
         values, chances = fitness_nodes(law, size)
         if law is not None and equations.cuts_fitness:
-            depth, chances = fitness_nodes(Fitness.of({"distribution": "uniform"}), size)
+            depth, chances = fitness_nodes(Distribution.of({"distribution": "uniform"}), size)
             values = law.distribution.isf(np.minimum(sites**-depth, 1 - 1e-16))
             chances = chances * sites**-depth
         coarse = chances.copy()

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from sympy import Expr, S
 
-from continuum.model import K_IN, Fitness, Model, evaluate, require_model
+from continuum.model import K_IN, Distribution, Model, evaluate, require_model
 from continuum.numeric.stationary.consistency import FixedPoint, candidates, solve
 from continuum.numeric.stationary.rates import long_time_rates, require_pair_closure
 from continuum.symbolic.stationary.coupled import joint_limit
@@ -42,7 +42,7 @@ def _roots(rates: SiteRates) -> Roots:
     return Roots(_constants(rates, solution), largest, solution.condensed, saturated)
 
 
-def _largest(law: Fitness | None, rate: Expr) -> float:
+def _largest(law: Distribution | None, rate: Expr) -> float:
     return float(np.nanmax(evaluate(rate, fitness=candidates(law))))
 
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 import mpmath
 import numpy as np
 
-from continuum.model import Fitness
+from continuum.model import Distribution
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.grids.panels import Mask
 from continuum.numeric.mixing import AndersonMixing
@@ -106,7 +106,7 @@ def _drained(kinetics: Kinetics) -> FixedPoint:
 
 
 @lru_cache(maxsize=32)
-def candidates(law: Fitness | None) -> Floats:
+def candidates(law: Distribution | None) -> Floats:
     """Return values of the fitness, dense enough that the best of them is the best of all."""
     values, _ = fitness_nodes(law)
     if law is None or law.atoms is not None:

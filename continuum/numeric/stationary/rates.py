@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sympy import Expr
 
-from continuum.model import AGE, FITNESS, Fitness, Model, linear_form
+from continuum.model import AGE, FITNESS, Distribution, Model, linear_form
 from continuum.numeric.formula import Formula
 from continuum.numeric.grids.fitness import fitness_nodes
 from continuum.numeric.stationary.births import BirthDegrees
@@ -97,7 +97,7 @@ class LongTimeRates:
     of: str
     gains: tuple[SharedWeight, ...]
     born: BirthDegrees
-    law: Fitness | None
+    law: Distribution | None
     loss: float
     flat_loss: float
     renewal: float

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import sympy
 from sympy import Add, Basic, Expr, Symbol
 
-from continuum.model import AGE, FITNESS, Fitness, S, T, Total
+from continuum.model import AGE, FITNESS, Distribution, S, T, Total
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.solving.integrals import integral
 from continuum.symbolic.solving.powers import NoClosedForm, powers_of, simple, tidy
 from continuum.symbolic.solving.signs import Signs
 from continuum.symbolic.solving.sum_rules import Totals, mean_over
 
-RootFinder = Callable[[Symbol, Expr, list[Basic], Fitness | None], Expr]
+RootFinder = Callable[[Symbol, Expr, list[Basic], Distribution | None], Expr]
 """Takes C, a function of it to average over s in (0, 1) and the fitness, and bounds on C."""
 
 

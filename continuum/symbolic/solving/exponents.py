@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr
 
-from continuum.model import FITNESS, Fitness, S, T
+from continuum.model import FITNESS, Distribution, S, T
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.solving.powers import NoClosedForm, neat, powers_of, product_of, simple
 from continuum.symbolic.solving.signs import Signs
@@ -149,7 +149,7 @@ def _with_crossover(found: Exponents, amplitude: Expr, signs: Signs, first: Expr
     return replace(found, beta=beta, stationary=False, crossover=crossover)
 
 
-def _of_the_fittest(found: Exponents, amplitude: Expr, law: Fitness) -> Exponents:
+def _of_the_fittest(found: Exponents, amplitude: Expr, law: Distribution) -> Exponents:
     if not found.beta.has(FITNESS):
         heavy = spread(amplitude, law).power
         known = heavy.is_number and heavy > 0

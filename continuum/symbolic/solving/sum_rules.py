@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Add, Expr, Symbol
 
-from continuum.model import AGE, Fitness, RateEquation, S, T, Total
+from continuum.model import AGE, Distribution, RateEquation, S, T, Total
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.solving.integrals import antiderivative, at_end, integral
 from continuum.symbolic.solving.powers import NoClosedForm, simple, terms_of, tidy, vanishes
@@ -154,7 +154,7 @@ class Totals:
         return integral(mean, S, sympy.S.Zero, equation.start, self.signs)
 
 
-def mean_over(value: Expr, law: Fitness | None) -> Expr:
+def mean_over(value: Expr, law: Distribution | None) -> Expr:
     """Return the mean over the fitness, for a short list of values or a polynomial."""
     if (mean := finite_average(value, law)) is None:
         raise NoClosedForm("a mean over the fitness diverges, or has no closed form")

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, Integral, S
 from sympy.utilities.lambdify import implemented_function
 
-from continuum.model import FITNESS, Fitness
+from continuum.model import FITNESS, Distribution
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.growth import growth
 from continuum.symbolic.stationary.fittest import (
@@ -24,10 +24,10 @@ _MAX_DEGREE = 12
 _MAX_WRITTEN = 4
 
 
-def average(value: Expr, law: Fitness | None) -> Expr | None:
+def average(value: Expr, law: Distribution | None) -> Expr | None:
     """Return the mean of a function of η: summed, integrated, or as an integral over its density.
 
-    >>> average(FITNESS / (2 - FITNESS), Fitness.of({"distribution": "uniform"}))
+    >>> average(FITNESS / (2 - FITNESS), Distribution.of({"distribution": "uniform"}))
     -1 + 2*log(2)
     """
     mean = finite_average(value, law, fractions_only=True)
@@ -49,10 +49,12 @@ def average(value: Expr, law: Fitness | None) -> Expr | None:
     return Integral(integrand, (FITNESS, low, high))
 
 
-def finite_average(value: Expr, law: Fitness | None, fractions_only: bool = False) -> Expr | None:
+def finite_average(
+    value: Expr, law: Distribution | None, fractions_only: bool = False
+) -> Expr | None:
     """Return the mean over a few values of η, or that of a polynomial whose moments converge.
 
-    >>> pareto = Fitness.of({"distribution": "pareto", "b": 2})
+    >>> pareto = Distribution.of({"distribution": "pareto", "b": 2})
     >>> finite_average(1 + FITNESS, pareto), finite_average(FITNESS**2, pareto)
     (3, None)
     """
@@ -74,7 +76,7 @@ def finite_average(value: Expr, law: Fitness | None, fractions_only: bool = Fals
     return sympy.Add(*(powers[power] * moment for power, moment in moments.items()))
 
 
-def written_average(value: Expr, law: Fitness | None, density: str = "rho") -> Expr:
+def written_average(value: Expr, law: Distribution | None, density: str = "rho") -> Expr:
     """Return the mean as a step shows it: a short sum, or an integral over a named density."""
     if law is None or not value.has(FITNESS) or 0 < len(few_atoms(law)) <= _MAX_WRITTEN:
         return finite_average(value, law)
@@ -83,7 +85,7 @@ def written_average(value: Expr, law: Fitness | None, density: str = "rho") -> E
     return Integral(height * value, (FITNESS, low, high))
 
 
-def few_atoms(law: Fitness) -> list[tuple[Expr, Expr]]:
+def few_atoms(law: Distribution) -> list[tuple[Expr, Expr]]:
     """Return each value of the fitness with its chance, or none unless they are few."""
     if law.atoms is None or len(law.atoms[0]) > MAX_ATOMS:
         return []
@@ -91,7 +93,7 @@ def few_atoms(law: Fitness) -> list[tuple[Expr, Expr]]:
 
 
 @lru_cache(maxsize=64)
-def _density(law: Fitness) -> Expr:
+def _density(law: Distribution) -> Expr:
     """Return the density: written out for the beta and the gamma families, and else as ρ(η)."""
     given = {name: exact(x) for name, x in law.parameters if isinstance(x, float)}
     a, b, scale = (given.get(name, S.One) for name in ("a", "b", "scale"))
@@ -105,7 +107,7 @@ def _density(law: Fitness) -> Expr:
     return implemented_function("rho", law.distribution.pdf)(FITNESS)
 
 
-def summits(rate: Expr, law: Fitness) -> dict[Expr, Expr] | None:
+def summits(rate: Expr, law: Distribution) -> dict[Expr, Expr] | None:
     """Return a positive rate at each fitness where it may be largest, if those are known."""
     varying = rate.as_independent(FITNESS, as_Add=True)[1]
     shape = varying.as_independent(FITNESS, as_Add=False)[1]
@@ -116,10 +118,10 @@ def summits(rate: Expr, law: Fitness) -> dict[Expr, Expr] | None:
     return {place: at_value(rate, FITNESS, place) for place in places}
 
 
-def crowding(rate: Expr, law: Fitness, place: Expr) -> Expr | None:
+def crowding(rate: Expr, law: Distribution, place: Expr) -> Expr | None:
     """Return θ, where a share δ^θ of the sites has a rate within δ of its top at `place`.
 
-    >>> crowding(1 - FITNESS**2, Fitness.of({"distribution": "beta", "a": 3, "b": 1}), S.Zero)
+    >>> crowding(1 - FITNESS**2, Distribution.of({"distribution": "beta", "a": 3, "b": 1}), S.Zero)
     3/2
     """
     if law.atoms is not None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, S, binomial, exp, factorial
 
-from continuum.model import FITNESS, Fitness, parse
+from continuum.model import FITNESS, Distribution, parse
 from continuum.symbolic.flows import Birth
 from continuum.symbolic.stationary.fittest import Spread, spread
 
@@ -24,12 +24,12 @@ _CHANCES: dict[str, Callable[..., Expr]] = {
 _SCHEDULED_TAILS = {"poisson": Spread(logs=S.Half), "geometric": Spread(logs=S.One)}
 
 
-def birth_law(birth: Birth) -> Fitness | None:
+def birth_law(birth: Birth) -> Distribution | None:
     """Return the law of a birth whose parameters are numbers, or None for a fixed degree."""
     if not isinstance(birth.law, str):
         return None if birth.law is None else birth.law.named
     name, values = _scheduled(birth.law, birth.degree)
-    return Fitness.of({"distribution": name} | {key: float(x) for key, x in values.items()})
+    return Distribution.of({"distribution": name} | {key: float(x) for key, x in values.items()})
 
 
 def birth_tail(birth: Birth) -> Spread:

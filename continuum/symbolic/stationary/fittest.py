@@ -12,7 +12,7 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, S
 
-from continuum.model import FITNESS, Fitness, evaluate
+from continuum.model import FITNESS, Distribution, evaluate
 from continuum.support.arguments import Floats
 from continuum.symbolic.algebra import at_value, factored
 from continuum.symbolic.growth import Growth, growth
@@ -44,11 +44,11 @@ class Spread:
 
 
 @lru_cache(maxsize=64)
-def spread(factor: Expr, law: Fitness | None, unknown: Expr = _UNKNOWN) -> Spread:
+def spread(factor: Expr, law: Distribution | None, unknown: Expr = _UNKNOWN) -> Spread:
     """Return the upper tail of a fitness factor. `unknown` stands for a power beyond algebra.
 
     >>> a, theta = sympy.symbols("a theta")
-    >>> spread(FITNESS**a, Fitness.of({"distribution": "pareto", "b": 4}), theta).power
+    >>> spread(FITNESS**a, Distribution.of({"distribution": "pareto", "b": 4}), theta).power
     a/4
     """
     if law is None or not factor.has(FITNESS):
@@ -75,11 +75,11 @@ def spread(factor: Expr, law: Fitness | None, unknown: Expr = _UNKNOWN) -> Sprea
     return Spread(heaviest("power"), heaviest("lognormal"), heaviest("logs"), sympy.And(*given))
 
 
-def peaks(factor: Expr, law: Fitness) -> dict[Expr, Expr] | None:
+def peaks(factor: Expr, law: Distribution) -> dict[Expr, Expr] | None:
     """Return a bounded factor at each fitness where it may be largest, or None if that is unknown.
 
     >>> a = sympy.Symbol("a")
-    >>> peaks(1 + a * FITNESS, Fitness.of({"distribution": "uniform"}))
+    >>> peaks(1 + a * FITNESS, Distribution.of({"distribution": "uniform"}))
     {0: 1, 1: a + 1}
     """
     ends, numeric = support(law), factor.free_symbols == {FITNESS}
@@ -107,7 +107,7 @@ def peaks(factor: Expr, law: Fitness) -> dict[Expr, Expr] | None:
     return dict([max(found.items(), key=lambda item: item[1])]) if numeric else found
 
 
-def support(law: Fitness) -> tuple[Expr, Expr]:
+def support(law: Distribution) -> tuple[Expr, Expr]:
     """Return the least and the largest fitness."""
     low, high = law.distribution.support()
     if law.atoms and np.isfinite([low, high]).all():
@@ -134,7 +134,7 @@ def simple_fraction(power: float) -> Expr:
     return short if abs(short - power) < 3e-5 * power else long
 
 
-def among_the_rarest(variable: Expr, law: Fitness, shares: Floats) -> Floats:
+def among_the_rarest(variable: Expr, law: Distribution, shares: Floats) -> Floats:
     """Return the larger value of a function of η at the two quantiles of each share."""
     with warnings.catch_warnings(action="ignore"):
         if law.atoms is None:
@@ -150,7 +150,7 @@ def among_the_rarest(variable: Expr, law: Fitness, shares: Floats) -> Floats:
     return np.asarray(evaluate(variable, fitness=quantiles).max(axis=0))
 
 
-def _approaches(law: Fitness) -> dict[Expr, tuple[Expr, Expr]]:
+def _approaches(law: Distribution) -> dict[Expr, tuple[Expr, Expr]]:
     """Return, for each end of the support, η as a function of x and x as one of η."""
     return {
         end: (end - side / _X, side / (end - FITNESS))
@@ -178,7 +178,7 @@ def _keeps_its_sign(slope: Expr, low: Expr, high: Expr) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _tail(variable: Expr, law: Fitness) -> Spread:
+def _tail(variable: Expr, law: Distribution) -> Spread:
     """Return the kind of tail of an unbounded function of η, from the law's farthest quantiles."""
     for rare in RARE:
         with warnings.catch_warnings(action="ignore"):

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from continuum.model import K_IN, K_OUT, Fitness, K, Model
+from continuum.model import K_IN, K_OUT, Distribution, K, Model
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import at_value, factored, is_zero
 from continuum.symbolic.flows import FAR_END, Birth
@@ -59,7 +59,7 @@ class JointRates:
         ]
 
     @property
-    def fitness(self) -> Fitness | None:
+    def fitness(self) -> Distribution | None:
         """The law of the fitness, if a weight uses it."""
         return self.model.fitness if any(x.has_fitness for x in self.sides.values()) else None
 

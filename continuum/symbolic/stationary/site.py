@@ -17,7 +17,7 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from continuum.model import FITNESS, K1, MEAN_K, Fitness, K, Model, linear_form
+from continuum.model import FITNESS, K1, MEAN_K, Distribution, K, Model, linear_form
 from continuum.model.expressions import evaluate
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import READABLE, at_value, factored, shortest
@@ -244,7 +244,7 @@ def rates_from(
 
 
 @lru_cache(maxsize=256)
-def _mean(weight: Expr, law: Fitness | None, mean_degree: Expr) -> Expr | None:
+def _mean(weight: Expr, law: Distribution | None, mean_degree: Expr) -> Expr | None:
     """Return the mean of a weight by the sum rule. Both degrees of a site have the same mean."""
     linear = averaged(weight, law)
     return (

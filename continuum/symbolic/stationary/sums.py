@@ -12,7 +12,7 @@ from functools import lru_cache
 import sympy
 from sympy import Basic, Expr, S
 
-from continuum.model import AGE, FITNESS, Factors, Fitness, K, products
+from continuum.model import AGE, FITNESS, Distribution, Factors, K, products
 from continuum.support.errors import Unsupported
 from continuum.symbolic.algebra import factored
 from continuum.symbolic.flows import DEGREES
@@ -41,7 +41,7 @@ class LastingWeight:
 
 
 @lru_cache(maxsize=256)
-def lasting(weight: Expr, law: Fitness | None) -> LastingWeight:
+def lasting(weight: Expr, law: Distribution | None) -> LastingWeight:
     """Return the part of a weight that keeps a share of the links.
 
     >>> lasting(K / AGE + 2, None).whole
@@ -81,7 +81,7 @@ def lasting(weight: Expr, law: Fitness | None) -> LastingWeight:
     return LastingWeight(tuple((parts, lasts[parts]) for parts in kept), given)
 
 
-def _cannot_take_over(parts: Factors, top: Expr, law: Fitness | None) -> Basic:
+def _cannot_take_over(parts: Factors, top: Expr, law: Distribution | None) -> Basic:
     """Return when a product stays below the sum t^(1 + top) even for a hub with k ∝ t."""
     if (fading := growth(parts.age, AGE).power) == S.NegativeInfinity:
         return S.true
@@ -91,12 +91,12 @@ def _cannot_take_over(parts: Factors, top: Expr, law: Fitness | None) -> Basic:
 
 
 @lru_cache(maxsize=256)
-def averaged(weight: Expr, law: Fitness | None) -> Expr | None:
+def averaged(weight: Expr, law: Distribution | None) -> Expr | None:
     """Return a weight that is linear in the degrees, averaged over a fitness that only adds to it.
 
     The sum rule then gives its mean. For any other weight, return None.
 
-    >>> averaged(K + FITNESS, Fitness.of({"distribution": "uniform"}))
+    >>> averaged(K + FITNESS, Distribution.of({"distribution": "uniform"}))
     k + 1/2
     """
     if is_linear(weight) and not weight.has(AGE, FITNESS):

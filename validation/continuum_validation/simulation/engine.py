@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from continuum.model import K1, K2, MEAN_K, Fitness, K
+from continuum.model import K1, K2, MEAN_K, Distribution, K
 from continuum.support.arguments import Floats, Integers
 from continuum.support.errors import ModelError, SolverError
 from continuum_validation.simulation import state
@@ -191,7 +191,7 @@ class Engine:
                 self._pools[weight].write(log_fitness=log_fitness(split.fitness, fitness))
         return fitness
 
-    def _draw_page(self, law: Fitness, seed: Key, size: int) -> Iterator[Floats]:
+    def _draw_page(self, law: Distribution, seed: Key, size: int) -> Iterator[Floats]:
         generator = np.random.default_rng(seed)
         for start in range(0, size, _FITNESS_PIECE):
             if self.stop[0]:

@@ -16,8 +16,8 @@ from continuum.model import (
     K_IN,
     K_OUT,
     MEAN_K,
+    Distribution,
     Factors,
-    Fitness,
     K,
     evaluate,
     factors,
@@ -114,7 +114,7 @@ class SiteWeight:
 
 
 @lru_cache(maxsize=256)
-def site_weight(weight: Expr, law: Fitness | None) -> SiteWeight:
+def site_weight(weight: Expr, law: Distribution | None) -> SiteWeight:
     """Split a weight of sites."""
     try:
         split = factors(weight)

@@ -1,4 +1,4 @@
-"""The distribution from which each site draws its fitness at birth."""
+"""A distribution from which each site draws its fitness, or its number of links, at birth."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ _RARITIES = np.exp(np.arange(-14, 3.6, _STEP))
 
 
 @dataclass(frozen=True)
-class Fitness:
+class Distribution:
     """A frozen `scipy.stats` distribution that compares by its name and parameters."""
 
     distribution: Any = field(compare=False)
