@@ -116,7 +116,10 @@ def test_ctrl_c_stops_a_job_of_hours(endless, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         endless()
     signal.signal(signal.SIGINT, handler)
-    assert set(threading.enumerate()) <= threads | {ctrl_c}
+    # A pool cannot wait for a thread that it was starting when the signal came.
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(60)
+    assert set(threading.enumerate()) <= threads
 
 
 def test_an_error_in_a_statistic_reaches_the_caller():
