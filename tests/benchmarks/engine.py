@@ -22,14 +22,13 @@ from tests.benchmarks.timing import Row, best_times
 # Linux only. The peak that getrusage reports would include that of the parent process.
 PEAK = """
 {setup}
-def peak():
-    return 1024 * int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
+from tests.benchmarks.timing import peak_bytes
 t = 100
 {job}
-before = peak()
+before = peak_bytes()
 t = {t}
 {job}
-print(before, peak())
+print(before, peak_bytes())
 """
 OUR_SETUP = "from continuum import models; from continuum_validation import sample, simulate"
 NETWORKIT_JOB = """

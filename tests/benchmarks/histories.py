@@ -9,7 +9,7 @@ import numpy as np
 
 from continuum import AddLinks, Grow, Model, models
 from continuum_validation import check, compare, fit, history, sample
-from tests.benchmarks.timing import Row, best_times
+from tests.benchmarks.timing import Row, best_times, peak_bytes
 
 POWERS = Model(AddLinks("c", ("k**b", "k**b")), Grow(1, "k**a"))
 AGED_PAIRS = Model(AddLinks(1, ("k * age**-a",) * 2), Grow(1))
@@ -32,8 +32,6 @@ def measured(data, family, rule="Grow"):
 
 def large(m):
     """Print the seconds and the peak GiB of 10⁷ links, in a process that holds nothing else."""
-    import resource
-
     family = models.nonlinear(m=m)
     measured(table(family.bind(a=1), 1000), family)
     edges = sample(family.bind(a=1), 10**7 // m, rng=1).edges
@@ -41,8 +39,7 @@ def large(m):
     del edges
     start = time.process_time()
     measured(data, family)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(time.process_time() - start, peak / 2 ** (30 if sys.platform == "darwin" else 20))
+    print(time.process_time() - start, peak_bytes() / 2**30)
 
 
 def calls(links):

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Row:
         if self.target is None:
             return None
         return self.value >= self.target if self.unit == "×" else self.value <= self.target
+
+
+def peak_bytes():
+    """Return the most memory that this process has held. `getrusage` counts its parent's too."""
+    return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 def best_times(*jobs, repeats=5, clock=time.perf_counter):
