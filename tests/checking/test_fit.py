@@ -186,7 +186,7 @@ def test_a_large_start_is_not_taken_for_another_rate_or_weight(start):
     assert_recovers(fit(made.growing(N, 1, 1, start), models.nonlinear()), "a", 1, 0.15)
 
 
-@pytest.mark.parametrize("seed", [29, 94])  # these first look like smaller cliques
+@pytest.mark.parametrize("seed", [0, 1, 29, 94])  # the last two first look like smaller cliques
 def test_the_links_of_a_first_clique_are_not_counted_as_events(seed):
     links = evolving(1000, seed, 0.5, start=made.clique(20))
     bias = (190 - 20 * 1.5) / 1000  # of c, if the clique's links were events
